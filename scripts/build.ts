@@ -1,0 +1,32 @@
+import { build, type BuildOptions } from "esbuild";
+import { existsSync } from "node:fs";
+
+const common: BuildOptions = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  // jsonc-parser's CommonJS build loads its parts in a way that no bundler can follow.
+  mainFields: ["module", "main"],
+  minify: true,
+  sourcemap: "linked",
+  logLevel: "warning",
+};
+
+const bundles: BuildOptions[] = [
+  { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] },
+  {
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/cli.js",
+    banner: { js: "#!/usr/bin/env node" },
+  },
+  { entryPoints: ["src/mcp/main.ts"], outfile: "dist/mcp.js" },
+];
+
+Promise.all(
+  bundles
+    .filter((bundle) => existsSync((bundle.entryPoints as string[])[0]))
+    .map((bundle) => build({ ...common, ...bundle })),
+).catch(() => {
+  process.exitCode = 1;
+});

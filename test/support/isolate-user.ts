@@ -1,0 +1,28 @@
+// Loaded before every suite, so that no test reads or writes the developer's own git or wtask files.
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const home = mkdtempSync(join(realpathSync.native(tmpdir()), "wtask-user-"));
+process.on("exit", () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+
+writeFileSync(
+  join(home, "gitconfig"),
+  `[user]
+  name = Test
+  email = test@example.invalid
+[init]
+  defaultBranch = main
+[protocol "file"]
+  allow = always
+[maintenance]
+  auto = false
+`,
+);
+
+Object.assign(process.env, {
+  GIT_CONFIG_GLOBAL: join(home, "gitconfig"),
+  GIT_CONFIG_NOSYSTEM: "1",
+  XDG_CONFIG_HOME: join(home, "config"),
+  XDG_STATE_HOME: join(home, "state"),
+});
