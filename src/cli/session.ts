@@ -1,0 +1,95 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { WorktreeManager } from "../core/manager";
+import type { Controls } from "../core/shared/controls";
+import type { WtaskError } from "../core/shared/errors";
+import { paint, printableLines } from "./format";
+
+/** One run of the command: its repository, its output and its exit code. */
+export class Session {
+  exitCode = 0;
+  /** Replaces the usual exit code of an error, for commands that pass on another program's. */
+  failureExitCode: number | undefined;
+  private manager: WorktreeManager | undefined;
+  private readonly warned = new Set<string>();
+
+  constructor(
+    private readonly program: Command,
+    private readonly args: readonly string[],
+  ) {}
+
+  get json(): boolean {
+    // A bad call can fail before its options are parsed.
+    const end = this.args.indexOf("--");
+    return this.args.slice(0, end < 0 ? undefined : end).includes("--json");
+  }
+
+  get folder(): string {
+    return resolve(this.program.opts<{ C?: string }>().C ?? ".");
+  }
+
+  get canPrompt(): boolean {
+    return process.stdin.isTTY && process.stderr.isTTY && !this.json;
+  }
+
+  async open(folder: string = this.folder): Promise<WorktreeManager> {
+    this.manager = await WorktreeManager.open(folder, {
+      gitPath: process.env.WTASK_GIT,
+      cliScript: __filename,
+      onWarning: (message) => this.warn(message),
+    });
+    return this.manager;
+  }
+
+  /** Progress and output go to standard error, and Ctrl+C cancels, so that the work can undo itself. */
+  controls(): Controls {
+    const stopper = new AbortController();
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
+    return {
+      signal: stopper.signal,
+      onProgress: (message) => this.note(message),
+      onOutput: (text) => process.stderr.write(text),
+    };
+  }
+
+  /** The result: as JSON, or else as the text that `render` makes with the helpers in format.ts. */
+  print(result: unknown, render: () => string): void {
+    const text = this.json ? JSON.stringify(result, null, 2) : render();
+    if (text !== "") process.stdout.write(`${text}\n`);
+  }
+
+  note(message: string): void {
+    process.stderr.write(`${printableLines(message)}\n`);
+  }
+
+  warn(message: string): void {
+    if (this.warned.has(message)) return;
+    this.warned.add(message);
+    process.stderr.write(
+      `${paint("yellow", "warning:", process.stderr)} ${printableLines(message)}\n`,
+    );
+  }
+
+  /** `beside` joins the error in the JSON document. */
+  fail({ code, message, hint, details }: WtaskError, beside: object = {}): void {
+    const { stderr } = process;
+    stderr.write(`${paint("red", "error:", stderr)} ${printableLines(message)}\n`);
+    if (hint) stderr.write(`${paint("dim", "hint:", stderr)} ${printableLines(hint)}\n`);
+    this.print({ error: { ...details, code, message, hint: hint ?? null }, ...beside }, () => "");
+  }
+
+  async confirm(question: string): Promise<boolean> {
+    const { createInterface } = await import("node:readline/promises");
+    const prompt = createInterface({ input: process.stdin, output: process.stderr });
+    try {
+      return /^y(es)?$/i.test((await prompt.question(`${question} [y/N] `)).trim());
+    } finally {
+      prompt.close();
+    }
+  }
+
+  finish(): void {
+    if (this.manager?.hasWritten && this.program.args[0] !== "chores")
+      this.manager.startDueChores();
+  }
+}

@@ -1,0 +1,18 @@
+import type { Git } from "./runner";
+
+/** The settings whose keys match, each with its last value. Git lowers the case of sections and names. */
+export async function readGitConfig(git: Git, keyPattern: string): Promise<Map<string, string>> {
+  const entries = await git.fields(["config", "-z", "--get-regexp", keyPattern], {
+    expect: [0, 1],
+  });
+  return new Map(
+    entries.map((entry) => {
+      const end = entry.indexOf("\n");
+      return end < 0 ? [entry, "true"] : [entry.slice(0, end), entry.slice(end + 1)];
+    }),
+  );
+}
+
+export function isTrue(value: string | undefined): boolean {
+  return /^(true|yes|on|[1-9]\d*)$/i.test(value ?? "");
+}

@@ -1,0 +1,55 @@
+import { failed, invalid, type WtaskError } from "../shared/errors";
+import { t } from "../shared/text";
+
+interface Failure {
+  exitCode: number;
+  stderr: string;
+}
+
+/** Git has one exit code for every fatal error, so only its message tells the causes apart. */
+export function explainFailure(args: readonly string[], cwd: string, failure: Failure): WtaskError {
+  const said = failure.stderr.trim();
+  const details = { git_args: args, git_exit_code: failure.exitCode, git_stderr: said };
+
+  if (failure.exitCode < 0 && /^Error: spawn .* ENOENT/.test(said)) {
+    return failed("git_not_found", t("Git was not found. Install git 2.39 or newer."));
+  }
+  if (said.includes("detected dubious ownership")) {
+    return failed(
+      "dubious_ownership",
+      t("Git does not trust {0}, because another user owns it.\n{1}", cwd, said),
+      { details },
+    );
+  }
+  if (/^fatal: not a git repository \(or any/m.test(said)) {
+    return invalid("not_a_repository", t("{0} is not in a git repository.", cwd), { details });
+  }
+  if (
+    /: Permission denied$|insufficient permission|Read-only file system|spawn .* EACCES/m.test(said)
+  ) {
+    return failed("no_permission", t("No permission: {0}", said), { details });
+  }
+  if (/No space left on device|Disk quota exceeded|Out of diskspace/.test(said)) {
+    return failed("disk_full", t("The disk is full: {0}", said), { details });
+  }
+  if (DAMAGE.test(said)) return damagedMetadata(said, details);
+
+  const reason =
+    said ||
+    (failure.exitCode < 0 ? t("it was stopped by a signal") : t("exit code {0}", failure.exitCode));
+  return failed("git_failed", t("git {0} failed: {1}", verbOf(args), reason), { details });
+}
+
+const DAMAGE =
+  /not a git repository:|invalid gitfile format|bad config line|index file (corrupt|smaller)|is corrupt|object file .* is empty|bad object HEAD|failed to read .*commondir/;
+
+export function damagedMetadata(said: string, details?: Record<string, unknown>): WtaskError {
+  return failed("damaged_metadata", t("Git's own files are damaged: {0}", said), {
+    hint: "wtask doctor",
+    details,
+  });
+}
+
+function verbOf(args: readonly string[]): string {
+  return args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c") ?? "";
+}

@@ -1,0 +1,48 @@
+import { resolve } from "node:path";
+import { canonical } from "../shared/paths";
+import type { Git } from "./runner";
+
+export interface GitLocation {
+  commonDir: string;
+  gitDir: string;
+  /** Null in a bare repository and inside a git folder. */
+  topLevel: string | null;
+}
+
+export async function locateRepository(git: Git): Promise<GitLocation> {
+  // --show-toplevel would fail where there is no checkout; --show-cdup only stays silent.
+  const [inCheckout, commonDir = "", gitDir = "", up = ""] = await git.lines([
+    "rev-parse",
+    "--is-inside-work-tree",
+    "--path-format=absolute",
+    "--git-common-dir",
+    "--git-dir",
+    "--show-cdup",
+  ]);
+  return {
+    commonDir: canonical(commonDir),
+    gitDir: canonical(gitDir),
+    topLevel: inCheckout === "true" ? resolve(canonical(git.cwd), up) : null,
+  };
+}
+
+export async function resolveCommit(git: Git, revision: string): Promise<string | null> {
+  return (await verify(git, `${revision}^{commit}`)) || null;
+}
+
+/** The full name of the ref that a revision names; null for a commit id or an expression. */
+export async function resolveRefName(git: Git, revision: string): Promise<string | null> {
+  const name = await verify(git, revision, "--symbolic-full-name");
+  return name.startsWith("refs/") ? name : null;
+}
+
+function verify(git: Git, revision: string, ...options: string[]): Promise<string> {
+  return git.text(["rev-parse", "--verify", "--quiet", ...options, "--end-of-options", revision], {
+    expect: [0, 1, 128],
+  });
+}
+
+/** Where git looks for `name` in the git folder, with settings such as core.hooksPath applied. */
+export async function gitPath(git: Git, name: string): Promise<string> {
+  return resolve(git.cwd, await git.text(["rev-parse", "--git-path", name]));
+}

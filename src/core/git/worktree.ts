@@ -1,0 +1,51 @@
+import { normalize } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { WtaskError } from "../shared/errors";
+import type { Git } from "./runner";
+
+export interface GitWorktree {
+  path: string;
+  /** Null before the first commit. */
+  head: string | null;
+  branch: string | null;
+  /** Null if unlocked, "" if locked without a reason. */
+  lock: string | null;
+}
+
+/** The first entry is the main checkout or, in some layouts, only its git folder. */
+export async function listGitWorktrees(git: Git): Promise<GitWorktree[]> {
+  const fields = await retryingRaces(() => git.fields(["worktree", "list", "--porcelain", "-z"]));
+  const worktrees: GitWorktree[] = [];
+  for (const field of fields) {
+    const [label] = field.split(" ", 1);
+    const value = field.slice((label?.length ?? 0) + 1);
+    if (label === "worktree") {
+      worktrees.push({ path: normalize(value), head: null, branch: null, lock: null });
+    }
+    const worktree = worktrees.at(-1);
+    if (!worktree) continue;
+    if (label === "HEAD" && !/^0+$/.test(value)) worktree.head = value;
+    if (label === "branch") worktree.branch = value.replace(/^refs\/heads\//, "");
+    if (label === "locked") worktree.lock = value;
+  }
+  return worktrees;
+}
+
+/** Registers an empty worktree on an existing branch. Call it under the repository's lock. */
+export async function registerWorktree(git: Git, path: string, branch: string): Promise<void> {
+  await retryingRaces(() => git.run(["worktree", "add", "--no-checkout", "--", path, branch]));
+}
+
+/** Another tool's `worktree add` briefly holds the config lock and leaves a half-written record. */
+const RACE = /commondir|could not lock config file|Invalid path .*worktrees/;
+
+export async function retryingRaces<T>(call: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (attempt === 6 || !(error instanceof WtaskError) || !RACE.test(error.message)) throw error;
+      await sleep(20 * attempt);
+    }
+  }
+}

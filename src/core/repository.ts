@@ -1,0 +1,85 @@
+import { statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { isTrue, readGitConfig } from "./git/config";
+import { damagedMetadata } from "./git/failures";
+import { locateRepository, type GitLocation } from "./git/rev-parse";
+import { Git, type GitSetup } from "./git/runner";
+import { requireSupportedGit } from "./git/version";
+import { readGitLink } from "./git/worktree-links";
+import { hasErrorCode, invalid } from "./shared/errors";
+import { exists, ifPresent } from "./shared/files";
+import { canonical, samePath } from "./shared/paths";
+import { t } from "./shared/text";
+import { Store } from "./store/store";
+
+/** What a front end brings. */
+export interface Host extends GitSetup {
+  /** Something went wrong without stopping the operation. */
+  onWarning?: (message: string) => void;
+  /** The built `wtask` script. Without it, no background work is started. */
+  cliScript?: string;
+}
+
+/** The first argument of every use case. */
+export interface Repository {
+  readonly commonDir: string;
+  /** Null in a bare repository. */
+  readonly mainPath: string | null;
+  /** The folder that it was opened from; relative paths start here. */
+  readonly openedFrom: string;
+  /** The top of the checkout that it was opened from, if any. */
+  readonly currentPath: string | null;
+  /** For what all checkouts share: refs, objects, registration. `inCheckout` reaches one of them. */
+  readonly git: Git;
+  readonly store: Store;
+  readonly host: Host;
+  warn(message: string): void;
+}
+
+export async function openRepository(folder: string, host: Host): Promise<Repository> {
+  if (!ifPresent(() => statSync(folder))?.isDirectory()) {
+    throw invalid("folder_missing", t("The folder {0} does not exist.", folder));
+  }
+  const openedFrom = canonical(folder);
+  const here = new Git(host, openedFrom);
+  const locating = locateRepository(here);
+  locating.catch(() => undefined);
+  // An old git misreads the other call, so the version is judged first.
+  await requireSupportedGit(here);
+  const location = await locating.catch((error: unknown) => {
+    const dotGit = join(openedFrom, ".git");
+    if (!hasErrorCode(error, "not_a_repository") || !exists(dotGit)) throw error;
+    throw damagedMetadata(t("git does not recognise {0}", dotGit));
+  });
+
+  const warn = (message: string): void => host.onWarning?.(message);
+  const store = new Store(location.commonDir, warn);
+  const shared = here.inGitDir(location.commonDir);
+  const mainPath = await findMainCheckout(shared, location, store);
+  store.mainCheckout = mainPath;
+  return {
+    commonDir: location.commonDir,
+    mainPath,
+    openedFrom,
+    currentPath: location.topLevel,
+    git: mainPath ? here.inCheckout(mainPath) : shared,
+    store,
+    host,
+    warn,
+  };
+}
+
+async function findMainCheckout(
+  git: Git,
+  { commonDir, gitDir, topLevel }: GitLocation,
+  store: Store,
+): Promise<string | null> {
+  if (topLevel && samePath(gitDir, commonDir)) return topLevel;
+  const config = await readGitConfig(git, "^core\\.(bare|worktree)$");
+  if (isTrue(config.get("core.bare"))) return null;
+  const configured = config.get("core.worktree");
+  if (configured) return canonical(resolve(commonDir, configured));
+  const recorded = store.ledgerFile.read().ledger.main_checkout;
+  if (recorded && samePath(readGitLink(recorded) ?? "", commonDir)) return recorded;
+  return basename(commonDir) === ".git" ? dirname(commonDir) : null;
+}

@@ -1,0 +1,35 @@
+import { realpathSync } from "node:fs";
+import * as path from "node:path";
+import envPaths from "env-paths";
+import { ifPresent } from "./files";
+
+/** The absolute path with links resolved, as git reports it. Its last parts need not exist. */
+export function canonical(target: string): string {
+  const absolute = path.resolve(target);
+  const parent = path.dirname(absolute);
+  return (
+    ifPresent(() => realpathSync.native(absolute)) ??
+    (parent === absolute ? absolute : path.join(canonical(parent), path.basename(absolute)))
+  );
+}
+
+/** Compares canonical paths; on Windows, without regard to letter case. */
+export function samePath(a: string, b: string): boolean {
+  return a === b || (process.platform === "win32" && path.relative(a, b) === "");
+}
+
+/** True for the folder itself too. */
+export function isInside(folder: string, target: string): boolean {
+  const relative = path.relative(folder, target);
+  return relative !== ".." && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** The user's own folders. The XDG variables are honoured on every platform, as git does. */
+export function userFolder(kind: "config" | "state"): string {
+  const xdgHome = process.env[kind === "config" ? "XDG_CONFIG_HOME" : "XDG_STATE_HOME"];
+  if (xdgHome) return path.join(xdgHome, "wtask");
+  const folders = envPaths("wtask", { suffix: "" });
+  if (kind === "config") return folders.config;
+  // On Linux, the folder that env-paths calls `log` is ~/.local/state.
+  return process.platform === "linux" ? folders.log : folders.data;
+}

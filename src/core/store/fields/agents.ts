@@ -1,0 +1,2 @@
+/** What agents keeps on a worktree's record. Each field needs a default. */
+export const agentsFields = {};

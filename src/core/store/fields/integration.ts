@@ -1,0 +1,2 @@
+/** What integration keeps on a worktree's record. Each field needs a default. */
+export const integrationFields = {};

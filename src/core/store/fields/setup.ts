@@ -1,0 +1,2 @@
+/** What setup keeps on a worktree's record. Each field needs a default. */
+export const setupFields = {};

@@ -1,0 +1,89 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+import * as z from "zod/mini";
+import { hasErrorCode } from "../shared/errors";
+
+/** The process behind a lock, a lease or an operation. The start time tells a reused pid apart. */
+export const holderSchema = z.object({
+  host: z.string(),
+  namespace: z.string(),
+  pid: z.int().check(z.positive()),
+  started: z.string(),
+});
+
+export type Holder = z.infer<typeof holderSchema>;
+
+/** `unknown` is a holder in a container or on another machine. It counts as live. */
+export type Liveness = "live" | "dead" | "unknown";
+
+const LINUX = process.platform === "linux";
+/** Outside Linux, start times are seconds by the clock, and two readings differ a little. */
+const START_TOLERANCE_SECONDS = 30;
+
+let self: Holder | undefined;
+
+export function thisProcess(): Holder {
+  self ??= {
+    host: hostname(),
+    namespace: LINUX ? readlinkSync("/proc/self/ns/pid") : process.platform,
+    pid: process.pid,
+    started: LINUX ? (startOf(process.pid) ?? "") : String(performance.timeOrigin / 1000),
+  };
+  return self;
+}
+
+/** The holder for another process on this machine, or null if it has ended. */
+export function holderOf(pid: number): Holder | null {
+  const started = startOf(pid);
+  return started === null ? null : { ...thisProcess(), pid, started };
+}
+
+export function livenessOf(holder: Holder): Liveness {
+  const { host, namespace, pid, started } = thisProcess();
+  if (holder.host !== host || holder.namespace !== namespace) return "unknown";
+  try {
+    const actual = holder.pid === pid ? started : startOf(holder.pid);
+    if (actual === null) return "dead";
+    const same = LINUX
+      ? actual === holder.started
+      : Math.abs(Number(actual) - Number(holder.started)) < START_TOLERANCE_SECONDS;
+    return same ? "live" : "dead";
+  } catch {
+    return "unknown";
+  }
+}
+
+function startOf(pid: number): string | null {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (hasErrorCode(error, "ESRCH")) return null;
+  }
+  if (LINUX) {
+    // The process name comes second, in parentheses, and may itself hold any character.
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+    return fields[0] === "Z" ? null : `${boot}:${String(fields[19])}`;
+  }
+  return String(askStartTime(pid) / 1000);
+}
+
+const recentAnswers = new Map<number, { at: number; start: number }>();
+
+/** Asking starts a process, so whoever waits for a lock reuses the answer for a while. */
+function askStartTime(pid: number): number {
+  const recent = recentAnswers.get(pid);
+  if (recent && Date.now() - recent.at < 10_000) return recent.start;
+  const [command, ...args]: [string, ...string[]] =
+    process.platform === "win32"
+      ? ["powershell.exe", "-NoProfile", "-c", `(Get-Process -Id ${pid}).StartTime.ToString('o')`]
+      : ["ps", "-o", "lstart=", "-p", String(pid)];
+  const env = { ...process.env, LC_ALL: "C" };
+  const answer = execFileSync(command, args, { encoding: "utf8", env, windowsHide: true });
+  const start = Date.parse(answer.trim());
+  if (Number.isNaN(start)) throw new Error(`No start time for process ${pid}`);
+  recentAnswers.set(pid, { at: Date.now(), start });
+  return start;
+}

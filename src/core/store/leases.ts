@@ -1,0 +1,86 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { ensureFolder, listIfPresent, readTextIfPresent } from "../shared/files";
+import { uniqueKey, writeAtomically } from "../shared/files";
+import { now } from "../shared/time";
+import { holderSchema, livenessOf, thisProcess, type Holder } from "./holder";
+import type { Store } from "./store";
+
+const leaseSchema = z.object({
+  id: z.string(),
+  /** The worktree's folder. */
+  path: z.string(),
+  kind: z.enum(["window", "command", "agent", "setup"]),
+  /** Completes "In use by …". */
+  label: z.string(),
+  holder: holderSchema,
+  /** The command's own process, which keeps the lease alive if it outlives the holder. */
+  child: z.optional(holderSchema),
+  since: z.number(),
+});
+
+export type Lease = z.infer<typeof leaseSchema>;
+
+export interface HeldLease {
+  readonly lease: Lease;
+  setChild(child: Holder): void;
+  release(): void;
+}
+
+export function leaseFolder(store: Store): string {
+  return join(store.folder, "leases");
+}
+
+/** Take it in the transaction that checked the worktree, so that no removal slips in between. */
+export function takeLease(store: Store, use: Pick<Lease, "path" | "kind" | "label">): HeldLease {
+  ensureFolder(store.folder);
+  ensureFolder(leaseFolder(store));
+  for (const dead of readLeases(store).filter(hasEnded)) dropLease(store, dead);
+
+  const lease: Lease = { ...use, id: uniqueKey(), holder: thisProcess(), since: now() };
+  const save = (): void =>
+    writeAtomically(fileOf(store, lease), JSON.stringify(lease), { flush: false });
+  save();
+  return {
+    lease,
+    setChild: (child) => {
+      lease.child = child;
+      save();
+    },
+    release: () => dropLease(store, lease),
+  };
+}
+
+/** Every lease whose process is not known to have ended, oldest first. */
+export function liveLeases(store: Store): Lease[] {
+  return readLeases(store)
+    .filter((lease) => !hasEnded(lease))
+    .sort((a, b) => a.since - b.since);
+}
+
+export function dropLease(store: Store, lease: Lease): void {
+  rmSync(fileOf(store, lease), { force: true });
+}
+
+function hasEnded({ holder, child }: Lease): boolean {
+  return livenessOf(holder) === "dead" && (!child || livenessOf(child) === "dead");
+}
+
+function readLeases(store: Store): Lease[] {
+  return listIfPresent(leaseFolder(store))
+    .filter((name) => name.endsWith(".json"))
+    .flatMap((name) => {
+      const text = readTextIfPresent(join(leaseFolder(store), name));
+      try {
+        return text === null ? [] : [leaseSchema.parse(JSON.parse(text))];
+      } catch {
+        // Only a power cut tears an atomic write, and no holder outlives that.
+        return [];
+      }
+    });
+}
+
+function fileOf(store: Store, { id }: Lease): string {
+  return join(leaseFolder(store), `${id}.json`);
+}

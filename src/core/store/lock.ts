@@ -1,0 +1,106 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasErrorCode, refused } from "../shared/errors";
+import { listIfPresent, readTextIfPresent, uniqueKey } from "../shared/files";
+import { t } from "../shared/text";
+import { holderSchema, livenessOf, thisProcess, type Holder, type Liveness } from "./holder";
+
+// A lock is a folder with one uniquely named file, which names the holder. It is taken by renaming
+// a prepared folder into place, which fails while a file is there. A dead holder's lock is freed by
+// deleting that one file, so a slow process can never delete the lock of whoever came next.
+
+/** How long one holder may keep others waiting before they give up. */
+const PATIENCE_MS: Record<Exclude<Liveness, "dead">, number> = { live: 60_000, unknown: 5000 };
+
+const queues = new Map<string, Promise<unknown>>();
+
+/** Runs `work` alone among all processes. Not reentrant. The lock's parent folder must exist. */
+export function withLock<T>(lock: string, work: () => T | Promise<T>): Promise<T> {
+  const turn = (queues.get(lock) ?? Promise.resolve()).then(async () => {
+    const claim = await acquire(lock);
+    try {
+      return await work();
+    } finally {
+      free(lock, claim);
+    }
+  });
+  queues.set(
+    lock,
+    turn.catch(() => undefined),
+  );
+  return turn;
+}
+
+export interface LockClaim {
+  name: string;
+  /** Null if the file was torn by a power cut, which no process outlives. */
+  holder: Holder | null;
+  liveness: Liveness;
+}
+
+export function readLock(lock: string): LockClaim | null {
+  const [name] = listIfPresent(lock);
+  const text = name === undefined ? null : readTextIfPresent(join(lock, name));
+  if (name === undefined || text === null) return null;
+  try {
+    const holder = holderSchema.parse(JSON.parse(text));
+    return { name, holder, liveness: livenessOf(holder) };
+  } catch {
+    return { name, holder: null, liveness: "dead" };
+  }
+}
+
+/** Ends exactly this claim, whoever holds the lock by now. */
+export function free(lock: string, claim: string): void {
+  fs.rmSync(join(lock, claim), { force: true });
+  removeIfEmpty(lock);
+}
+
+async function acquire(lock: string): Promise<string> {
+  const claim = uniqueKey();
+  let waitingFor = { name: "", since: 0 };
+  for (;;) {
+    const current = readLock(lock);
+    if (!current) {
+      if (tryToTake(lock, claim)) return claim;
+      await sleep(1);
+    } else if (!current.holder || current.liveness === "dead") {
+      free(lock, current.name);
+    } else {
+      if (current.name !== waitingFor.name) waitingFor = { name: current.name, since: Date.now() };
+      if (Date.now() - waitingFor.since > PATIENCE_MS[current.liveness]) {
+        const { pid, host } = current.holder;
+        throw refused("locked", t("Process {0} on {1} holds the lock {2}.", pid, host, lock), {
+          hint: "If that process has ended: wtask lease break",
+        });
+      }
+      await sleep(3 + Math.random() * 20);
+    }
+  }
+}
+
+function tryToTake(lock: string, claim: string): boolean {
+  const prepared = `${lock}.${claim}.tmp`;
+  fs.mkdirSync(prepared, { mode: 0o700 });
+  try {
+    fs.writeFileSync(join(prepared, claim), JSON.stringify(thisProcess()));
+    // Windows does not rename over a folder, even an empty one.
+    removeIfEmpty(lock);
+    fs.renameSync(prepared, lock);
+    return true;
+  } catch (error) {
+    fs.rmSync(prepared, { recursive: true, force: true });
+    const taken = process.platform === "win32" ? ["EPERM", "EEXIST"] : ["ENOTEMPTY", "EEXIST"];
+    if (hasErrorCode(error, ...taken)) return false;
+    throw error;
+  }
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch {
+    // It is gone already, or the next holder has it.
+  }
+}

@@ -1,0 +1,114 @@
+import type { Repository } from "../repository";
+import { invalid } from "../shared/errors";
+import { t } from "../shared/text";
+import type { Ledger, TaskRecord } from "../store/schema";
+import type { Transaction } from "../store/store";
+import { findLive, requireLinked, requireUsable } from "../worktrees/find";
+import { recordOf } from "../worktrees/records";
+import { surveyWorktrees } from "../worktrees/survey";
+import { describeTask, describeTasks, findTask, worktreeOfTask, type Task } from "./task";
+import * as rules from "./transitions";
+import type { TaskFields } from "./transitions";
+
+export type { Task, TaskFields };
+
+export function list(repo: Repository): Task[] {
+  const ledger = repo.store.ledger();
+  return describeTasks(ledger, ledger.tasks);
+}
+
+export function get(repo: Repository, id: number): Task {
+  const ledger = repo.store.ledger();
+  return describeTask(ledger, findTask(ledger, id));
+}
+
+export async function add(repo: Repository, fields: TaskFields): Promise<Task> {
+  rules.checkTaskFields(repo.store.ledger(), fields);
+  return repo.store.transact((tx) => describeTask(tx.ledger, rules.insertTask(tx, fields)));
+}
+
+/** Changes the fields that are given. `blockedBy` replaces the whole list. */
+export function edit(repo: Repository, id: number, fields: Partial<TaskFields>): Promise<Task> {
+  return update(repo, id, (tx, task) => {
+    rules.checkTaskFields(tx.ledger, fields);
+    refuseCycle(tx.ledger, id, fields.blockedBy ?? []);
+    rules.changeTask(tx, task, "task.updated", {
+      subject: fields.subject ?? task.subject,
+      description: (fields.description ?? task.description) || null,
+      blocked_by: [...new Set(fields.blockedBy ?? task.blocked_by)],
+    });
+  });
+}
+
+export function claim(repo: Repository, id: number, owner: string): Promise<Task> {
+  return update(repo, id, (tx, task) => rules.markClaimed(tx, task, owner));
+}
+
+export function release(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, rules.markReleased);
+}
+
+export function complete(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, rules.markCompleted);
+}
+
+export function reopen(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, (tx, task) => {
+    if (task.status !== "completed") return;
+    rules.changeTask(tx, task, "task.reopened", { status: "pending", owner: null });
+  });
+}
+
+export function bind(repo: Repository, id: number, worktree: string): Promise<Task> {
+  return update(repo, id, async (tx, task) => {
+    const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), worktree);
+    rules.markBound(tx, task, recordOf(tx, requireUsable(requireLinked(found))));
+  });
+}
+
+export function unbind(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, (tx, task) => {
+    const worktree = worktreeOfTask(tx.ledger, id);
+    if (!worktree) return;
+    rules.refuseIfClaimed(task);
+    rules.changeTask(tx, task, "task.unbound", {});
+    worktree.task_id = null;
+  });
+}
+
+/** Returns the task as it was. Its text stays in the event log. */
+export function remove(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, (tx, task) => {
+    const { ledger } = tx;
+    if (task.status !== "completed") rules.refuseIfClaimed(task);
+    // Only the binding matters here; a completed task can be deleted.
+    rules.checkBindable(ledger, { ...task, status: "pending" });
+    ledger.tasks = ledger.tasks.filter((other) => other !== task);
+    for (const other of ledger.tasks) other.blocked_by = other.blocked_by.filter((by) => by !== id);
+    for (const worktree of ledger.worktrees) if (worktree.task_id === id) worktree.task_id = null;
+    tx.emit("task.deleted", { task_id: id, subject: task.subject, description: task.description });
+  });
+}
+
+async function update(
+  repo: Repository,
+  id: number,
+  change: (tx: Transaction, task: TaskRecord) => void | Promise<void>,
+): Promise<Task> {
+  findTask(repo.store.ledger(), id);
+  return repo.store.transact(async (tx) => {
+    const task = findTask(tx.ledger, id);
+    await change(tx, task);
+    return describeTask(tx.ledger, task);
+  });
+}
+
+function refuseCycle(ledger: Ledger, id: number, blockedBy: readonly number[]): void {
+  const blockersOf = new Map(ledger.tasks.map((task) => [task.id, task.blocked_by]));
+  const reached = new Set(blockedBy);
+  for (const blocker of reached)
+    for (const next of blockersOf.get(blocker) ?? []) reached.add(next);
+  if (reached.has(id)) {
+    throw invalid("task_cycle", t("Task #{0} would wait for itself, in a cycle.", id));
+  }
+}

@@ -1,0 +1,83 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { countDivergence, type Divergence } from "../git/rev-list";
+import { readStatus, type StatusEntry, type StatusOptions } from "../git/status";
+import type { Repository } from "../repository";
+import { toWtaskError } from "../shared/errors";
+import { t } from "../shared/text";
+import { readTargetRefs } from "./target";
+import type { Worktree } from "./worktree";
+
+export interface Changes extends Divergence {
+  files: number;
+}
+
+/** `changes` is null where it could not be read. That never means clean. */
+export type WorktreeWithChanges = Worktree & { changes: Changes | null };
+
+export async function withChanges(
+  repo: Repository,
+  worktrees: readonly Worktree[],
+): Promise<WorktreeWithChanges[]> {
+  const readable = worktrees.filter(isReadable);
+  const count = (worktree: Worktree): Promise<number | null> =>
+    uncommittedFiles(repo, worktree).then(({ length }) => length, warnUnknown(repo, worktree));
+  const [divergence, counts] = await Promise.all([
+    divergences(repo, readable),
+    pLimit(availableParallelism() + 1).map(readable, count),
+  ]);
+  const changes = new Map(
+    readable.map((worktree, index) => {
+      const [files, commits] = [counts[index] ?? null, divergence[index]];
+      return [worktree, files === null || !commits ? null : { files, ...commits }];
+    }),
+  );
+  return worktrees.map((worktree) => ({ ...worktree, changes: changes.get(worktree) ?? null }));
+}
+
+export function uncommittedFiles(
+  repo: Repository,
+  worktree: Pick<Worktree, "path">,
+  options?: StatusOptions,
+): Promise<StatusEntry[]> {
+  return readStatus(repo.git.inCheckout(worktree.path), options);
+}
+
+/** Each worktree's commits ahead of and behind its target, in order. Null where that is unknown. */
+export async function divergences(
+  repo: Repository,
+  worktrees: readonly Worktree[],
+): Promise<(Divergence | null)[]> {
+  const refs = await readTargetRefs(
+    repo,
+    worktrees.map(({ target }) => target),
+  );
+  return pLimit(availableParallelism()).map(worktrees, async (worktree) => {
+    // With the target gone, the base is what is left to compare with.
+    const other = refs.get(worktree.target ?? "")?.[0]?.commit ?? worktree.base?.commit;
+    if (!worktree.head || !other) return { ahead: 0, behind: 0 };
+    return countOnce(repo, worktree.head, other).catch(warnUnknown(repo, worktree));
+  });
+}
+
+const MAX_REMEMBERED_COUNTS = 2000;
+const counted = new Map<string, Divergence>();
+
+async function countOnce(repo: Repository, tip: string, other: string): Promise<Divergence> {
+  const pair = `${repo.commonDir} ${tip} ${other}`;
+  const divergence = counted.get(pair) ?? (await countDivergence(repo.git, tip, other));
+  if (counted.size >= MAX_REMEMBERED_COUNTS) counted.clear();
+  counted.set(pair, divergence);
+  return divergence;
+}
+
+export function isReadable({ status, health, busy_with }: Worktree): boolean {
+  return status !== "removed" && health === "ok" && busy_with === null;
+}
+
+function warnUnknown(repo: Repository, { name }: Worktree): (error: unknown) => null {
+  return (error) => {
+    repo.warn(t('The state of "{0}" could not be read: {1}', name, toWtaskError(error).message));
+    return null;
+  };
+}

@@ -1,0 +1,71 @@
+import { invalid } from "../shared/errors";
+import { shorten, t } from "../shared/text";
+
+const MAX_NAME_LENGTH = 64;
+const MAX_PROPOSED_LENGTH = 40;
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
+export function checkName(name: string): void {
+  const fault = nameFault(name);
+  if (fault) {
+    throw invalid("invalid_name", t('"{0}" cannot be a name: {1}', shorten(name, 80), fault));
+  }
+}
+
+/** Why the name is no good as a branch or as a folder on some platform, or null if it is. */
+export function nameFault(name: string): string | null {
+  if (name === "") return t("it is empty.");
+  if (name.length > MAX_NAME_LENGTH) return t("it is longer than {0} characters.", MAX_NAME_LENGTH);
+  if (!/^[\w./-]+$/.test(name)) return t("use only the characters A-Z a-z 0-9 . _ - and /.");
+  if (name.includes("..")) return t('git allows no ".." in a branch.');
+  for (const part of name.split("/")) {
+    if (part === "") return t("a slash must stand between two parts.");
+    if (part.startsWith("-"))
+      return t("it would be taken for an option, as it starts with a dash.");
+    if (part.startsWith(".") || part.endsWith("."))
+      return t("no part may start or end with a dot.");
+    if (/\.lock$/i.test(part)) return t('git reserves names that end in ".lock".');
+    if (WINDOWS_DEVICE.test(part)) return t('Windows reserves "{0}".', part);
+  }
+  return null;
+}
+
+/** A name with a slash is a team's own convention, and is the branch as typed. */
+export function branchFor(name: string, prefix: string): string {
+  return name.includes("/") ? name : prefix + name;
+}
+
+export function folderFor(name: string): string {
+  return name.replaceAll("/", "+");
+}
+
+/** A valid name made from free text, or null if it has no usable letters. */
+export function nameFromText(text: string): string | null {
+  const words = text
+    .normalize("NFKD")
+    .replace(/[\p{M}'’]/gu, "")
+    .toLowerCase()
+    .replaceAll("ß", "ss")
+    .match(/[a-z0-9]+/g);
+  let name = words?.[0].slice(0, MAX_PROPOSED_LENGTH) ?? "";
+  for (const word of words?.slice(1) ?? []) {
+    if (name.length + 1 + word.length > MAX_PROPOSED_LENGTH) break;
+    name += `-${word}`;
+  }
+  return /[a-z]/.test(name) && !nameFault(name) ? name : null;
+}
+
+export function nameFromBranch(branch: string, prefix: string): string | null {
+  const name = branch.startsWith(prefix) ? branch.slice(prefix.length) : branch;
+  return nameFault(name) ? nameFromText(name) : name;
+}
+
+/** `name`, else the first of `name-2`, `name-3`… that is free. */
+export function firstFreeName(name: string, isTaken: (name: string) => boolean): string {
+  let candidate = name;
+  for (let number = 2; isTaken(candidate); number++) {
+    const suffix = `-${number}`;
+    candidate = name.slice(0, MAX_NAME_LENGTH - suffix.length) + suffix;
+  }
+  return candidate;
+}

@@ -1,0 +1,101 @@
+import { basename, join } from "node:path";
+import { listGitWorktrees, type GitWorktree } from "../git/worktree";
+import { listRegistrations, readGitLink } from "../git/worktree-links";
+import type { Repository } from "../repository";
+import { exists, readTextIfPresent } from "../shared/files";
+import { samePath } from "../shared/paths";
+import { livenessOf } from "../store/holder";
+import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store/schema";
+
+export type Health = "ok" | "missing" | "broken" | "partial";
+
+/** What git, the disk and the ledger together say about one worktree, or the main checkout. */
+export interface WorktreeFacts extends GitWorktree {
+  name: string;
+  main: boolean;
+  health: Health;
+  /** Git's record of it. Null once removed, or if git has forgotten it. */
+  gitDir: string | null;
+  /** The kind of operation that a live process is carrying out on it. */
+  busyWith: string | null;
+  /** For one that the ledger does not know, a blank record with the key "". */
+  record: WorktreeRecord;
+}
+
+/** The file in git's record that holds our key. It follows a move, and dies with the worktree. */
+export const KEY_FILE = "wtask-key";
+
+/**
+ * The main checkout, then the ledger's worktrees (removed ones too), then foreign ones.
+ * Pass the ledger of a transaction; without one, an unreadable ledger counts as empty.
+ */
+export async function surveyWorktrees(repo: Repository, ledger?: Ledger): Promise<WorktreeFacts[]> {
+  const before = ledger ?? repo.store.ledgerFile.read().ledger;
+  const facts = reconcile(repo, await listGitWorktrees(repo.git), before);
+  // Without the lock, an operation may have run between the two readings.
+  const after = ledger ?? repo.store.ledgerFile.read().ledger;
+  const disagree = facts.some(
+    ({ main, health, record }) => !main && (health !== "ok" || !record.key),
+  );
+  const changed = after !== before && after.worktrees.length > 0;
+  return changed && disagree ? surveyWorktrees(repo) : facts;
+}
+
+function reconcile(repo: Repository, listed: GitWorktree[], ledger: Ledger): WorktreeFacts[] {
+  const [first, ...linked] = listed;
+  const gitDirs = new Map(listRegistrations(repo.commonDir).map((it) => [it.path, it.gitDir]));
+  const live = ledger.worktrees.filter((record) => record.status !== "removed");
+  const byKey = new Map(live.map((record) => [record.key, record]));
+  const registered = new Map<WorktreeRecord, WorktreeFacts>();
+  const foreign: WorktreeFacts[] = [];
+
+  for (const entry of linked) {
+    const gitDir = gitDirs.get(entry.path) ?? null;
+    const key = gitDir && readTextIfPresent(join(gitDir, KEY_FILE))?.trim();
+    const record =
+      byKey.get(key ?? "") ??
+      // An operation may have been interrupted before it wrote the key.
+      live.find(({ operation, path }) => operation && !key && samePath(path, entry.path));
+    if (record && !registered.has(record)) registered.set(record, factsOf(entry, gitDir, record));
+    else foreign.push(factsOf(entry, gitDir, blankRecord(entry.path, { foreign: true })));
+  }
+
+  const recorded = ledger.worktrees.map((record) => {
+    const { path, head, branch } = record;
+    return registered.get(record) ?? factsOf({ path, head, branch, lock: null }, null, record);
+  });
+  const main = first && repo.mainPath ? [mainFacts(repo, { ...first, path: repo.mainPath })] : [];
+  return [...main, ...recorded, ...foreign];
+}
+
+function factsOf(entry: GitWorktree, gitDir: string | null, record: WorktreeRecord): WorktreeFacts {
+  const { operation } = record;
+  const busyWith =
+    operation?.holder && livenessOf(operation.holder) !== "dead" ? operation.kind : null;
+  let health: Health = "ok";
+  if (operation) health = busyWith ? "ok" : "partial";
+  else if (record.status !== "removed") health = healthOnDisk(entry, gitDir);
+  return { ...entry, name: record.name, main: false, health, gitDir, busyWith, record };
+}
+
+function healthOnDisk({ path, lock }: GitWorktree, gitDir: string | null): Health {
+  try {
+    if (!exists(path)) return "missing";
+    if (!gitDir || !samePath(readGitLink(path) ?? "", gitDir)) return "broken";
+  } catch {
+    return "broken";
+  }
+  // A killed `git worktree add` leaves this lock.
+  return lock === "initializing" ? "partial" : "ok";
+}
+
+function mainFacts(repo: Repository, entry: GitWorktree): WorktreeFacts {
+  const record = blankRecord(entry.path, { foreign: false });
+  const health = exists(entry.path) ? "ok" : "missing";
+  const { name } = record;
+  return { ...entry, name, main: true, health, gitDir: repo.commonDir, busyWith: null, record };
+}
+
+function blankRecord(path: string, fields: { foreign: boolean }): WorktreeRecord {
+  return newWorktreeRecord({ key: "", name: basename(path), path, status: "active", ...fields });
+}

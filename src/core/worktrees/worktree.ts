@@ -1,0 +1,53 @@
+import type { Repository } from "../repository";
+import { samePath } from "../shared/paths";
+import { liveLeases, type Lease } from "../store/leases";
+import type { WorktreeRecord } from "../store/schema";
+import type { Health, WorktreeFacts } from "./survey";
+import { targetFinder } from "./target";
+
+/** A worktree as every front end shows it: its record, corrected by what git and the disk say. */
+export interface Worktree extends Omit<WorktreeRecord, "key" | "operation"> {
+  /** Names exactly this worktree, even once removed. Null until the ledger knows it. */
+  key: string | null;
+  health: Health;
+  main: boolean;
+  locked: boolean;
+  lock_reason: string | null;
+  /** The operation under way, such as `create`. */
+  busy_with: string | null;
+  used_by: Pick<Lease, "kind" | "label">[];
+}
+
+export async function describeWorktrees(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+): Promise<Worktree[]> {
+  const targetOf = await targetFinder(repo, all);
+  const leases = liveLeases(repo.store);
+  return all.map((facts) => {
+    const { name, path, branch, head, health, main, lock, record } = facts;
+    const stored: Omit<WorktreeRecord, "operation"> & { operation?: unknown } = { ...record };
+    delete stored.operation;
+    return {
+      ...stored,
+      key: record.key || null,
+      name,
+      path,
+      branch,
+      head,
+      target: targetOf(facts),
+      health,
+      main,
+      locked: lock !== null,
+      lock_reason: lock || null,
+      busy_with: facts.busyWith,
+      used_by: leases
+        .filter((lease) => record.status !== "removed" && samePath(lease.path, path))
+        .map(({ kind, label }) => ({ kind, label })),
+    };
+  });
+}
+
+export async function describeWorktree(repo: Repository, facts: WorktreeFacts): Promise<Worktree> {
+  return (await describeWorktrees(repo, [facts]))[0] as Worktree;
+}
