@@ -70,6 +70,11 @@ export class Session {
     );
   }
 
+  /** Reports a problem that does not stop the command. */
+  warnOf(problem: WtaskError | null): void {
+    if (problem) this.warn([problem.message, problem.hint].filter(Boolean).join("\n"));
+  }
+
   /** `beside` joins the error in the JSON document. */
   fail({ code, message, hint, details }: WtaskError, beside: object = {}): void {
     const { stderr } = process;

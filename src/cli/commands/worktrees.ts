@@ -1,12 +1,61 @@
 import type { Command } from "commander";
+import type { KeepOptions } from "../../core/manager";
+import { printable } from "../../core/shared/text";
+import { openInEditor } from "../open-in-editor";
 import type { Session } from "../session";
+import { renderStatus, renderWorktrees, tasksById } from "../worktree-views";
 
 export function addWorktreeCommands(program: Command, session: Session): void {
   program
     .command("list")
+    .description("list the worktrees, the main checkout first")
+    .option("--status", "add changed files, and commits ahead of and behind the target")
     .option("--all", "add removed worktrees")
-    .action(async ({ all }: { all?: boolean }) => {
-      const worktrees = await (await session.open()).worktrees.list({ removed: all });
-      session.print({ worktrees }, () => worktrees.map(({ name }) => name).join("\n"));
+    .action(async ({ status, all }: { status?: boolean; all?: boolean }) => {
+      const manager = await session.open();
+      const listed = await manager.worktrees.list({ removed: all });
+      const worktrees = status ? await manager.worktrees.withChanges(listed) : listed;
+      session.warnOf(manager.ledgerProblem());
+      session.print({ worktrees }, () =>
+        renderWorktrees(worktrees, tasksById(manager), manager.location.currentPath),
+      );
+    });
+
+  program
+    .command("status [name]")
+    .description("show a worktree (default: this one), and what removing it would lose")
+    .action(async (name: string | undefined) => {
+      const manager = await session.open();
+      const found = await manager.worktrees.get(name);
+      const [worktree = found] = await manager.worktrees.withChanges([found]);
+      session.warnOf(manager.ledgerProblem());
+      session.print(worktree, () => renderStatus(worktree, tasksById(manager)));
+    });
+
+  program
+    .command("enter <name>")
+    .description("start or resume work in a worktree, and print its path")
+    .option("--open", "open it in VS Code, or in the editor that WTASK_EDITOR names")
+    .action(async (name: string, { open }: { open?: boolean }) => {
+      const worktree = await (await session.open()).worktrees.enter(name);
+      if (open) await openInEditor(worktree.path);
+      // `cd "$(wtask enter NAME)"` needs the exact path.
+      session.print(worktree, () =>
+        process.stdout.isTTY ? printable(worktree.path) : worktree.path,
+      );
+    });
+
+  program
+    .command("keep <name>")
+    .description("put a worktree aside; its folder, branch and task stay")
+    .option("--reason <text>", "why it is kept")
+    .option("--complete-task", "mark its task as completed")
+    .action(async (name: string, options: KeepOptions) => {
+      const worktree = await (await session.open()).worktrees.keep(name, options);
+      const { task_id } = worktree;
+      const completed = options.completeTask && task_id ? `, and completed task #${task_id}` : "";
+      session.print(worktree, () =>
+        printable(`Kept ${worktree.name} at ${worktree.path}${completed}`),
+      );
     });
 }

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { simpleGit } from "simple-git";
 import { userEnvironment } from "../shared/environment";
 import { cancelled, failed } from "../shared/errors";
@@ -140,7 +140,7 @@ export class Git {
       // simple-git takes a silent failure for success and decodes binary output, so take both raw.
       errors: (_error, { exitCode, stdOut, stdErr }) => {
         result = {
-          exitCode: (exitCode as number | null) ?? -1,
+          exitCode: Number.isInteger(exitCode) ? exitCode : -1,
           stdout: Buffer.concat(stdOut.splice(0)),
           stderr: Buffer.concat(stdErr).toString(),
         };
@@ -155,10 +155,9 @@ export class Git {
           const decoder = new TextDecoder();
           stderr.on("data", (chunk: Buffer) => onStderr(decoder.decode(chunk, { stream: true })));
         }
-        if (consume) {
-          const stream = stdout.removeAllListeners("data") as Readable;
-          consumed = consume(stream);
-          consumed.catch(() => stream.destroy());
+        if (consume && stdout instanceof Readable) {
+          consumed = consume(stdout.removeAllListeners("data"));
+          consumed.catch(() => stdout.destroy());
         }
       })
       .raw([...args]);

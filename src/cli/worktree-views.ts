@@ -1,0 +1,100 @@
+import { homedir } from "node:os";
+import { join, relative } from "node:path";
+import type { Changes, Task, Worktree, WorktreeManager } from "../core/manager";
+import { isInside, samePath } from "../core/shared/paths";
+import { shorten } from "../core/shared/text";
+import { ago, fields, table, type Cell } from "./format";
+
+/** `changes` is absent where it was not asked for, and null where it could not be read. */
+type Shown = Worktree & { changes?: Changes | null };
+type Tasks = ReadonlyMap<number | null, Task>;
+
+export function renderWorktrees(
+  worktrees: readonly Shown[],
+  tasks: Tasks,
+  currentPath: string | null,
+): string {
+  if (worktrees.length === 0) return "No worktrees. Make one: wtask create NAME";
+  return table(
+    ["", "NAME", "STATE", "CHANGES", "TASK", "BRANCH", "IN USE BY", "PATH"],
+    worktrees.map((worktree) => [
+      worktree.status !== "removed" && samePath(worktree.path, currentPath ?? "") ? "*" : "",
+      { text: worktree.name, style: worktree.status === "removed" ? "dim" : "bold" },
+      stateOf(worktree),
+      changesOf(worktree),
+      shorten(taskOf(worktree, tasks), 36),
+      branchOf(worktree),
+      shorten(usersOf(worktree), 30),
+      { text: worktree.status === "removed" ? "" : fromHome(worktree.path), style: "dim" },
+    ]),
+  );
+}
+
+export function renderStatus(worktree: Shown, tasks: Tasks): string {
+  const { base, closeout, last_command_preview: command } = worktree;
+  return fields({
+    name: { text: worktree.name, style: "bold" },
+    state: stateOf(worktree),
+    "locked for": worktree.lock_reason,
+    reason: worktree.status === "active" ? null : closeout?.reason,
+    task: taskOf(worktree, tasks),
+    path: worktree.path,
+    branch: branchOf(worktree),
+    base: base && `${base.ref} at ${base.commit.slice(0, 8)}`,
+    target: worktree.target,
+    changes: changesOf(worktree),
+    "in use by": usersOf(worktree),
+    created: ago(worktree.created_at),
+    entered: ago(worktree.last_entered_at),
+    "last command": command && `${command} (${ago(worktree.last_command_at)})`,
+    removed: worktree.status === "removed" ? ago(worktree.removed_at) : null,
+  });
+}
+
+/** Empty if the ledger cannot be read: what git knows is shown all the same. */
+export function tasksById(manager: WorktreeManager): Tasks {
+  if (manager.ledgerProblem()) return new Map();
+  return new Map(manager.tasks.list().map((task) => [task.id, task]));
+}
+
+function stateOf(worktree: Worktree): Cell {
+  const { health, status, busy_with } = worktree;
+  const words = [
+    worktree.main ? "main checkout" : status,
+    health !== "ok" && health,
+    busy_with && `${busy_with} under way`,
+    worktree.locked && "locked",
+    worktree.foreign && "foreign",
+    worktree.ephemeral && "temporary",
+  ];
+  const style = health !== "ok" ? "red" : status === "active" ? undefined : "dim";
+  return { text: words.filter(Boolean).join(", "), style };
+}
+
+function changesOf({ changes, status }: Shown): Cell {
+  if (changes === undefined || status === "removed") return "";
+  if (changes === null) return { text: "unknown", style: "red" };
+  const { files, ahead, behind } = changes;
+  const words = [
+    files === 0 ? "clean" : `${files} ${files === 1 ? "file" : "files"}`,
+    ahead > 0 && `↑${ahead}`,
+    behind > 0 && `↓${behind}`,
+  ];
+  return { text: words.filter(Boolean).join(" "), style: files > 0 ? "yellow" : undefined };
+}
+
+function taskOf({ task_id }: Worktree, tasks: Tasks): string {
+  return task_id === null ? "" : `#${task_id} ${tasks.get(task_id)?.subject ?? ""}`;
+}
+
+function branchOf({ branch, head }: Worktree): string {
+  return branch ?? (head ? `detached at ${head.slice(0, 8)}` : "");
+}
+
+function usersOf({ used_by }: Worktree): string {
+  return used_by.map(({ label }) => label).join(", ");
+}
+
+function fromHome(path: string): string {
+  return isInside(homedir(), path) ? join("~", relative(homedir(), path)) : path;
+}
