@@ -1,0 +1,126 @@
+import { matches, textsOf, until, untilOneMatches, type Text } from "./waiting";
+import type { Window } from "./window";
+
+/** A view in the side bar. A row is named by its exact label, or else by any text that it shows. */
+export class Tree {
+  constructor(
+    private readonly window: Window,
+    private readonly title: string,
+  ) {}
+
+  get pane() {
+    const { page } = this.window;
+    const heading = page.locator(".pane-header .title").getByText(this.title, { exact: true });
+    return page.locator(".part.sidebar .pane", { has: heading });
+  }
+
+  /** The rows in sight, top to bottom, each as "label description". */
+  async rows() {
+    return (await this.read()).map((row) => row.text);
+  }
+
+  /** Waits for a row, and returns its whole text. */
+  waitForRow(text: Text) {
+    return untilOneMatches(() => this.rows(), text, `a row in ${this.title}`);
+  }
+
+  async waitForNoRow(text: Text) {
+    const isGone = (rows: string[]) => !rows.some((row) => matches(row, text));
+    await until(() => this.rows(), isGone, `${text} leave ${this.title}`);
+  }
+
+  /** Waits for the text of an empty view, and returns all of it. */
+  waitForWelcome(text: Text) {
+    const welcome = this.pane.locator(".welcome-view-content:visible");
+    return untilOneMatches(() => textsOf(welcome), text, `a welcome in ${this.title}`);
+  }
+
+  async row(text: Text) {
+    const find = (rows: Awaited<ReturnType<Tree["read"]>>) =>
+      rows.find((row) => row.label === text) ?? rows.find((row) => matches(row.text, text));
+    const { index } = find(await until(() => this.read(), find, `${text} in ${this.title}`));
+    return this.pane.locator(`[role=treeitem][data-index="${index}"]`);
+  }
+
+  async click(text: Text) {
+    await this.window.act(`click ${text}`);
+    await (await this.row(text)).click({ position: onLabel });
+  }
+
+  async expand(text: Text) {
+    const row = await this.row(text);
+    if ((await row.getAttribute("aria-expanded")) === "true") return;
+    await this.window.act(`expand ${text}`);
+    await row.locator(".monaco-tl-twistie").click();
+  }
+
+  /** Adds the rows to the selection, without running what a plain click would. */
+  async select(...texts: Text[]) {
+    for (const text of texts) {
+      const row = await this.row(text);
+      if ((await row.getAttribute("aria-selected")) === "true") continue;
+      await this.window.act(`select ${text}`);
+      await row.click({ position: onLabel, modifiers: ["ControlOrMeta"] });
+    }
+  }
+
+  /** Right-clicks a row, and returns the menu's entries. The menu stays open. */
+  async openMenu(text: Text) {
+    await this.window.act(`right-click ${text}`);
+    await (await this.row(text)).click({ position: onLabel, button: "right" });
+    await this.menuEntries.first().waitFor();
+    return textsOf(this.menuEntries);
+  }
+
+  async chooseFromMenu(text: Text, entry: string) {
+    const entries = await this.openMenu(text);
+    if (!entries.includes(entry)) throw new Error(`No "${entry}" among: ${entries.join(", ")}`);
+    await this.window.act(`choose ${entry}`);
+    // A new menu ignores the mouse button for a moment, but not the keyboard.
+    await this.menuEntries.nth(entries.indexOf(entry)).hover();
+    await this.window.page.keyboard.press("Enter");
+  }
+
+  /** Clicks a row's inline button, by its tooltip. */
+  async clickInline(text: Text, name: Text) {
+    await this.window.act(`click ${name}`);
+    const row = await this.row(text);
+    await row.hover({ position: onLabel });
+    await row.getByRole("button", { name }).first().click();
+  }
+
+  /** Clicks a button in the view's title or its welcome text. */
+  async clickButton(name: Text) {
+    await this.window.act(`click ${name}`);
+    await this.pane.locator(".pane-header").hover();
+    await this.pane.getByRole("button", { name }).first().click();
+  }
+
+  /** Hovers over a row, and returns its tooltip. */
+  async tooltip(text: Text) {
+    await (await this.row(text)).hover({ position: onLabel });
+    const hover = this.window.page.locator(".monaco-hover:visible");
+    return untilOneMatches(() => textsOf(hover), /^(?!Loading)\S/, "a tooltip");
+  }
+
+  private get menuEntries() {
+    return this.window.page.locator(".monaco-menu .action-menu-item .action-label:not(.separator)");
+  }
+
+  /** The list reuses its elements, so their order in the page is not the order on screen. */
+  private async read() {
+    const rows = await this.pane.locator("[role=treeitem]:visible").evaluateAll((elements) =>
+      elements.map((row) => ({
+        index: Number(row.dataset.index),
+        label: row.querySelector(".label-name")?.textContent,
+        description: row.querySelector(".label-description")?.textContent ?? "",
+      })),
+    );
+    return rows
+      .sort((a, b) => a.index - b.index)
+      .map((row) => ({ ...row, text: `${row.label} ${row.description}`.trim() }));
+  }
+}
+
+/** Right of the twistie and left of the inline buttons. */
+const onLabel = { x: 70, y: 11 };
