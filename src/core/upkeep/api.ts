@@ -1,1 +1,1 @@
-export {};
+export { checkIntegrated, integratedStates, type IntegratedState } from "./integrated";
