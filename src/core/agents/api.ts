@@ -1,1 +1,2 @@
-export {};
+export type { Agent } from "./current-agent";
+export { stop } from "./stop";

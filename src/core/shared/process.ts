@@ -84,9 +84,12 @@ async function start(
   mark: string,
 ): Promise<{ child: ChildProcess; pid: number }> {
   if (!exists(cwd)) throw failed("folder_missing", t("The folder {0} does not exist.", cwd));
+  const inherited = userEnvironment();
+  // It lets the editor's binary run our script, and would break any Electron app of the user's.
+  delete inherited.ELECTRON_RUN_AS_NODE;
   const options: SpawnOptions = {
     cwd,
-    env: markedEnvironment({ ...userEnvironment(), PWD: cwd, ...env }, mark),
+    env: markedEnvironment({ ...inherited, PWD: cwd, ...env }, mark),
     stdio: attached ? "inherit" : ["ignore", "pipe", "pipe"],
     // A group of its own can be ended as one, but has no terminal.
     detached: !attached && process.platform !== "win32",
