@@ -1,0 +1,2 @@
+export { follow } from "./follower";
+export type { FollowedRow, Follower, FollowListeners } from "./follower";

@@ -1,0 +1,208 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Divergence } from "../git/rev-list";
+import type { StatusEntry } from "../git/status";
+import type { Repository } from "../repository";
+import { toWtaskError, type WtaskError } from "../shared/errors";
+import { canonical } from "../shared/paths";
+import type { Ledger } from "../store/schema";
+import { describeTasks, type Task } from "../tasks/task";
+import { divergences, isReadable } from "../worktrees/changes";
+import { surveyWorktrees } from "../worktrees/survey";
+import { describeWorktrees, type Worktree } from "../worktrees/worktree";
+import { GitFolderWatch } from "./git-folder-watch";
+import { SETTLE_MS, StatusBoard } from "./status-board";
+import { cannotWatch } from "./watch-error";
+import { watchPresence, type Watch } from "./watch-folder";
+
+/** In `files` and `divergence`, undefined is not known yet and null could not be read. */
+export interface FollowedRow {
+  worktree: Worktree;
+  files: StatusEntry[] | null | undefined;
+  divergence: Divergence | null | undefined;
+}
+
+export interface FollowListeners {
+  /** The rows, the tasks or the error changed. */
+  onChange: () => void;
+  /** A checkout's content may have changed, even if its status is the same. */
+  onFilesChanged?: (worktreePath: string) => void;
+}
+
+/** Keeps the worktrees, their status and the tasks current. Events are only hints to read again. */
+export function follow(repo: Repository, listeners: FollowListeners): Follower {
+  return new Follower(repo, listeners);
+}
+
+export class Follower {
+  private worktrees: Worktree[] | undefined;
+  private counts = new Map<string, Divergence | null>();
+  private ledger: Ledger | undefined;
+  private taskList: Task[] = [];
+  private listError: WtaskError | null = null;
+  private ledgerError: WtaskError | null = null;
+  private watchError: WtaskError | null = null;
+  private readonly board: StatusBoard;
+  private readonly gitFolder: GitFolderWatch;
+  private readonly presences = new Map<string, Watch>();
+  private lastReading: Promise<void> = Promise.resolve();
+  private nextReading: Promise<void> | undefined;
+  private listTimer: NodeJS.Timeout | undefined;
+  private announcement: NodeJS.Immediate | undefined;
+  private disposed = false;
+
+  constructor(
+    private readonly repo: Repository,
+    private readonly listeners: FollowListeners,
+  ) {
+    const onListChanged = (): void => this.readListSoon();
+    this.board = new StatusBoard(repo, {
+      onChange: () => this.announce(),
+      onFilesChanged: (path) => listeners.onFilesChanged?.(path),
+      onListChanged,
+    });
+    this.gitFolder = new GitFolderWatch(repo.commonDir, {
+      onListChanged,
+      onStatusChanged: (gitDir) => this.board.reread((it) => !gitDir || it.gitDir === gitDir),
+    });
+    void this.readListInTurn();
+  }
+
+  /** The main checkout first; removed worktrees too. */
+  rows(): FollowedRow[] {
+    const isBlind = this.listError !== null || this.watchError !== null;
+    return (this.worktrees ?? []).map((worktree) => {
+      if (worktree.busy_with !== null) return { worktree, files: undefined, divergence: undefined };
+      if (isBlind || !isReadable(worktree)) return { worktree, files: null, divergence: null };
+      const { path } = worktree;
+      return { worktree, files: this.board.filesOf(path), divergence: this.counts.get(path) };
+    });
+  }
+
+  tasks(): Task[] {
+    return this.taskList;
+  }
+
+  error(): WtaskError | null {
+    return this.listError ?? this.ledgerError ?? this.watchError ?? this.board.watchError();
+  }
+
+  /** Reads the list and the ledger now, and tries again whatever failed. Never rejects. */
+  refresh(): Promise<void> {
+    this.board.reread(({ files }) => files === null);
+    return this.readListInTurn();
+  }
+
+  /** Also reads every status again, for changes that give no event, as on a network drive. */
+  refreshAll(): Promise<void> {
+    this.board.reread(() => true);
+    return this.readListInTurn();
+  }
+
+  /** The editor saved this file. */
+  hint(absolutePath: string): void {
+    this.board.hint(canonical(absolutePath));
+  }
+
+  /** While hidden, only the current checkout is read; another that changes becomes unknown. */
+  setVisible(visible: boolean): void {
+    this.board.setVisible(visible);
+    // A process that was killed leaves its lease behind, and gives no event.
+    if (visible && this.worktrees?.some(({ used_by }) => used_by.length > 0)) this.readListSoon();
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.listTimer);
+    clearImmediate(this.announcement);
+    this.gitFolder.close();
+    this.board.follow([]);
+    for (const watch of this.presences.values()) watch.close();
+  }
+
+  private readListSoon(): void {
+    this.listTimer ??= setTimeout(() => {
+      this.listTimer = undefined;
+      void this.readListInTurn();
+    }, SETTLE_MS).unref();
+  }
+
+  /** One reading at a time, and at most one waiting behind it. */
+  private readListInTurn(): Promise<void> {
+    this.nextReading ??= this.lastReading.then(async () => {
+      this.nextReading = undefined;
+      if (this.disposed) return;
+      const before = [this.worktrees, this.counts, this.taskList, this.error()?.message];
+      this.listError = await this.readList().then(() => null, toWtaskError);
+      const after = [this.worktrees, this.counts, this.taskList, this.error()?.message];
+      if (!isDeepStrictEqual(before, after)) this.announce();
+    });
+    return (this.lastReading = this.nextReading);
+  }
+
+  private async readList(): Promise<void> {
+    const { repo } = this;
+    this.watchError = await this.watchRecords().then(() => null, cannotWatch(repo.commonDir));
+    if (this.watchError) this.gitFolder.reset();
+    const facts = await surveyWorktrees(repo);
+    const worktrees = await describeWorktrees(repo, facts);
+    if (this.disposed) return;
+
+    this.readTasks();
+    if (!isDeepStrictEqual(worktrees, this.worktrees)) {
+      this.worktrees = worktrees;
+      this.announce();
+    }
+    const readable = worktrees.filter(isReadable);
+    const gitDirs = new Map(facts.filter((it) => it.gitDir).map((it) => [it.path, it.gitDir]));
+    this.board.follow(
+      readable
+        .toSorted((a, b) => Number(a.status === "kept") - Number(b.status === "kept"))
+        .map(({ path, head }) => ({ path, head, gitDir: gitDirs.get(path) ?? null })),
+    );
+    this.watchError ??= await this.watchRecords().then(() => null, cannotWatch(repo.commonDir));
+    const counts = await divergences(repo, readable);
+    this.counts = new Map(readable.map(({ path }, index) => [path, counts[index] ?? null]));
+  }
+
+  private readTasks(): void {
+    const { ledger, problem } = this.repo.store.ledgerFile.read();
+    this.ledgerError = problem;
+    if (ledger !== this.ledger) this.taskList = describeTasks(ledger, ledger.tasks);
+    this.ledger = ledger;
+  }
+
+  private async watchRecords(): Promise<void> {
+    const wanted = new Set([this.repo.commonDir]);
+    for (const { path, status, health } of this.worktrees ?? []) {
+      if (status !== "removed") wanted.add(health === "ok" ? path : join(path, ".git"));
+    }
+    for (const path of this.presences.keys()) if (!wanted.has(path)) this.endPresence(path);
+    for (const path of wanted) {
+      if (this.presences.has(path)) continue;
+      const onChange = (): void => {
+        this.endPresence(path);
+        if (path === this.repo.commonDir) this.gitFolder.reset();
+        this.board.restart(path);
+        this.readListSoon();
+      };
+      this.presences.set(path, watchPresence(path, onChange));
+      // It may have come back before the watch was there.
+      if (path !== this.repo.commonDir && path.endsWith(".git")) this.readListSoon();
+    }
+    await this.gitFolder.extend();
+  }
+
+  private endPresence(path: string): void {
+    this.presences.get(path)?.close();
+    this.presences.delete(path);
+  }
+
+  private announce(): void {
+    if (this.disposed) return;
+    this.announcement ??= setImmediate(() => {
+      this.announcement = undefined;
+      this.listeners.onChange();
+    });
+  }
+}

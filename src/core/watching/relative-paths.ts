@@ -1,0 +1,15 @@
+// Paths as git gives them: from the top of a checkout, with forward slashes. The top is "".
+
+export function childOf(folder: string, name: string): string {
+  return folder === "" ? name : `${folder}/${name}`;
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+}
+
+/** Whether the path, or a folder above it, is one of `paths`. */
+export function isWithin(paths: ReadonlySet<string>, path: string): boolean {
+  for (let at = path; !paths.has(at); at = parentOf(at)) if (at === "") return false;
+  return true;
+}
