@@ -15,6 +15,7 @@ export interface CodeServerOptions {
   workspaceTrust?: boolean;
   /** Without one, anyone who can reach the loopback port is let in. */
   password?: string;
+  /** Added to the environment of extensions and terminals. */
   env?: Record<string, string>;
 }
 

@@ -9,10 +9,12 @@ import { userCache } from "../user-cache";
  * WTASK_EDITOR=desktop or WTASK_EDITOR=code-server leaves no choice.
  */
 export function wantsDesktop(): boolean {
-  const { WTASK_EDITOR, DISPLAY, WAYLAND_DISPLAY } = process.env;
+  const { WTASK_EDITOR, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME } = process.env;
   if (WTASK_EDITOR === "desktop") return true;
   if (WTASK_EDITOR === "code-server") return false;
   if (WTASK_EDITOR) throw new Error(`WTASK_EDITOR is desktop or code-server, not ${WTASK_EDITOR}.`);
+  // In WSL, `code` is the Windows program, which takes no profile from here.
+  if (WSL_DISTRO_NAME) return false;
   return process.platform !== "linux" || Boolean(DISPLAY || WAYLAND_DISPLAY);
 }
 
