@@ -1,0 +1,100 @@
+import type * as vscode from "vscode";
+import type { CreateRequest } from "../../core/manager";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { Project } from "../model/project";
+import { isUsable, mostRecentFirst, type TaskRow, type WorktreeRow } from "../model/rows";
+import { createWorktree } from "../setup/create-flow";
+import { pickStartPoint, startChoices, type StartChoice } from "../setup/start-choices";
+import { iconButton, pickWithButtons } from "../ui/button-pick";
+import { askText, chooseProject, chooseTasks, worktreeItem } from "../ui/choose";
+import { inertLabel } from "../ui/inert-text";
+import { dotted, taskLabel } from "../ui/labels";
+import { enterWorktree } from "../windows";
+
+type EnterItem = vscode.QuickPickItem &
+  ({ row: WorktreeRow } | { start: StartChoice | undefined; taskId?: number });
+
+export function addEnterCommands(editor: Editor): void {
+  editor.command("enter", async (...args) => {
+    const { model } = editor;
+    // A view's title button passes the focused row, and the palette nothing.
+    const project = await chooseProject(model, args[0] ? args : [model.activeRow]);
+    await showEnterPick(editor, project);
+  });
+  editor.command("enterTask", async (...args) => {
+    const [row] = await chooseTasks(editor.model, args, {
+      placeholder: t("Choose the task to work on"),
+      accepts: ({ task }) => task.worktree !== null || task.status !== "completed",
+    });
+    await enterTask(editor, row);
+  });
+}
+
+async function showEnterPick(editor: Editor, project: Project): Promise<void> {
+  const openHere = iconButton("window", t("Open in This Window"));
+  const otherBase = iconButton("git-branch", t("Start from Somewhere Else…"));
+  const stayHere = iconButton("new-folder", t("Create Without Opening"));
+  const starts = await startChoices(project);
+  const [usual] = starts;
+
+  const worktrees = mostRecentFirst(
+    editor.model.rows.filter((row) => isUsable(row) && !row.current),
+  );
+  const tasks = project.tasks.filter((task) => task.status !== "completed" && !task.worktree);
+  const items: EnterItem[] = [
+    ...worktrees.map((row) => ({ ...worktreeItem(editor.model, row), row, buttons: [openHere] })),
+    ...tasks.toReversed().map((task) => ({
+      label: `$(circle-large-outline) ${inertLabel(taskLabel(task))}`,
+      description: inertLabel(dotted(task.owner, usual && t("new worktree from {0}", usual.from))),
+      buttons: [otherBase, stayHere],
+      start: usual,
+      taskId: task.id,
+    })),
+    // Last, so that they are what Enter picks when the typed text matches nothing else.
+    ...starts.map((start) => ({
+      label: `$(add) ${inertLabel(t("New task from {0}", start.from))}`,
+      description: start.note,
+      alwaysShow: true,
+      buttons: [otherBase, stayHere],
+      start,
+    })),
+  ];
+  const { item, button, typed } = await pickWithButtons(items, {
+    title:
+      editor.model.projects.length > 1
+        ? t("Enter Worktree: {0}", project.name)
+        : t("Enter Worktree"),
+    placeholder: t("Type what you want to do, or choose a worktree or a task"),
+  });
+
+  if ("row" in item) {
+    await enterWorktree(editor, item.row.project, item.row.worktree, button && "thisWindow");
+    return;
+  }
+  const work: CreateRequest =
+    item.taskId === undefined
+      ? { newTask: { subject: typed.trim() || (await askSubject()) } }
+      : { taskId: item.taskId };
+  const start = button === otherBase ? await pickStartPoint(project) : item.start?.request;
+  await createWorktree(editor, project, { ...start, ...work }, { open: button !== stayHere });
+}
+
+async function enterTask(editor: Editor, { project, task }: TaskRow): Promise<void> {
+  const bound = project.rows.find(
+    (row) => row.task?.id === task.id && row.worktree.status !== "removed",
+  );
+  if (bound) return enterWorktree(editor, project, bound.worktree);
+  const [usual] = await startChoices(project);
+  await createWorktree(editor, project, { ...usual?.request, taskId: task.id }, { open: true });
+}
+
+export async function askSubject(value?: string): Promise<string> {
+  const subject = await askText({
+    prompt: t("What do you want to do?"),
+    placeHolder: t("Fix login"),
+    value,
+    validateInput: (text) => (text.trim() ? undefined : t("A task needs a subject.")),
+  });
+  return subject.trim();
+}

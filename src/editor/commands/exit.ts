@@ -1,0 +1,78 @@
+import * as vscode from "vscode";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import { idOf, isLinked, type WorktreeRow } from "../model/rows";
+import { removeWorktrees } from "../removal/remove-flow";
+import { iconButton, pickWithButtons } from "../ui/button-pick";
+import { askText, chooseWorktrees } from "../ui/choose";
+import { inertLabel } from "../ui/inert-text";
+import { dotted, stateSentences, taskLabel } from "../ui/labels";
+import { leaveWorktree } from "../windows";
+
+interface ExitItem extends vscode.QuickPickItem {
+  run(reason: string | undefined): PromiseLike<unknown>;
+}
+
+export function addExitCommands(editor: Editor): void {
+  editor.command("exit", async (...args) => {
+    const [row] = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Choose the worktree to exit"),
+      accepts: isLinked,
+      preferCurrent: true,
+    });
+    const { item, button } = await pickWithButtons(exitItems(editor, row), {
+      title: t("Exit {0}", row.task ? taskLabel(row.task, 60) : row.worktree.name),
+      placeholder: dotted(...stateSentences(row)) || t("Keep or remove this worktree"),
+    });
+    await item.run(button && (await askText({ prompt: t("Your reason, for the record") })));
+  });
+}
+
+function exitItems(editor: Editor, row: WorktreeRow): ExitItem[] {
+  const { worktree, task, project } = row;
+  const unfinished = task !== undefined && task.status !== "completed";
+  const buttons = [iconButton("comment", t("With a Reason…"))];
+  const keep = async (reason: string | undefined, completeTask: boolean): Promise<void> => {
+    await project.manager.worktrees.keep(idOf(row), { reason, completeTask });
+    await leaveWorktree(row);
+  };
+  const command = (name: string) => () =>
+    vscode.commands.executeCommand(`worktreeTasks.${name}`, row);
+
+  const items: (ExitItem | false)[] = [
+    {
+      label: `$(bookmark) ${t("Keep")}`,
+      description: t("Come back to it later"),
+      buttons,
+      run: (reason) => keep(reason, false),
+    },
+    {
+      label: `$(trash) ${t("Remove")}`,
+      description: unfinished
+        ? t("The branch stays, and the task goes back to pending")
+        : t("The branch stays, and you can undo it"),
+      buttons,
+      run: (reason) => removeWorktrees(editor, [row], { reason, task: "release" }),
+    },
+    unfinished && {
+      label: `$(pass) ${t("Complete Task and Keep")}`,
+      buttons,
+      run: (reason) => keep(reason, true),
+    },
+    unfinished && {
+      label: `$(pass) ${t("Complete Task and Remove")}`,
+      buttons,
+      run: (reason) => removeWorktrees(editor, [row], { reason, task: "complete" }),
+    },
+    worktree.target !== null && {
+      label: `$(git-merge) ${inertLabel(t("Merge into {0} and Remove", worktree.target))}`,
+      run: command("mergeAndRemove"),
+    },
+    worktree.branch !== null && {
+      label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
+      description: t("The worktree is kept"),
+      run: command("push"),
+    },
+  ];
+  return items.filter((item) => item !== false);
+}

@@ -1,0 +1,35 @@
+import * as vscode from "vscode";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import { pickOne } from "../ui/choose";
+
+type Action = [icon: string, label: string, command: string];
+
+/** What a click on the status bar item offers. */
+export function addStatusActions(editor: Editor): void {
+  editor.command("showActions", async () => {
+    const row = editor.model.activeRow;
+    const flags = row ? editor.notesOf(row).flatMap((note) => note.flags ?? []) : [];
+    const forWorktree: (Action | false)[] = [
+      ["sign-out", t("Exit Worktree…"), "exit"],
+      flags.includes("conflicts") && ["warning", t("Show Conflicts"), "showConflicts"],
+      ["diff-multiple", t("Review Changes"), "review"],
+      ["beaker", t("Verify"), "verify"],
+      ["git-pull-request-go-to-changes", t("Update from Target"), "updateFromTarget"],
+      ["tools", t("Run Setup Again"), "runSetup"],
+    ];
+    const general: Action[] = [
+      ["sign-in", t("Enter Worktree…"), "enter"],
+      ["list-tree", t("Show Worktrees"), "worktrees.focus"],
+      ["clear-all", t("Clean Up Worktrees…"), "cleanUp"],
+    ];
+    const own = row && !row.worktree.main ? forWorktree.filter((action) => action !== false) : [];
+    const items = [...own, ...general].map((action) => ({
+      label: `$(${action[0]}) ${action[1]}`,
+      command: `worktreeTasks.${action[2]}`,
+      args: own.includes(action) ? [row] : [],
+    }));
+    const { command, args } = await pickOne(items, t("Choose an action"));
+    await vscode.commands.executeCommand(command, ...args);
+  });
+}

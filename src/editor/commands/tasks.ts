@@ -1,0 +1,122 @@
+import { userInfo } from "node:os";
+import * as vscode from "vscode";
+import type { Task, WorktreeManager } from "../../core/manager";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import { idOf, isLinked, type TaskRow } from "../model/rows";
+import { askText, chooseProject, chooseTasks, chooseWorktrees, type Some } from "../ui/choose";
+import { inertLabel } from "../ui/inert-text";
+import { taskLabel } from "../ui/labels";
+import { ask } from "../ui/messages";
+import { askSubject } from "./enter";
+
+type Tasks = WorktreeManager["tasks"];
+
+export function addTaskCommands(editor: Editor): void {
+  const { model } = editor;
+  const onTasks = (
+    name: string,
+    accepts: (task: Task) => boolean,
+    run: (rows: Some<TaskRow>) => Promise<unknown>,
+  ): void =>
+    editor.command(name, async (...args) => {
+      const placeholder = t("Choose a task");
+      await run(
+        await chooseTasks(model, args, { placeholder, accepts: ({ task }) => accepts(task) }),
+      );
+    });
+  const each = (act: (tasks: Tasks, id: number) => Promise<Task>) => async (rows: TaskRow[]) => {
+    for (const { project, task } of rows) await act(project.manager.tasks, task.id);
+  };
+  const any = (): boolean => true;
+  const unfinished = (task: Task): boolean => task.status !== "completed";
+
+  editor.command("addTask", async (...args) => {
+    const { manager } = await chooseProject(model, args);
+    await manager.tasks.add({ subject: await askSubject() });
+  });
+  onTasks("editTask", any, async ([{ project, task }]) =>
+    project.manager.tasks.edit(task.id, { subject: await askSubject(task.subject) }),
+  );
+  onTasks("describeTask", any, ([row]) => editDescription(row));
+  onTasks("blockTask", unfinished, ([row]) => chooseBlockers(row));
+  onTasks(
+    "completeTask",
+    unfinished,
+    each((tasks, id) => tasks.complete(id)),
+  );
+  onTasks(
+    "reopenTask",
+    (task) => !unfinished(task),
+    each((tasks, id) => tasks.reopen(id)),
+  );
+  onTasks(
+    "unbindTask",
+    (task) => task.worktree !== null,
+    each((tasks, id) => tasks.unbind(id)),
+  );
+  onTasks(
+    "releaseTask",
+    (task) => task.owner !== null || task.status === "in_progress",
+    each((tasks, id) => tasks.release(id)),
+  );
+  onTasks(
+    "claimTask",
+    (task) => unfinished(task) && task.owner === null,
+    async (rows) => {
+      const owner = await askText({ prompt: t("Who takes it?"), value: userInfo().username });
+      await each((tasks, id) => tasks.claim(id, owner))(rows);
+    },
+  );
+  onTasks(
+    "bindTask",
+    (task) => unfinished(task) && task.worktree === null,
+    async ([{ project, task }]) => {
+      const [row] = await chooseWorktrees(model, [], {
+        placeholder: t("Choose the worktree for {0}", taskLabel(task)),
+        accepts: (it) => it.project === project && isLinked(it) && !it.task,
+      });
+      await project.manager.tasks.bind(task.id, idOf(row));
+    },
+  );
+  onTasks(
+    "deleteTask",
+    (task) => task.worktree === null,
+    async (rows) => {
+      const question =
+        rows.length === 1 ? t("Delete this task?") : t("Delete {0} tasks?", rows.length);
+      const detail = rows
+        .slice(0, 10)
+        .map(({ task }) => taskLabel(task))
+        .join("\n");
+      if (await ask(question, detail, t("Delete")))
+        await each((tasks, id) => tasks.remove(id))(rows);
+    },
+  );
+}
+
+/** An input box has one line, so line breaks are shown as ⏎ and put back afterwards. */
+async function editDescription({ project, task }: TaskRow): Promise<void> {
+  const value = (task.description ?? "").replace(/\r?\n/g, "⏎");
+  const edited = await askText({ prompt: t("Describe {0}", taskLabel(task)), value });
+  if (edited === value) return;
+  await project.manager.tasks.edit(task.id, { description: edited.replaceAll("⏎", "\n") });
+}
+
+async function chooseBlockers({ project, task }: TaskRow): Promise<void> {
+  const items = project.tasks
+    .map((other) => ({
+      other,
+      label: inertLabel(taskLabel(other)),
+      picked: task.blocked_by.includes(other.id),
+    }))
+    .filter(
+      ({ other, picked }) => other.id !== task.id && (picked || other.status !== "completed"),
+    );
+  const picked = await vscode.window.showQuickPick(items, {
+    canPickMany: true,
+    placeHolder: t("Choose the tasks that {0} waits for", taskLabel(task)),
+  });
+  if (picked)
+    await project.manager.tasks.edit(task.id, { blockedBy: picked.map(({ other }) => other.id) });
+}

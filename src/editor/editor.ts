@@ -1,0 +1,98 @@
+import * as vscode from "vscode";
+import type { GitCall, Host } from "../core/manager";
+import { printable, t, useTranslator } from "../core/shared/text";
+import type { WorktreeRow } from "./model/rows";
+import { WorkspaceModel } from "./model/workspace-model";
+import { reportError } from "./ui/errors";
+import { showWarning } from "./ui/messages";
+
+/** What a feature has to say about a worktree. */
+export interface RowNote {
+  /** A few words in the row. */
+  text?: string;
+  tooltip?: string;
+  /** Replaces the row's icon; the first note with one wins. */
+  icon?: vscode.ThemeIcon;
+  /** Added to the status bar of the worktree's own window. May hold `$(icons)`. */
+  statusBar?: string;
+  /** Words for the `when` clauses of menus. Rows marked `waiting` are counted in the view's badge. */
+  flags?: string[];
+}
+
+export interface RowContribution {
+  /** Called for every row on every change, so it only reads what is already known. */
+  notes?(row: WorktreeRow): RowNote[];
+  /** What a row with changes expands to. */
+  children?(row: WorktreeRow): Promise<vscode.TreeItem[]>;
+}
+
+/** What every feature of the extension is given. */
+export class Editor {
+  readonly log: vscode.LogOutputChannel;
+  readonly model: WorkspaceModel;
+  readonly rowContributions: RowContribution[] = [];
+  private commandsUnderWay = 0;
+
+  constructor(readonly context: vscode.ExtensionContext) {
+    useTranslator(vscode.l10n.t);
+    this.log = this.own(vscode.window.createOutputChannel("Worktree Tasks", { log: true }));
+    const host: Host = {
+      cliScript: context.asAbsolutePath("dist/cli.js"),
+      onGitCall: (call) => this.log.info(describeCall(call)),
+      onWarning: (message) => {
+        this.log.warn(message);
+        // What goes wrong in the background shows in the rows instead.
+        if (this.commandsUnderWay > 0) void showWarning(message);
+      },
+    };
+    this.model = this.own(new WorkspaceModel(host));
+  }
+
+  /** Disposes of it with the extension. */
+  own<T extends vscode.Disposable>(disposable: T): T {
+    this.context.subscriptions.push(disposable);
+    return disposable;
+  }
+
+  /** Registers `worktreeTasks.<name>` behind the trust check and the error boundary. */
+  command(name: string, run: (...args: unknown[]) => unknown): void {
+    const guarded = async (...args: unknown[]): Promise<unknown> => {
+      if (!vscode.workspace.isTrusted) return askForTrust();
+      await this.model.ready;
+      this.commandsUnderWay++;
+      try {
+        return await run(...args);
+      } catch (error) {
+        void reportError(this.log, error);
+        return undefined;
+      } finally {
+        this.commandsUnderWay--;
+        // After a failure too: it may have changed something.
+        for (const project of this.model.projects) this.inBackground(project.afterCommand());
+      }
+    };
+    this.own(vscode.commands.registerCommand(`worktreeTasks.${name}`, guarded));
+  }
+
+  /** For work that nobody asked for or waits for: a failure goes to the log. */
+  inBackground(work: PromiseLike<unknown>): void {
+    work.then(undefined, (error: unknown) => this.log.error(String(error)));
+  }
+
+  notesOf(row: WorktreeRow): RowNote[] {
+    return this.rowContributions.flatMap((contribution) => contribution.notes?.(row) ?? []);
+  }
+}
+
+async function askForTrust(): Promise<void> {
+  const manage = t("Manage Workspace Trust");
+  const message = t("Worktree Tasks runs git only in a folder that you trust.");
+  if (await showWarning(message, manage)) {
+    await vscode.commands.executeCommand("workbench.trust.manage");
+  }
+}
+
+function describeCall({ args, cwd, milliseconds, exitCode }: GitCall): string {
+  const outcome = exitCode === 0 ? "" : `, exit ${exitCode ?? "unknown"}`;
+  return printable(`git ${args.join(" ")} [${milliseconds.toFixed(0)} ms${outcome}] in ${cwd}`);
+}

@@ -1,0 +1,49 @@
+import type { Changes, StatusEntry, Task, Worktree } from "../../core/manager";
+import type { Project } from "./project";
+
+export interface WorktreeRow {
+  readonly kind: "worktree";
+  readonly project: Project;
+  readonly worktree: Worktree;
+  readonly task: Task | undefined;
+  /** Undefined until it is known, and null if it could not be read. */
+  readonly files: readonly StatusEntry[] | null | undefined;
+  readonly divergence: Omit<Changes, "files"> | null | undefined;
+  /** One of this window's folders is in it. */
+  readonly current: boolean;
+}
+
+export interface TaskRow {
+  readonly kind: "task";
+  readonly project: Project;
+  readonly task: Task;
+}
+
+/** What to give the manager to name exactly this worktree. */
+export function idOf({ worktree }: WorktreeRow): string {
+  return worktree.key ?? worktree.path;
+}
+
+export function isLive({ worktree }: WorktreeRow): boolean {
+  return worktree.status !== "removed";
+}
+
+/** A live worktree, as opposed to the main checkout. */
+export function isLinked(row: WorktreeRow): boolean {
+  return isLive(row) && !row.worktree.main;
+}
+
+export function isUsable(row: WorktreeRow): boolean {
+  return isLive(row) && row.worktree.health === "ok" && row.worktree.busy_with === null;
+}
+
+export function changesOf({ files, divergence }: WorktreeRow): Changes | null | undefined {
+  if (files === null || divergence === null) return null;
+  return files && divergence && { files: files.length, ...divergence };
+}
+
+export function mostRecentFirst(rows: readonly WorktreeRow[]): WorktreeRow[] {
+  const lastUse = ({ worktree }: WorktreeRow): number =>
+    Math.max(worktree.removed_at ?? 0, worktree.last_entered_at ?? 0, worktree.created_at ?? 0);
+  return rows.toSorted((a, b) => lastUse(b) - lastUse(a));
+}

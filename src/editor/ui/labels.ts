@@ -1,0 +1,69 @@
+import * as vscode from "vscode";
+import type { Task } from "../../core/manager";
+import { shorten, t } from "../../core/shared/text";
+import { now } from "../../core/shared/time";
+import { isUsable, type WorktreeRow } from "../model/rows";
+
+export function taskLabel(task: Task, length = 80): string {
+  return `#${task.id} ${shorten(task.subject, length)}`;
+}
+
+/** `●2 ↑1 ↓3`, empty when clean and level. What is not known shows as `…` or `?`, never as clean. */
+export function stateSymbols(row: WorktreeRow): string {
+  if (!isUsable(row)) return "";
+  const { files, divergence } = row;
+  if (files === undefined) return "…";
+  return [
+    files === null ? "●?" : files.length > 0 && `●${files.length}`,
+    divergence === null && "↑?",
+    divergence?.ahead && `↑${divergence.ahead}`,
+    divergence?.behind && `↓${divergence.behind}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The same in words, for tooltips and screen readers. */
+export function stateSentences(row: WorktreeRow): string[] {
+  if (!isUsable(row)) return [];
+  const { files, divergence, worktree } = row;
+  const sentences = [filesSentence(files)];
+  const target = worktree.target ?? worktree.base?.ref ?? "";
+  if (divergence === null) sentences.push(t("Its commits could not be counted"));
+  else if (divergence && divergence.ahead + divergence.behind > 0) {
+    sentences.push(t("{0} ahead of {1}, {2} behind", divergence.ahead, target, divergence.behind));
+  }
+  return sentences;
+}
+
+function filesSentence(files: WorktreeRow["files"]): string {
+  if (files === undefined) return t("Checking for changes…");
+  if (files === null) return t("Its changes could not be read");
+  if (files.length === 0) return t("No uncommitted changes");
+  return files.length === 1 ? t("1 changed file") : t("{0} changed files", files.length);
+}
+
+export function healthLabel({ worktree }: WorktreeRow): string | undefined {
+  if (worktree.busy_with) return worktree.busy_with === "create" ? t("creating…") : t("working…");
+  return {
+    ok: undefined,
+    missing: t("folder missing"),
+    broken: t("link broken"),
+    partial: t("interrupted"),
+  }[worktree.health];
+}
+
+/** "3 days ago" or "in 30 days", in the editor's language. */
+export function relativeTime(time: number): string {
+  const seconds = time - now();
+  const format = new Intl.RelativeTimeFormat(vscode.env.language, { numeric: "auto" });
+  if (Math.abs(seconds) >= 86_400) return format.format(Math.round(seconds / 86_400), "day");
+  if (Math.abs(seconds) >= 3600) return format.format(Math.round(seconds / 3600), "hour");
+  if (Math.abs(seconds) >= 60) return format.format(Math.round(seconds / 60), "minute");
+  return format.format(0, "second");
+}
+
+/** Joins the parts that are there. */
+export function dotted(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,62 @@
+import * as vscode from "vscode";
+import type { Controls } from "../../core/shared/controls";
+import { inertMessage } from "./inert-text";
+
+// Every message goes through here, so that no user's text becomes a link.
+
+export async function showInfo(message: string, ...buttons: string[]): Promise<string | undefined> {
+  return vscode.window.showInformationMessage(inertMessage(message), ...buttons);
+}
+
+export async function showWarning(
+  message: string,
+  ...buttons: string[]
+): Promise<string | undefined> {
+  return vscode.window.showWarningMessage(inertMessage(message), ...buttons);
+}
+
+export async function showError(
+  message: string,
+  ...buttons: string[]
+): Promise<string | undefined> {
+  return vscode.window.showErrorMessage(inertMessage(message), ...buttons);
+}
+
+/** A modal question. The first button is the default; Cancel gives undefined. */
+export async function ask(
+  question: string,
+  detail: string,
+  ...buttons: string[]
+): Promise<string | undefined> {
+  const options = { modal: true, detail: inertMessage(detail) };
+  return vscode.window.showWarningMessage(inertMessage(question), options, ...buttons);
+}
+
+/** Work that ends sooner shows no notification at all. */
+const QUIET_MS = 400;
+
+/** Shows long work with a Cancel button. */
+export function withProgress<T>(
+  title: string,
+  work: (controls: Controls) => Promise<T>,
+): Promise<T> {
+  const stopper = new AbortController();
+  let latest = "";
+  let report = (message: string): void => {
+    latest = message;
+  };
+  const result = work({ signal: stopper.signal, onProgress: (message) => report(message) });
+  const timer = setTimeout(() => {
+    const location = vscode.ProgressLocation.Notification;
+    void vscode.window.withProgress(
+      { location, title: inertMessage(title), cancellable: true },
+      (progress, token) => {
+        token.onCancellationRequested(() => stopper.abort());
+        report = (message) => progress.report({ message: inertMessage(message) });
+        report(latest);
+        return result.catch(() => undefined);
+      },
+    );
+  }, QUIET_MS);
+  return result.finally(() => clearTimeout(timer));
+}

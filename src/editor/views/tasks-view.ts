@@ -1,0 +1,76 @@
+import * as vscode from "vscode";
+import type { Task } from "../../core/manager";
+import { printable, shorten, t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { Project } from "../model/project";
+import type { TaskRow } from "../model/rows";
+import { dotted, taskLabel } from "../ui/labels";
+import { groupNode, nodeId, showTree, type TreeNode } from "./tree";
+
+export function showTasksView(editor: Editor): void {
+  showTree(editor, {
+    id: "worktreeTasks.tasks",
+    nodesOf,
+    fingerprint: (project) => [project.name, project.tasks],
+  });
+}
+
+function nodesOf(project: Project): TreeNode[] {
+  const unfinished = new Set(
+    project.tasks.filter(({ status }) => status !== "completed").map(({ id }) => id),
+  );
+  return [
+    { id: "in_progress", label: t("In Progress"), expanded: true },
+    { id: "pending", label: t("Pending"), expanded: true },
+    { id: "completed", label: t("Completed"), expanded: false },
+  ].flatMap((group) => {
+    const tasks = project.tasks.filter(({ status }) => status === group.id);
+    if (group.id === "completed") tasks.sort((a, b) => b.updated_at - a.updated_at);
+    const nodeOf = (task: Task): TreeNode => taskNode(project, task, unfinished);
+    return tasks.length > 0 ? [groupNode(project, group, tasks, nodeOf)] : [];
+  });
+}
+
+function taskNode(project: Project, task: Task, unfinished: Set<number>): TreeNode & TaskRow {
+  const completed = task.status === "completed";
+  const blockers = completed ? [] : task.blocked_by.filter((id) => unfinished.has(id));
+  const blocked =
+    blockers.length > 0 && t("blocked by {0}", blockers.map((id) => `#${id}`).join(", "));
+  const integrated = task.integration && t("merged into {0}", task.integration.target);
+  const facts = [
+    task.worktree && t("Worktree: {0}", task.worktree),
+    task.owner && t("Claimed by {0}", task.owner),
+    blocked,
+    integrated,
+  ];
+
+  const item = new vscode.TreeItem(printable(taskLabel(task)));
+  item.id = nodeId(project, task.id);
+  item.description = printable(dotted(blocked, task.worktree, task.owner, integrated));
+  item.tooltip = [
+    taskLabel(task, 300),
+    ...facts,
+    ...shorten(task.description ?? "", 1000).split(/\r?\n/),
+  ]
+    .flatMap((line) => (line ? [printable(line)] : []))
+    .join("\n");
+  item.accessibilityInformation = { label: printable(dotted(taskLabel(task), ...facts)) };
+  item.iconPath = iconOf(task, blockers.length > 0);
+  item.contextValue = [
+    "task",
+    completed ? "completed" : "unfinished",
+    task.worktree ? "bound" : "unbound",
+    task.owner ? "claimed" : "unclaimed",
+    task.status === "in_progress" || task.owner ? "releasable" : "",
+    task.worktree || !completed ? "enterable" : "",
+  ].join(" ");
+  return { kind: "task", project, task, item };
+}
+
+function iconOf({ status }: Task, blocked: boolean): vscode.ThemeIcon {
+  if (status === "completed")
+    return new vscode.ThemeIcon("pass", new vscode.ThemeColor("charts.green"));
+  if (blocked) return new vscode.ThemeIcon("circle-slash");
+  if (status === "pending") return new vscode.ThemeIcon("circle-large-outline");
+  return new vscode.ThemeIcon("record", new vscode.ThemeColor("charts.blue"));
+}

@@ -1,0 +1,33 @@
+import * as vscode from "vscode";
+import type { Editor } from "../editor";
+import { isLinked } from "../model/rows";
+import type { WorkspaceModel } from "../model/workspace-model";
+
+/** Sets the context keys by which package.json chooses welcome views and palette entries. */
+export function publishWelcomeState(editor: Editor): void {
+  const { model } = editor;
+  const published = new Map<string, unknown>();
+  const publish = (key: string, value: unknown): void => {
+    if (published.get(key) === value) return;
+    published.set(key, value);
+    editor.inBackground(
+      vscode.commands.executeCommand("setContext", `worktreeTasks.${key}`, value),
+    );
+  };
+  editor.own(
+    model.onDidChange(() => {
+      publish("state", stateOf(model));
+      publish(
+        "inWorktree",
+        model.rows.some((row) => row.current && isLinked(row)),
+      );
+    }),
+  );
+}
+
+function stateOf({ loaded, projects, problem }: WorkspaceModel): string {
+  if (!loaded) return "loading";
+  if (projects.length > 0) return "ready";
+  if (!problem) return "noRepository";
+  return ["git_not_found", "git_too_old"].includes(problem.code) ? "noGit" : "failed";
+}

@@ -1,0 +1,113 @@
+import * as vscode from "vscode";
+import { printable, t } from "../../core/shared/text";
+import type { Editor, RowNote } from "../editor";
+import { isLinked, isLive, isUsable, type WorktreeRow } from "../model/rows";
+import {
+  dotted,
+  healthLabel,
+  relativeTime,
+  stateSentences,
+  stateSymbols,
+  taskLabel,
+} from "../ui/labels";
+import { nodeId, type TreeNode } from "./tree";
+
+export function worktreeNode(editor: Editor, row: WorktreeRow): TreeNode & WorktreeRow {
+  const { worktree, task, project } = row;
+  const notes = editor.notesOf(row);
+  const hasChanges = isUsable(row) && (!!row.files?.length || !!row.divergence?.ahead);
+  const { Collapsed, None } = vscode.TreeItemCollapsibleState;
+
+  const item = new vscode.TreeItem(printable(worktree.name), hasChanges ? Collapsed : None);
+  item.id = nodeId(project, worktree.status, isLive(row) ? worktree.path : "", worktree.key ?? "");
+  // What needs attention comes first, as a narrow side bar cuts off the end.
+  item.description = printable(
+    dotted(
+      healthLabel(row) ?? stateSymbols(row),
+      ...notes.map(({ text }) => text),
+      ...usage(row),
+      task ? taskLabel(task) : isLive(row) && branchLabel(row),
+      row.current && t("this window"),
+    ),
+  );
+  const lines = describeWorktree(row, notes);
+  item.tooltip = [...lines, printable(worktree.path)].join("\n");
+  item.accessibilityInformation = { label: [printable(worktree.name), ...lines].join(", ") };
+  item.iconPath = iconOf(row, notes);
+  item.contextValue = flagsOf(row, notes).join(" ");
+  if (isUsable(row) && !row.current) {
+    item.command = { command: "worktreeTasks.open", title: t("Open"), arguments: [worktree.path] };
+  }
+
+  const children = async (): Promise<TreeNode[]> => {
+    const items = editor.rowContributions.map(async (it) => (await it.children?.(row)) ?? []);
+    return (await Promise.all(items)).flat().map((child) => ({ item: child }));
+  };
+  return { ...row, item, children };
+}
+
+/** All that is known about it, a fact to a line. */
+export function describeWorktree(row: WorktreeRow, notes: readonly RowNote[]): string[] {
+  const { branch, base, closeout, status, lock_reason, ephemeral, foreign } = row.worktree;
+  const closed = status !== "active" && closeout;
+  return [
+    row.task && taskLabel(row.task, 300),
+    row.current && t("Open in this window"),
+    healthLabel(row),
+    branch && base && base.ref !== branch ? t("{0}, from {1}", branch, base.ref) : branchLabel(row),
+    ...stateSentences(row),
+    ...notes.flatMap(({ tooltip, text }) => (tooltip ?? text)?.split("\n")),
+    ...usage(row),
+    lock_reason,
+    ephemeral && t("Temporary"),
+    foreign && t("Made by another tool"),
+    closed && status === "kept" && t("Kept {0}", relativeTime(closeout.at)),
+    closed && status === "removed" && t("Removed {0}", relativeTime(closeout.at)),
+    closed && closeout.reason,
+  ].flatMap((line) => (line ? [printable(line)] : []));
+}
+
+function branchLabel({ worktree }: WorktreeRow): string {
+  return worktree.branch ?? t("detached at {0}", worktree.head?.slice(0, 8) ?? "?");
+}
+
+function usage({ worktree, current }: WorktreeRow): string[] {
+  const windows = worktree.used_by.filter(({ kind }) => kind === "window").length;
+  const commands = worktree.used_by.filter(({ kind }) => kind === "command");
+  return [
+    ...commands.map(({ label }) => t("In use by {0}", label)),
+    ...(windows > 0 && !current && !worktree.main ? [t("open in another window")] : []),
+    ...(worktree.locked ? [t("locked")] : []),
+  ];
+}
+
+function iconOf(row: WorktreeRow, notes: readonly RowNote[]): vscode.ThemeIcon {
+  const { worktree } = row;
+  if (worktree.busy_with) return new vscode.ThemeIcon("loading~spin");
+  if (worktree.health !== "ok") {
+    return new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+  }
+  const noted = notes.find(({ icon }) => icon)?.icon;
+  if (noted) return noted;
+  if (row.current) return new vscode.ThemeIcon("check", new vscode.ThemeColor("charts.blue"));
+  if (worktree.main) return new vscode.ThemeIcon("repo");
+  if (worktree.locked) return new vscode.ThemeIcon("lock");
+  const icons = { active: "git-branch", kept: "bookmark", removed: "trash" };
+  return new vscode.ThemeIcon(icons[worktree.status]);
+}
+
+function flagsOf(row: WorktreeRow, notes: readonly RowNote[]): string[] {
+  const { worktree } = row;
+  const flags = {
+    [worktree.status]: !worktree.main,
+    linked: isLinked(row),
+    usable: isUsable(row),
+    elsewhere: isUsable(row) && !row.current,
+    unhealthy: worktree.health !== "ok",
+    locked: worktree.locked,
+    unlocked: isLinked(row) && !worktree.locked,
+    busy: worktree.used_by.some(({ kind }) => kind !== "window"),
+  };
+  const own = Object.keys(flags).filter((flag) => flags[flag]);
+  return ["worktree", ...own, ...notes.flatMap((note) => note.flags ?? [])];
+}

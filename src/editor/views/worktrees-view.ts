@@ -1,0 +1,49 @@
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { Project } from "../model/project";
+import { mostRecentFirst, type WorktreeRow } from "../model/rows";
+import { inertMessage } from "../ui/inert-text";
+import { groupNode, showTree, type TreeNode } from "./tree";
+import { worktreeNode } from "./worktree-node";
+
+export function showWorktreesView(editor: Editor): void {
+  const { model } = editor;
+  const view = showTree(editor, {
+    id: "worktreeTasks.worktrees",
+    nodesOf: (project) => nodesOf(editor, project),
+  });
+  model.setVisible(view.visible);
+  editor.own(view.onDidChangeVisibility(({ visible }) => model.setVisible(visible)));
+  editor.own(
+    model.onDidChange(() => {
+      const problem = model.projects.find(({ error }) => error)?.error ?? model.problem;
+      const message =
+        problem && model.projects.length > 0 ? inertMessage(problem.message) : undefined;
+      if (view.message !== message) view.message = message;
+
+      const value = model.rows.filter((row) =>
+        editor.notesOf(row).some(({ flags }) => flags?.includes("waiting")),
+      ).length;
+      if (value === (view.badge?.value ?? 0)) return;
+      view.badge = value > 0 ? { value, tooltip: t("{0} waiting for you", value) } : undefined;
+    }),
+  );
+}
+
+function nodesOf(editor: Editor, project: Project): TreeNode[] {
+  const nodeOf = (row: WorktreeRow): TreeNode => worktreeNode(editor, row);
+  const linked = project.rows.filter(({ worktree }) => !worktree.main);
+  // An empty tree gives way to the welcome view.
+  if (linked.length === 0 && editor.model.projects.length === 1 && !project.error) return [];
+
+  const groups = [
+    { id: "active", label: t("Active"), expanded: true },
+    { id: "kept", label: t("Kept"), expanded: false },
+    { id: "removed", label: t("Removed"), expanded: false },
+  ].map((group) => {
+    const rows = linked.filter(({ worktree }) => worktree.status === group.id);
+    // Live rows keep their place, so that a click never lands on one that has just moved.
+    return groupNode(project, group, group.id === "removed" ? mostRecentFirst(rows) : rows, nodeOf);
+  });
+  return [...project.rows.filter(({ worktree }) => worktree.main).map(nodeOf), ...groups];
+}

@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import * as vscode from "vscode";
+import type { Worktree } from "../core/manager";
+import { canonical, isInside } from "../core/shared/paths";
+import { t } from "../core/shared/text";
+import type { Editor } from "./editor";
+import { windowFolders } from "./model/discovery";
+import type { Project } from "./model/project";
+import type { WorktreeRow } from "./model/rows";
+import { showInfo } from "./ui/messages";
+
+export type OpenIn = "newWindow" | "thisWindow" | "workspace";
+
+const TRUST_EXPLAINED = "trustExplained";
+
+export function defaultOpenIn(): OpenIn {
+  return vscode.workspace.getConfiguration("worktreeTasks").get<OpenIn>("openIn") ?? "newWindow";
+}
+
+/** Records the visit, and opens the same subfolder or workspace file there that is open here. */
+export async function enterWorktree(
+  editor: Editor,
+  project: Project,
+  { path }: Pick<Worktree, "path">,
+  openIn: OpenIn = defaultOpenIn(),
+): Promise<void> {
+  const worktree = await project.manager.worktrees.enter(path, placeOfWindow(project));
+  if (project.rowAt(path)?.current) return;
+  if (openIn === "workspace") {
+    const folder = { uri: vscode.Uri.file(counterpart(project, path, folderOfWindow(project))) };
+    vscode.workspace.updateWorkspaceFolders(
+      vscode.workspace.workspaceFolders?.length ?? 0,
+      0,
+      folder,
+    );
+    return;
+  }
+  if (!worktree.main && !worktree.foreign) explainTrustOnce(editor, dirname(path));
+  await open(counterpart(project, path, placeOfWindow(project)), openIn);
+}
+
+/**
+ * Takes this window out of the worktree, back to where the user came from.
+ * It usually ends this extension host, so nothing may follow it.
+ */
+export async function leaveWorktree(row: WorktreeRow): Promise<void> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  const isIn = (uri: vscode.Uri | undefined): boolean =>
+    uri?.scheme === "file" && isInside(row.worktree.path, canonical(uri.fsPath));
+  const staying = folders.filter(({ uri }) => !isIn(uri));
+  if (staying.length === folders.length) return;
+  if (staying.length > 0 && !isIn(vscode.workspace.workspaceFile)) {
+    vscode.workspace.updateWorkspaceFolders(0, folders.length, ...staying);
+    return;
+  }
+
+  const origin = originOf(row);
+  if (!origin) {
+    await vscode.commands.executeCommand("workbench.action.closeFolder");
+  } else if (vscode.env.uiKind === vscode.UIKind.Web) {
+    // A browser tab can neither focus another nor close itself.
+    await open(origin, "thisWindow");
+  } else {
+    // Asked for a folder that is already open, the desktop focuses that window.
+    await open(origin, "newWindow");
+    await vscode.commands.executeCommand("workbench.action.closeWindow");
+  }
+}
+
+/** The folder or workspace file that Exit goes back to. */
+export function originOf({ worktree, project }: WorktreeRow): string | undefined {
+  const { mainPath } = project.manager.location;
+  const inMain = mainPath && counterpart(project, mainPath, placeOfWindow(project));
+  return [worktree.origin, inMain].find(
+    (place): place is string =>
+      !!place && existsSync(place) && !isInside(worktree.path, canonical(place)),
+  );
+}
+
+function placeOfWindow(project: Project): string {
+  const file = vscode.workspace.workspaceFile;
+  return file?.scheme === "file" ? file.fsPath : folderOfWindow(project);
+}
+
+function folderOfWindow({ manager }: Project): string {
+  const { openedFrom } = manager.location;
+  // As the user opened it: through a link it is another window to VS Code.
+  return windowFolders().find((folder) => isInside(canonical(folder), openedFrom)) ?? openedFrom;
+}
+
+/** The same place in another checkout, or its top if it has none. */
+function counterpart(project: Project, checkout: string, place: string): string {
+  const top = project.manager.location.currentPath;
+  const inside = [place, folderOfWindow(project)]
+    .map(canonical)
+    .filter((it) => top && isInside(top, it));
+  return inside.map((it) => join(checkout, relative(top ?? "", it))).find(existsSync) ?? checkout;
+}
+
+async function open(place: string, openIn: OpenIn): Promise<void> {
+  const options = openIn === "newWindow" ? { forceNewWindow: true } : { forceReuseWindow: true };
+  await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(place), options);
+}
+
+function explainTrustOnce({ context }: Editor, root: string): void {
+  const trustIsOn = vscode.workspace.getConfiguration("security.workspace.trust").get("enabled");
+  if (!trustIsOn || context.globalState.get(TRUST_EXPLAINED)) return;
+  void context.globalState.update(TRUST_EXPLAINED, true);
+  void showInfo(
+    t(
+      "A new worktree opens in Restricted Mode. Trust its parent folder {0} once, and every later worktree is covered.",
+      root,
+    ),
+  );
+}

@@ -1,0 +1,41 @@
+import type * as vscode from "vscode";
+import { activateAgents } from "./editor/agents/activate";
+import { createApi, type WorktreeTasksApi } from "./editor/api";
+import { addEnterCommands } from "./editor/commands/enter";
+import { addExitCommands } from "./editor/commands/exit";
+import { addRowCommands } from "./editor/commands/rows";
+import { addStatusActions } from "./editor/commands/status-actions";
+import { addTaskCommands } from "./editor/commands/tasks";
+import { Editor } from "./editor/editor";
+import { activateIntegration } from "./editor/integration/activate";
+import { activateRemoval } from "./editor/removal/activate";
+import { activateSetup } from "./editor/setup/activate";
+import { activateUpkeep } from "./editor/upkeep/activate";
+import { showStatusBar } from "./editor/views/status-bar";
+import { showTasksView } from "./editor/views/tasks-view";
+import { publishWelcomeState } from "./editor/views/welcome";
+import { showWorktreesView } from "./editor/views/worktrees-view";
+
+export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
+  const started = performance.now();
+  const editor = new Editor(context);
+  for (const add of [
+    addEnterCommands,
+    addExitCommands,
+    addRowCommands,
+    addTaskCommands,
+    addStatusActions,
+    activateUpkeep,
+    activateAgents,
+    activateSetup,
+    activateIntegration,
+    activateRemoval,
+    showWorktreesView,
+    showTasksView,
+    publishWelcomeState,
+  ]) {
+    add(editor);
+  }
+  const statusBar = showStatusBar(editor);
+  return createApi(editor.model, statusBar, performance.now() - started);
+}
