@@ -42,6 +42,7 @@ export function addRowCommands(editor: Editor): void {
 
   editor.command("refresh", async () => {
     await model.rediscover();
+    await Promise.all(model.projects.map((project) => project.refreshAll()));
     if (model.problem) void reportError(editor.log, model.problem);
   });
 

@@ -71,6 +71,11 @@ export class Project implements vscode.Disposable {
     this.cachedRows = undefined;
   }
 
+  /** Reads every status again too, for a disk whose file events do not arrive. */
+  refreshAll(): Promise<void> {
+    return this.follower.refreshAll();
+  }
+
   async afterCommand(): Promise<void> {
     await this.refresh();
     if (this.manager.hasWritten) this.manager.startDueChores();
