@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import * as vscode from "vscode";
+import type { WorktreeTasksApi } from "../../../src/editor/api";
+import { commit, eventually, git, temporaryFolder, write } from "../../support/sandbox";
+
+describe("the extension", () => {
+  const extension = vscode.extensions.getExtension("worktree-tasks.worktree-tasks");
+  const main = vscode.workspace.workspaceFolders[0].uri.fsPath;
+  let api: WorktreeTasksApi;
+  const rowOf = (name: string) =>
+    api
+      .repositories()[0]
+      .rows()
+      .find(({ worktree }) => worktree.name === name);
+  const run = (command: string, ...args: unknown[]) =>
+    vscode.commands.executeCommand(`worktreeTasks.${command}`, ...args);
+
+  before(async () => {
+    api = await extension.activate();
+    await api.ready;
+  });
+
+  it("registers every command that it declares", async () => {
+    const registered = await vscode.commands.getCommands(true);
+    const declared = extension.packageJSON.contributes.commands.map(({ command }) => command);
+    assert.deepEqual(
+      declared.filter((command) => !registered.includes(command)),
+      [],
+    );
+  });
+
+  it("leaves the repository as it found it", () => {
+    assert.match(api.statusBarText(), /0 worktrees$/);
+    assert.equal(git(main, "status", "--short", "--ignored"), "");
+    assert.ok(!existsSync(`${main}.worktrees`));
+  });
+
+  it("follows worktrees, edits and commits made outside it", async () => {
+    const path = `${temporaryFolder()}/outside`;
+    git(main, "worktree", "add", path);
+    await eventually(() => api.statusBarText().endsWith("1 worktree"));
+    await vscode.commands.executeCommand("worktreeTasks.worktrees.focus");
+
+    write(path, { "new.txt": "" });
+    await eventually(() => rowOf("outside").changes?.files === 1);
+    commit(path, {});
+    await eventually(() => rowOf("outside").changes?.ahead === 1);
+    await eventually(() => rowOf("outside").changes?.files === 0);
+  });
+
+  it("keeps and removes a worktree that is named by its path", async () => {
+    const { path } = await api.repositories()[0].manager.worktrees.create({ name: "short" });
+    await eventually(() => rowOf("short")?.worktree.busy_with === null);
+    await run("keep", path);
+    await eventually(() => rowOf("short").worktree.status === "kept");
+    await run("remove", path);
+    await eventually(() => rowOf("short").worktree.status === "removed");
+    assert.ok(!existsSync(path));
+  });
+});
