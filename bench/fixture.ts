@@ -1,0 +1,83 @@
+import { execFileSync } from "node:child_process";
+import { appendFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { cliPath } from "../scripts/project";
+import { cloneRepository, git, write } from "../test/support/sandbox";
+import { editableFiles, generatedRepository, type Size } from "./generate";
+import { settle, time } from "./measure";
+
+/** Runs the work on a new clone, and frees the disk afterwards. Spares are off unless it says so. */
+export async function withClone<T>(size: Size, work: (main: string) => Promise<T>): Promise<T> {
+  const main = cloneRepository(await generatedRepository(size), "--quiet");
+  try {
+    configure(main, { spare: "never" });
+    await putInUse(main);
+    return await work(main);
+  } finally {
+    rmSync(dirname(main), { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+export function configure(main: string, config: object): void {
+  write(main, { ".git/wtask/config.json": JSON.stringify(config) });
+}
+
+export function node(...args: string[]): string {
+  return execFileSync(process.execPath, args, {
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: Infinity,
+  });
+}
+
+export function wtask(main: string, ...args: string[]): string {
+  return node(cliPath, "-C", main, ...args);
+}
+
+export function createWorktree(main: string, name: string): string {
+  return JSON.parse(wtask(main, "create", name, "--json")).path;
+}
+
+export function addGitWorktree(main: string, name: string): string {
+  const path = join(dirname(main), name);
+  git(main, "worktree", "add", "--quiet", "-b", name, path);
+  return path;
+}
+
+/** Makes worktrees that each have one edited file. */
+export async function createBusyWorktrees(main: string, count: number): Promise<string[]> {
+  const paths = Array.from({ length: count }, (_, n) => createWorktree(main, `busy-${n}`));
+  for (const path of paths) appendFileSync(join(path, editableFiles[0]), `Edited in ${path}\n`);
+  await putInUse(...paths);
+  return paths;
+}
+
+/** Refreshes the index, as the first `git status` in any checkout does. */
+export async function putInUse(...checkouts: string[]): Promise<void> {
+  await settle();
+  for (const checkout of checkouts) git(checkout, "status", "--short");
+}
+
+/** Times the making of a worktree on a quiet disk, then deletes it. */
+export async function timeCreation(
+  main: string,
+  create: () => string | Promise<string>,
+  afterwards?: () => Promise<unknown>,
+): Promise<number> {
+  await settle();
+  let path = "";
+  const elapsed = await time(async () => (path = await create()));
+  await afterwards?.();
+  await settle();
+  git(main, "worktree", "remove", "--force", path);
+  return elapsed;
+}
+
+/** Times the removal of a worktree that has been in use. */
+export async function timeRemoval(
+  path: string,
+  remove: (path: string) => unknown,
+): Promise<number> {
+  await putInUse(path);
+  return time(() => remove(path));
+}

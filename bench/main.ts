@@ -1,0 +1,71 @@
+import "../test/support/isolate-user";
+import { availableParallelism } from "node:os";
+import { parseArgs } from "node:util";
+import { messageOf, runScript } from "../scripts/project";
+import { git } from "../test/support/sandbox";
+import { formatRow, tableHead } from "./report";
+import type { Scenario } from "./scenario";
+import { conflicts } from "./scenarios/conflicts";
+import { create, createWithSpare } from "./scenarios/create";
+import { editorLifeCycle, editorSave, editorScale, editorStart } from "./scenarios/editor";
+import { list } from "./scenarios/list";
+import { mcp } from "./scenarios/mcp";
+import { remove } from "./scenarios/remove";
+import { scaleEvents, scaleTasks, scaleUntracked, scaleWorktrees } from "./scenarios/scale";
+
+const scenarios: Record<string, Scenario> = {
+  create,
+  "create-with-spare": createWithSpare,
+  remove,
+  list,
+  conflicts,
+  mcp,
+  "scale-worktrees": scaleWorktrees,
+  "scale-tasks": scaleTasks,
+  "scale-events": scaleEvents,
+  "scale-untracked": scaleUntracked,
+  "editor-life-cycle": editorLifeCycle,
+  "editor-save": editorSave,
+  "editor-start": editorStart,
+  "editor-scale": editorScale,
+};
+
+const usage = [
+  "npm run bench -- [SCENARIO]... [--size tiny|medium|large]... [--runs N]\n",
+  ...Object.entries(scenarios).map(([name, { sizes }]) => `  ${name} (${sizes.join(", ")})`),
+].join("\n");
+
+runScript(async () => {
+  const { values, positionals } = parseArgs({
+    options: {
+      size: { type: "string", multiple: true },
+      runs: { type: "string", default: "5" },
+      help: { type: "boolean" },
+    },
+    allowPositionals: true,
+  });
+  if (values.help) return console.log(usage);
+  const runs = Number(values.runs);
+  if (!Number.isInteger(runs) || runs < 1) throw new Error("--runs takes a whole number above 0.");
+  const jobs = (positionals.length > 0 ? positionals : Object.keys(scenarios)).flatMap((name) => {
+    if (!Object.hasOwn(scenarios, name))
+      throw new Error(`No scenario is called ${name}.\n${usage}`);
+    const sizes = scenarios[name].sizes.filter((size) => values.size?.includes(size) ?? true);
+    return sizes.map((size) => ({ name, size }));
+  });
+  if (jobs.length === 0) throw new Error(`No scenario runs at that size.\n${usage}`);
+
+  console.log(
+    `Medians of ${runs} runs on ${process.platform}, ${availableParallelism()} cores, ` +
+      `Node ${process.versions.node}, ${git(".", "--version")}.\n\n${tableHead}`,
+  );
+  const failures: string[] = [];
+  for (const { name, size } of jobs) {
+    try {
+      for (const row of await scenarios[name].run(size, runs)) console.log(formatRow(row, size));
+    } catch (error) {
+      failures.push(`\n${name} on ${size} failed: ${messageOf(error)}`);
+    }
+  }
+  if (failures.length > 0) throw new Error(failures.join("\n"));
+});

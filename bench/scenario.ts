@@ -1,0 +1,19 @@
+import type { Size } from "./generate";
+
+export interface Scenario {
+  sizes: Size[];
+  run(size: Size, runs: number): Promise<Row[]>;
+}
+
+/** One line of the table. Lower figures are better. */
+export interface Row {
+  work: string;
+  ours: number;
+  /** Milliseconds, unless given. */
+  unit?: "MB" | "processes";
+  against?: [name: string, figure: number];
+  target?: Target;
+}
+
+export type Target =
+  { timesFaster: number } | { atMostTimes: number } | { atMostExtra: number } | { atMost: number };
