@@ -22,6 +22,11 @@ export function printableLines(text: string): string {
     .join("\n");
 }
 
+/** JSON escapes only some of the characters that a terminal acts on. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).split("\n").map(printable).join("\n");
+}
+
 /** Aligned columns. Every cell is made printable; columns with nothing in them are left out. */
 export function table(
   header: readonly string[] | null,

@@ -18,12 +18,11 @@ async function main(args: string[]): Promise<number> {
   const program = new Command("wtask")
     .description("A git worktree for each task.")
     .version(version)
-    .option("-C <dir>", "run as if started in this folder")
-    .option("--json", "print one JSON document")
-    .configureHelp({ showGlobalOptions: true })
+    // Otherwise the value in `--reason -V` would be taken for one of the program's own options.
+    .enablePositionalOptions()
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  const session = new Session(program, args);
+  const session = new Session(args);
   for (const addCommands of [
     addTaskCommands,
     addCreateCommands,
@@ -37,6 +36,8 @@ async function main(args: string[]): Promise<number> {
   ]) {
     addCommands(program, session);
   }
+  addSharedOptions(program);
+  program.hook("preAction", (_, command) => session.start(command));
 
   try {
     await program.parseAsync(args, { from: "user" });
@@ -49,6 +50,13 @@ async function main(args: string[]): Promise<number> {
   } finally {
     session.finish();
   }
+}
+
+function addSharedOptions(command: Command): void {
+  command
+    .option("-C <dir>", "run as if started in this folder")
+    .option("--json", "print one JSON document")
+    .commands.forEach(addSharedOptions);
 }
 
 function badCall({ code, message }: CommanderError): ReturnType<typeof invalid> {

@@ -2,30 +2,42 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { WorktreeManager } from "../core/manager";
 import type { Controls } from "../core/shared/controls";
-import type { WtaskError } from "../core/shared/errors";
-import { paint, printableLines } from "./format";
+import { invalid, type WtaskError } from "../core/shared/errors";
+import { paint, printableLines, toJson } from "./format";
 
 /** One run of the command: its repository, its output and its exit code. */
 export class Session {
   exitCode = 0;
   /** Replaces the usual exit code of an error, for commands that pass on another program's. */
   failureExitCode: number | undefined;
+  private command: Command | undefined;
   private manager: WorktreeManager | undefined;
   private readonly warned = new Set<string>();
 
-  constructor(
-    private readonly program: Command,
-    private readonly args: readonly string[],
-  ) {}
+  constructor(private readonly args: readonly string[]) {}
+
+  /** Called once the arguments are parsed. */
+  start(command: Command): void {
+    this.command = command;
+  }
 
   get json(): boolean {
+    if (this.command) return this.options.json ?? false;
     // A bad call can fail before its options are parsed.
     const end = this.args.indexOf("--");
     return this.args.slice(0, end < 0 ? undefined : end).includes("--json");
   }
 
   get folder(): string {
-    return resolve(this.program.opts<{ C?: string }>().C ?? ".");
+    try {
+      return resolve(this.options.C ?? ".");
+    } catch {
+      throw invalid("folder_missing", "The current folder no longer exists. Change to another.");
+    }
+  }
+
+  private get options(): { json?: boolean; C?: string } {
+    return this.command?.optsWithGlobals() ?? {};
   }
 
   get canPrompt(): boolean {
@@ -54,7 +66,7 @@ export class Session {
 
   /** The result: as JSON, or else as the text that `render` makes with the helpers in format.ts. */
   print(result: unknown, render: () => string): void {
-    const text = this.json ? JSON.stringify(result, null, 2) : render();
+    const text = this.json ? toJson(result) : render();
     if (text !== "") process.stdout.write(`${text}\n`);
   }
 
@@ -94,7 +106,7 @@ export class Session {
   }
 
   finish(): void {
-    if (this.manager?.hasWritten && this.program.args[0] !== "chores")
+    if (this.manager?.hasWritten && this.command?.name() !== "chores")
       this.manager.startDueChores();
   }
 }

@@ -62,7 +62,7 @@ export async function openRepository(folder: string, host: Host): Promise<Reposi
     mainPath,
     openedFrom,
     currentPath: location.topLevel,
-    git: mainPath ? here.inCheckout(mainPath) : shared,
+    git: mainPath && exists(join(mainPath, ".git")) ? here.inCheckout(mainPath) : shared,
     store,
     host,
     warn,

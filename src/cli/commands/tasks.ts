@@ -56,12 +56,12 @@ export function addTaskCommands(program: Command, session: Session): void {
     .option("--description <text>", "the new description")
     .option("--blocked-by <id>", "replace the tasks that it waits for", repeated(taskId))
     .option("--no-blocked-by", "wait for no task")
-    .action((id: number, options: FieldOptions) => {
-      if (Object.keys(options).length === 0) {
+    .action((id: number, { subject, description, blockedBy }: FieldOptions) => {
+      if ((subject ?? description ?? blockedBy) === undefined) {
         throw invalid("bad_call", "Give --subject, --description or --blocked-by.");
       }
-      const blockedBy = options.blockedBy === false ? [] : options.blockedBy;
-      return change("Changed", (tasks) => tasks.edit(id, { ...options, blockedBy }));
+      const changes = { subject, description, blockedBy: blockedBy === false ? [] : blockedBy };
+      return change("Changed", (tasks) => tasks.edit(id, changes));
     });
 
   onTask("claim", "take a task for an owner")

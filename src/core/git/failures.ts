@@ -1,4 +1,5 @@
 import { failed, invalid, type WtaskError } from "../shared/errors";
+import { exists } from "../shared/files";
 import { t } from "../shared/text";
 
 interface Failure {
@@ -12,6 +13,7 @@ export function explainFailure(args: readonly string[], cwd: string, failure: Fa
   const details = { git_args: args, git_exit_code: failure.exitCode, git_stderr: said };
 
   if (failure.exitCode < 0 && /^Error: spawn .* ENOENT/.test(said)) {
+    if (!exists(cwd)) return folderMissing(cwd);
     return failed("git_not_found", t("Git was not found. Install git 2.39 or newer."));
   }
   if (said.includes("detected dubious ownership")) {
@@ -41,13 +43,17 @@ export function explainFailure(args: readonly string[], cwd: string, failure: Fa
 }
 
 const DAMAGE =
-  /not a git repository:|invalid gitfile format|bad config line|index file (corrupt|smaller)|is corrupt|object file .* is empty|bad object HEAD|failed to read .*commondir/;
+  /not a git repository:|invalid gitfile format|bad config line|index file (corrupt|smaller)|is corrupt|object file .* is empty|bad object HEAD|unexpected line in .*packed-refs|failed to read .*commondir/;
 
 export function damagedMetadata(said: string, details?: Record<string, unknown>): WtaskError {
   return failed("damaged_metadata", t("Git's own files are damaged: {0}", said), {
     hint: "wtask doctor",
     details,
   });
+}
+
+export function folderMissing(folder: string): WtaskError {
+  return failed("folder_missing", t("The folder {0} does not exist.", folder));
 }
 
 function verbOf(args: readonly string[]): string {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { canonical } from "../shared/paths";
+import { explainFailure } from "./failures";
 import type { Git } from "./runner";
 
 export interface GitLocation {
@@ -27,7 +28,8 @@ export async function locateRepository(git: Git): Promise<GitLocation> {
 }
 
 export async function resolveCommit(git: Git, revision: string): Promise<string | null> {
-  return (await verify(git, `${revision}^{commit}`)) || null;
+  // Git answers `^main` with a caret before the id.
+  return /^[0-9a-f]+$/.exec(await verify(git, `${revision}^{commit}`))?.[0] ?? null;
 }
 
 /** The full name of the ref that a revision names; null for a commit id or an expression. */
@@ -36,10 +38,13 @@ export async function resolveRefName(git: Git, revision: string): Promise<string
   return name.startsWith("refs/") ? name : null;
 }
 
-function verify(git: Git, revision: string, ...options: string[]): Promise<string> {
-  return git.text(["rev-parse", "--verify", "--quiet", ...options, "--end-of-options", revision], {
-    expect: [0, 1, 128],
-  });
+async function verify(git: Git, revision: string, ...options: string[]): Promise<string> {
+  const args = ["rev-parse", "--verify", "--quiet", ...options, "--end-of-options", revision];
+  const result = await git.run(args, { expect: [0, 1, 128] });
+  // Git dies on `@{upstream}` without one, which is an answer; on damage, which is not.
+  const failure = result.exitCode === 128 && explainFailure(args, git.cwd, result);
+  if (failure && failure.code !== "git_failed") throw failure;
+  return result.exitCode === 0 ? result.stdout.toString().trimEnd() : "";
 }
 
 /** Where git looks for `name` in the git folder, with settings such as core.hooksPath applied. */

@@ -1,11 +1,12 @@
 import { dirname } from "node:path";
 import { Readable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { simpleGit } from "simple-git";
 import { userEnvironment } from "../shared/environment";
-import { cancelled, failed } from "../shared/errors";
+import { cancelled, failed, invalid } from "../shared/errors";
 import { exists } from "../shared/files";
 import { t } from "../shared/text";
-import { explainFailure } from "./failures";
+import { explainFailure, folderMissing } from "./failures";
 
 export interface GitOptions {
   /** The exit codes that are answers rather than failures. Default: 0. */
@@ -84,8 +85,9 @@ export class Git {
   }
 
   async run(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    if (!exists(this.cwd)) {
-      throw failed("folder_missing", t("The folder {0} does not exist.", this.cwd));
+    if (!exists(this.cwd)) throw folderMissing(this.cwd);
+    if (args.some((arg) => arg.includes("\0"))) {
+      throw invalid("invalid_text", t("Git cannot take text with a NUL character in it."));
     }
     if (options.signal?.aborted) throw cancelled();
 
@@ -119,7 +121,8 @@ export class Git {
     abort: AbortSignal,
   ): Promise<GitResult> {
     const env = { ...userEnvironment(), ...FIXED_VARIABLES, ...this.env, ...extraEnv };
-    let result: GitResult | undefined;
+    const output: Record<"stdout" | "stderr", Buffer[]> = { stdout: [], stderr: [] };
+    let exitCode = -1;
     let consumed: Promise<void> | undefined;
     await simpleGit({
       baseDir: this.cwd,
@@ -136,14 +139,12 @@ export class Git {
         allowUnsafeConfigEnvCount: true,
         allowUnsafeCustomBinary: true,
         allowUnsafePack: true,
+        allowUnsafeTemplateDir: true,
       },
-      // simple-git takes a silent failure for success and decodes binary output, so take both raw.
-      errors: (_error, { exitCode, stdOut, stdErr }) => {
-        result = {
-          exitCode: Number.isInteger(exitCode) ? exitCode : -1,
-          stdout: Buffer.concat(stdOut.splice(0)),
-          stderr: Buffer.concat(stdErr).toString(),
-        };
+      // simple-git takes a silent failure for success, so the caller judges the exit code.
+      errors: (_error, result) => {
+        if (Number.isInteger(result.exitCode)) exitCode = result.exitCode;
+        output.stderr = result.stdErr;
         return undefined;
       },
     })
@@ -155,14 +156,21 @@ export class Git {
           const decoder = new TextDecoder();
           stderr.on("data", (chunk: Buffer) => onStderr(decoder.decode(chunk, { stream: true })));
         }
+        // It would also decode the output, which damages binary data.
+        stdout.removeAllListeners("data");
         if (consume && stdout instanceof Readable) {
-          consumed = consume(stdout.removeAllListeners("data"));
+          consumed = consume(stdout);
           consumed.catch(() => stdout.destroy());
+        } else {
+          stdout.on("data", (chunk: Buffer) => output.stdout.push(chunk));
         }
       })
       .raw([...args]);
+    // On a busy machine the 250 ms can pass before the pipes are read. Two turns include a read.
+    await nextTurn();
+    await nextTurn();
     await consumed;
-    if (!result) throw cancelled();
-    return result;
+    const stderr = Buffer.concat(output.stderr).toString();
+    return { exitCode, stdout: Buffer.concat(output.stdout), stderr };
   }
 }

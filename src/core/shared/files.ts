@@ -13,11 +13,16 @@ export function ifPresent<T>(read: () => T): T | null {
 
 /** Decodes UTF-8 and drops a byte-order mark. */
 export function readTextIfPresent(path: string): string | null {
-  return ifPresent(() => new TextDecoder().decode(fs.readFileSync(path)));
+  const bytes = readIfPresent(path);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+export function readIfPresent(path: string): Buffer | null {
+  return ifPresent(() => whenNotInUse(() => fs.readFileSync(path)));
 }
 
 export function listIfPresent(folder: string): string[] {
-  return ifPresent(() => fs.readdirSync(folder)) ?? [];
+  return ifPresent(() => whenNotInUse(() => fs.readdirSync(folder))) ?? [];
 }
 
 /** True for a dangling link too. */
@@ -43,10 +48,23 @@ export function writeAtomically(
   const draft = `${path}.${uniqueKey()}.tmp`;
   try {
     fs.writeFileSync(draft, content, { mode, flush, flag: "wx" });
-    fs.renameSync(draft, path);
+    whenNotInUse(() => fs.renameSync(draft, path));
   } catch (error) {
     fs.rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+/** Windows briefly refuses a file that another process is reading, replacing or deleting. */
+function whenNotInUse<T>(access: () => T): T {
+  for (let waitMs = 1; ; waitMs *= 2) {
+    try {
+      return access();
+    } catch (error) {
+      const inUse = process.platform === "win32" && hasErrorCode(error, "EPERM", "EBUSY");
+      if (!inUse || waitMs > 500) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
+    }
   }
 }
 

@@ -4,12 +4,18 @@ import { t } from "./text";
 /** The longest accepted texts, in characters. */
 export const TEXT_LIMITS = { subject: 1000, description: 100_000, reason: 10_000, owner: 200 };
 
-export function checkLength(field: keyof typeof TEXT_LIMITS, text: string | undefined): void {
+type Field = keyof typeof TEXT_LIMITS;
+
+const TOO_LONG: Record<Field, (...counts: [number, number]) => string> = {
+  subject: (...counts) => t("The subject has {0} characters; the limit is {1}.", ...counts),
+  description: (...counts) => t("The description has {0} characters; the limit is {1}.", ...counts),
+  reason: (...counts) => t("The reason has {0} characters; the limit is {1}.", ...counts),
+  owner: (...counts) => t("The owner has {0} characters; the limit is {1}.", ...counts),
+};
+
+export function checkLength(field: Field, text: string | undefined): void {
   const limit = TEXT_LIMITS[field];
   if (text !== undefined && text.length > limit) {
-    throw invalid(
-      "text_too_long",
-      t("The {0} has {1} characters; the limit is {2}.", field, text.length, limit),
-    );
+    throw invalid("text_too_long", TOO_LONG[field](text.length, limit));
   }
 }

@@ -20,6 +20,11 @@ export function printable(text: string): string {
   );
 }
 
+/** One word of a command that a hint suggests, so that pasting it runs nothing else. */
+export function shellWord(text: string): string {
+  return /^[\w./+:@-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
 /** Cuts between characters, never inside a surrogate pair. */
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;

@@ -1,5 +1,7 @@
 import * as fs from "node:fs";
+import * as z from "zod/mini";
 import { ifPresent } from "../shared/files";
+import { unset } from "./fields/unset";
 
 export interface EventFields {
   worktree?: string | null;
@@ -26,6 +28,13 @@ export interface EventPage {
   /** Lines passed over because a crash or an edit had torn them. */
   torn: number;
 }
+
+const eventSchema = z.looseObject({
+  event: z.string(),
+  ts: z.number(),
+  worktree: unset(z.string()),
+  task_id: unset(z.number()),
+});
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 64 * 1024;
@@ -62,9 +71,8 @@ export function readEvents(file: string, { limit, worktree, taskId }: EventQuery
 
 function parseEvent(line: string): LoggedEvent | null {
   try {
-    const event = JSON.parse(line) as Partial<LoggedEvent>;
-    const whole = typeof event.event === "string" && typeof event.ts === "number";
-    return whole ? (event as LoggedEvent) : null;
+    // Trimming also drops a byte-order mark.
+    return eventSchema.parse(JSON.parse(line.trim()));
   } catch {
     return null;
   }

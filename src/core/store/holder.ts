@@ -18,7 +18,7 @@ export type Holder = z.infer<typeof holderSchema>;
 export type Liveness = "live" | "dead" | "unknown";
 
 const LINUX = process.platform === "linux";
-/** Outside Linux, start times are seconds by the clock, and two readings differ a little. */
+/** Outside Linux, start times are seconds by the clock, which may have been adjusted since. */
 const START_TOLERANCE_SECONDS = 30;
 
 let self: Holder | undefined;
@@ -45,9 +45,10 @@ export function livenessOf(holder: Holder): Liveness {
   try {
     const actual = holder.pid === pid ? started : startOf(holder.pid);
     if (actual === null) return "dead";
+    // By the clock a process may be older than its Node, but only a reused pid is younger.
     const same = LINUX
       ? actual === holder.started
-      : Math.abs(Number(actual) - Number(holder.started)) < START_TOLERANCE_SECONDS;
+      : Number(actual) - Number(holder.started) < START_TOLERANCE_SECONDS;
     return same ? "live" : "dead";
   } catch {
     return "unknown";
@@ -55,19 +56,30 @@ export function livenessOf(holder: Holder): Liveness {
 }
 
 function startOf(pid: number): string | null {
+  if (!isRunning(pid)) return null;
   try {
-    process.kill(pid, 0);
+    return LINUX ? readStartTicks(pid) : String(askStartTime(pid) / 1000);
   } catch (error) {
-    if (hasErrorCode(error, "ESRCH")) return null;
+    if (isRunning(pid)) throw error;
+    return null;
   }
-  if (LINUX) {
-    // The process name comes second, in parentheses, and may itself hold any character.
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-    return fields[0] === "Z" ? null : `${boot}:${String(fields[19])}`;
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return !hasErrorCode(error, "ESRCH");
   }
-  return String(askStartTime(pid) / 1000);
+}
+
+/** Null for a zombie, which has ended although its parent has not noticed. */
+function readStartTicks(pid: number): string | null {
+  // The process name comes second, in parentheses, and may itself hold any character.
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  return fields[0] === "Z" ? null : `${boot}:${String(fields[19])}`;
 }
 
 const recentAnswers = new Map<number, { at: number; start: number }>();
@@ -80,9 +92,14 @@ function askStartTime(pid: number): number {
     process.platform === "win32"
       ? ["powershell.exe", "-NoProfile", "-c", `(Get-Process -Id ${pid}).StartTime.ToString('o')`]
       : ["ps", "-o", "lstart=", "-p", String(pid)];
-  const env = { ...process.env, LC_ALL: "C" };
-  const answer = execFileSync(command, args, { encoding: "utf8", env, windowsHide: true });
-  const start = Date.parse(answer.trim());
+  const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };
+  const answer = execFileSync(command, args, {
+    encoding: "utf8",
+    env,
+    stdio: "pipe",
+    windowsHide: true,
+  });
+  const start = Date.parse(answer.trim() + (process.platform === "win32" ? "" : " UTC"));
   if (Number.isNaN(start)) throw new Error(`No start time for process ${pid}`);
   recentAnswers.set(pid, { at: Date.now(), start });
   return start;

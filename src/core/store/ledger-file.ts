@@ -1,8 +1,9 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { failed, refused, toWtaskError, type WtaskError } from "../shared/errors";
-import { exists, readTextIfPresent, writeAtomically } from "../shared/files";
+import { exists, readIfPresent, writeAtomically } from "../shared/files";
 import { t } from "../shared/text";
+import { findContradiction } from "./contradictions";
 import { emptyLedger, LEDGER_VERSION, ledgerSchema, type Ledger } from "./schema";
 
 export interface LedgerReading {
@@ -13,41 +14,44 @@ export interface LedgerReading {
   problem: WtaskError | null;
 }
 
+const NO_LEDGER: LedgerReading = { ledger: emptyLedger(), readable: true, problem: null };
+
 /** `ledger.json`, and the copy of its last good content beside it. */
 export class LedgerFile {
   readonly path: string;
   private readonly copyPath: string;
-  private cached: { text: string; reading: LedgerReading } | undefined;
+  private cached: { bytes: Buffer; reading: LedgerReading } | undefined;
 
   constructor(folder: string) {
     this.path = join(folder, "ledger.json");
     this.copyPath = join(folder, "ledger.last-good.json");
   }
 
-  /** The result is shared between callers and must not be changed. */
+  /** The result is the same object until the file changes, and must not be changed. */
   read(): LedgerReading {
-    let text: string | null;
+    let bytes: Buffer | null;
     try {
-      text = readTextIfPresent(this.path) ?? readTextIfPresent(this.copyPath);
+      bytes = readIfPresent(this.path) ?? readIfPresent(this.copyPath);
     } catch (error) {
       return this.unreadable(toWtaskError(error).message);
     }
-    if (text === null) return { ledger: emptyLedger(), readable: true, problem: null };
-    if (this.cached?.text !== text) this.cached = { text, reading: this.parse(text) };
+    if (bytes === null) return NO_LEDGER;
+    if (!this.cached?.bytes.equals(bytes)) this.cached = { bytes, reading: this.parse(bytes) };
     return this.cached.reading;
   }
 
-  /** A reading of the caller's own, to change and write. */
-  take(): LedgerReading {
-    const reading = this.read();
-    this.cached = undefined;
-    return reading.problem ? reading : { ...reading, ledger: structuredClone(reading.ledger) };
-  }
-
+  /** Never stores what could not be read again. */
   write(text: string): void {
-    writeAtomically(this.path, text);
+    const bytes = Buffer.from(text);
+    const reading = this.parse(bytes);
+    if (reading.problem) {
+      const reason = String(reading.problem.details.reason);
+      throw failed("unexpected", t("The change was not saved, because {0}.", reason));
+    }
+    writeAtomically(this.path, bytes);
+    this.cached = { bytes, reading };
     try {
-      writeAtomically(this.copyPath, text, { flush: false });
+      writeAtomically(this.copyPath, bytes, { flush: false });
     } catch {
       // The change is stored; an older copy is still a good one.
     }
@@ -61,10 +65,10 @@ export class LedgerFile {
     return destination;
   }
 
-  private parse(text: string): LedgerReading {
+  private parse(bytes: Buffer): LedgerReading {
     let json: unknown;
     try {
-      json = JSON.parse(text);
+      json = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
     } catch (error) {
       return this.unreadable(toWtaskError(error).message);
     }
@@ -81,7 +85,8 @@ export class LedgerFile {
       return { ledger: parsed.data ?? emptyLedger(), readable: parsed.success, problem };
     }
     if (!parsed.success) {
-      const place = parsed.error.issues[0]?.path.join(".") ?? "";
+      const place = parsed.error.issues[0]?.path.join(".");
+      if (!place) return this.unreadable(t("it is not a JSON object"));
       return this.unreadable(t('the value at "{0}" is wrong', place));
     }
     const fault = findContradiction(parsed.data);
@@ -97,18 +102,9 @@ export class LedgerFile {
         hint: hasCopy
           ? `To set it aside and go on from the last good copy (${this.copyPath}): wtask doctor --fix`
           : "To set it aside and start anew: wtask doctor --fix",
-        details: { last_good_copy: hasCopy ? this.copyPath : null },
+        details: { reason, last_good_copy: hasCopy ? this.copyPath : null },
       },
     );
     return { ledger: emptyLedger(), readable: false, problem };
   }
-}
-
-function findContradiction({ tasks, next_task_id }: Ledger): string | null {
-  const seen = new Set<number>();
-  for (const { id } of tasks) {
-    if (seen.has(id) || id >= next_task_id) return t("the task id {0} is not unique", id);
-    seen.add(id);
-  }
-  return null;
 }

@@ -68,8 +68,9 @@ async function acquire(lock: string): Promise<string> {
     } else if (!current.holder || current.liveness === "dead") {
       free(lock, current.name);
     } else {
-      if (current.name !== waitingFor.name) waitingFor = { name: current.name, since: Date.now() };
-      if (Date.now() - waitingFor.since > PATIENCE_MS[current.liveness]) {
+      if (current.name !== waitingFor.name)
+        waitingFor = { name: current.name, since: performance.now() };
+      if (performance.now() - waitingFor.since > PATIENCE_MS[current.liveness]) {
         const { pid, host } = current.holder;
         throw refused("locked", t("Process {0} on {1} holds the lock {2}.", pid, host, lock), {
           hint: "If that process has ended: wtask lease break",

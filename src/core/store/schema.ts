@@ -8,9 +8,14 @@ import { holderSchema } from "./holder";
 
 export const LEDGER_VERSION = 1;
 
+/** Keeps the fields that a later release has added, as both releases may use one repository. */
+function storedObject<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniObject<Shape> {
+  return z.looseObject(shape);
+}
+
 const id = z.int().check(z.positive());
 
-const taskSchema = z.object({
+const taskSchema = storedObject({
   id,
   subject: z.string(),
   description: unset(z.string()),
@@ -37,7 +42,7 @@ const operationSchema = z.object({
   details: z.record(z.string(), z.unknown()),
 });
 
-const worktreeSchema = z.object({
+const worktreeSchema = storedObject({
   /** Also written into git's record of the worktree, which ties the two together. */
   key: z.string(),
   name: z.string(),
@@ -69,7 +74,7 @@ const worktreeSchema = z.object({
   ...integrationFields,
 });
 
-export const ledgerSchema = z.object({
+export const ledgerSchema = storedObject({
   version: id,
   next_task_id: id,
   /** Recorded because git does not know the main checkout of a separate git folder. */

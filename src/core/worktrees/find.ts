@@ -2,10 +2,12 @@ import { resolve } from "node:path";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
 import { canonical, samePath } from "../shared/paths";
-import { t } from "../shared/text";
+import { shellWord, shorten, t } from "../shared/text";
 import { surveyWorktrees, type WorktreeFacts } from "./survey";
 
 export type UsableWorktree = WorktreeFacts & { gitDir: string };
+
+const MAX_PATH_LENGTH = 4096;
 
 /** Finds by name, path or key. A live worktree wins over a removed one, and the latest removal over earlier ones. */
 export function findWorktree(repo: Repository, all: WorktreeFacts[], name: string): WorktreeFacts {
@@ -21,17 +23,18 @@ export function findWorktree(repo: Repository, all: WorktreeFacts[], name: strin
   }
   const found = matches.find(({ gitDir }) => gitDir) ?? matches[0] ?? findRemoved(repo, all, name);
   if (found) return found;
-  throw (
-    repo.store.ledgerFile.read().problem ??
-    invalid("worktree_not_found", t('There is no worktree "{0}".', name), { hint: "wtask list" })
-  );
+  // A ledger that cannot be read may be why the name is unknown.
+  repo.store.ledger();
+  throw invalid("worktree_not_found", t('There is no worktree "{0}".', shorten(name, 200)), {
+    hint: "wtask list",
+  });
 }
 
 export function findLive(repo: Repository, all: WorktreeFacts[], name: string): WorktreeFacts {
   const found = findWorktree(repo, all, name);
   if (found.record.status !== "removed") return found;
   throw refused("worktree_removed", t('The worktree "{0}" has been removed.', found.name), {
-    hint: `wtask restore ${found.name}`,
+    hint: `wtask restore ${shellWord(found.name)}`,
   });
 }
 
@@ -71,9 +74,19 @@ export function requireUsable(facts: WorktreeFacts): UsableWorktree {
 }
 
 function matching(repo: Repository, among: WorktreeFacts[], name: string): WorktreeFacts[] {
-  if (name === "" || name.includes("\0")) return [];
+  if (name === "" || name.length > MAX_PATH_LENGTH) return [];
   const named = among.filter((it) => !it.main && (it.name === name || it.record.key === name));
   if (named.length > 0) return named;
-  const path = canonical(resolve(repo.openedFrom, name));
+  const path = asPath(repo, name);
   return among.filter((it) => samePath(it.path, path) || it.name === name);
+}
+
+function asPath(repo: Repository, name: string): string {
+  const path = resolve(repo.openedFrom, name);
+  try {
+    return canonical(path);
+  } catch {
+    // A name need not be a path that the system accepts.
+    return path;
+  }
 }

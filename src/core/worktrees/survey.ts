@@ -3,7 +3,7 @@ import { listGitWorktrees, type GitWorktree } from "../git/worktree";
 import { listRegistrations, readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { exists, readTextIfPresent } from "../shared/files";
-import { samePath } from "../shared/paths";
+import { canonical, samePath } from "../shared/paths";
 import { livenessOf } from "../store/holder";
 import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store/schema";
 
@@ -31,14 +31,19 @@ export const KEY_FILE = "wtask-key";
  */
 export async function surveyWorktrees(repo: Repository, ledger?: Ledger): Promise<WorktreeFacts[]> {
   const before = ledger ?? repo.store.ledgerFile.read().ledger;
-  const facts = reconcile(repo, await listGitWorktrees(repo.git), before);
-  // Without the lock, an operation may have run between the two readings.
+  const listed = await listGitWorktrees(repo.git);
+  const facts = reconcile(repo, listed, before);
+  // Without the lock, an operation may have run between the readings and look like a fault.
   const after = ledger ?? repo.store.ledgerFile.read().ledger;
-  const disagree = facts.some(
-    ({ main, health, record }) => !main && (health !== "ok" || !record.key),
-  );
-  const changed = after !== before && after.worktrees.length > 0;
-  return changed && disagree ? surveyWorktrees(repo) : facts;
+  if (after === before) return facts;
+  const lasting = new Set(disagreements(reconcile(repo, listed, after)));
+  return disagreements(facts).every((it) => lasting.has(it)) ? facts : surveyWorktrees(repo);
+}
+
+function disagreements(all: readonly WorktreeFacts[]): string[] {
+  return all
+    .filter(({ health, record }) => health !== "ok" || record.key === "")
+    .map(({ health, record }) => `${health} ${record.key} ${record.path}`);
 }
 
 function reconcile(repo: Repository, listed: GitWorktree[], ledger: Ledger): WorktreeFacts[] {
@@ -62,7 +67,11 @@ function reconcile(repo: Repository, listed: GitWorktree[], ledger: Ledger): Wor
 
   const recorded = ledger.worktrees.map((record) => {
     const { path, head, branch } = record;
-    return registered.get(record) ?? factsOf({ path, head, branch, lock: null }, null, record);
+    const facts =
+      registered.get(record) ?? factsOf({ path, head, branch, lock: null }, null, record);
+    // The folder at its old path may belong to another worktree by now.
+    if (facts.health === "broken" && !facts.gitDir && gitDirs.has(path)) facts.health = "missing";
+    return facts;
   });
   const main = first && repo.mainPath ? [mainFacts(repo, { ...first, path: repo.mainPath })] : [];
   return [...main, ...recorded, ...foreign];
@@ -75,7 +84,9 @@ function factsOf(entry: GitWorktree, gitDir: string | null, record: WorktreeReco
   let health: Health = "ok";
   if (operation) health = busyWith ? "ok" : "partial";
   else if (record.status !== "removed") health = healthOnDisk(entry, gitDir);
-  return { ...entry, name: record.name, main: false, health, gitDir, busyWith, record };
+  // Git keeps the path as registered, even once a folder above it has become a link.
+  const path = gitDir && !operation && health === "ok" ? canonical(entry.path) : entry.path;
+  return { ...entry, path, name: record.name, main: false, health, gitDir, busyWith, record };
 }
 
 function healthOnDisk({ path, lock }: GitWorktree, gitDir: string | null): Health {

@@ -37,7 +37,8 @@ export async function keep(
   checkLength("reason", options.reason);
   const kept = await repo.store.transact(async (tx) => {
     const facts = requireLinked(findLive(repo, await surveyWorktrees(repo, tx.ledger), name));
-    if (facts.busyWith) requireUsable(facts);
+    // A worktree on an unplugged disk can be kept; one in the middle of an operation cannot.
+    if (facts.record.operation) requireUsable(facts);
     markKept(tx, recordOf(tx, facts), options);
     return facts;
   });
@@ -46,6 +47,7 @@ export async function keep(
 
 export function markEntered(tx: Transaction, record: WorktreeRecord): void {
   record.status = "active";
+  record.closeout = null;
   record.last_entered_at = now();
   tx.emit("worktree.enter", eventOf(record));
   if (record.task_id !== null) markStarted(tx, findTask(tx.ledger, record.task_id));
