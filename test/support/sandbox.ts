@@ -82,3 +82,35 @@ export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 60_
     await new Promise((resolve) => setTimeout(resolve, 25));
   }
 }
+
+/** Every file and folder below, with its content and modification time. */
+export function snapshot(folder: string) {
+  return Object.fromEntries(
+    fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => {
+      const stats = fs.lstatSync(join(folder, name));
+      const content = stats.isFile() ? fs.readFileSync(join(folder, name), "base64") : "";
+      return [name, `${stats.mtimeMs} ${content}`];
+    }),
+  );
+}
+
+/** Runs `work` with these variables in this process's environment. */
+export async function withEnvironment<T>(
+  variables: Record<string, string>,
+  work: () => Promise<T>,
+) {
+  const before = { ...process.env };
+  Object.assign(process.env, variables);
+  try {
+    return await work();
+  } finally {
+    for (const name of Object.keys(variables)) {
+      if (name in before) process.env[name] = before[name];
+      else delete process.env[name];
+    }
+  }
+}
+
+/** For a test that needs shell scripts as programs, signals or Unix permissions. */
+export const itOnUnix = (title: string, test: Mocha.AsyncFunc | Mocha.Func) =>
+  (process.platform === "win32" ? it.skip : it)(title, test);
