@@ -9,6 +9,7 @@ import * as spare from "./spare/api";
 import { readEvents, type EventPage, type EventQuery } from "./store/event-log";
 import * as tasks from "./tasks/api";
 import * as upkeep from "./upkeep/api";
+import * as watching from "./watching/api";
 import * as worktrees from "./worktrees/api";
 
 export type * from "./agents/api";
@@ -22,6 +23,7 @@ export type * from "./spare/api";
 export type { LoggedEvent } from "./store/event-log";
 export type { Task, TaskFields } from "./tasks/api";
 export type * from "./upkeep/api";
+export type * from "./watching/api";
 export type * from "./worktrees/api";
 
 /** An area's use cases, with the repository already given. */
@@ -44,6 +46,7 @@ export class WorktreeManager {
   readonly agents: Bound<typeof agents>;
   readonly integration: Bound<typeof integration>;
   readonly spare: Bound<typeof spare>;
+  readonly watching: Bound<typeof watching>;
 
   /** Opens the repository that `folder` is in, from any of its worktrees. Changes nothing. */
   static async open(folder: string, host: Host = {}): Promise<WorktreeManager> {
@@ -59,6 +62,7 @@ export class WorktreeManager {
     this.agents = bind(repo, agents);
     this.integration = bind(repo, integration);
     this.spare = bind(repo, spare);
+    this.watching = bind(repo, watching);
   }
 
   get location(): Pick<Repository, "commonDir" | "mainPath" | "currentPath" | "openedFrom"> {

@@ -1,3 +1,4 @@
+import { currentAgent } from "../agents/current-agent";
 import type { Repository } from "../repository";
 import { samePath } from "../shared/paths";
 import { liveLeases, type Lease } from "../store/leases";
@@ -40,6 +41,7 @@ export async function describeWorktrees(
       main,
       locked: lock !== null,
       lock_reason: lock || null,
+      agent: currentAgent(record, leases),
       busy_with: facts.busyWith,
       used_by: leases
         .filter((lease) => record.status !== "removed" && samePath(lease.path, path))
