@@ -1,0 +1,44 @@
+import type { Git } from "./runner";
+
+export interface TrialMerge {
+  tree: string;
+  clean: boolean;
+  /** A conflict over a folder's rename can leave this empty. */
+  conflicts: string[];
+}
+
+/** Merges two commits with no index and no files. It writes objects, so give it a scratch store. */
+export async function trialMerge(git: Git, ours: string, theirs: string): Promise<TrialMerge> {
+  const { exitCode, stdout } = await git.run(
+    ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs],
+    { expect: [0, 1] },
+  );
+  const [tree, ...conflicts] = stdout.toString().split("\0").filter(Boolean);
+  // A commit that cannot be found also gives exit code 1.
+  if (!tree) throw new Error(`git could not merge ${ours} and ${theirs}`);
+  return { tree, clean: exitCode === 0, conflicts };
+}
+
+/** Merges into `ours` only what changed from `base` to `theirs`. */
+export async function trialPick(
+  git: Git,
+  { base, ours, theirs }: { base: string; ours: string; theirs: string },
+): Promise<TrialMerge> {
+  // Git 2.39 has no --merge-base, so both sides get a history that leaves it no other choice.
+  const onBase = (side: string): Promise<string> => throwawayCommit(git, side, [base]);
+  return trialMerge(git, ...(await Promise.all([onBase(ours), onBase(theirs)])));
+}
+
+const NOBODY = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "wtask"],
+    [`GIT_${role}_EMAIL`, "wtask@localhost"],
+    [`GIT_${role}_DATE`, "@4000000000 +0000"],
+  ]),
+);
+
+/** A commit with the content of a tree or commit. The same input gives the same id. */
+export function throwawayCommit(git: Git, content: string, parents: string[]): Promise<string> {
+  const options = ["--no-gpg-sign", "-m", "Snapshot", ...parents.flatMap((id) => ["-p", id])];
+  return git.text(["commit-tree", ...options, `${content}^{tree}`], { env: NOBODY });
+}

@@ -1,0 +1,177 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { diffChanges } from "../git/diff-changes";
+import type { Ref } from "../git/refs";
+import type { StatusEntry } from "../git/status";
+import { trialMerge, trialPick } from "../git/trial-merge";
+import type { Repository } from "../repository";
+import { toWtaskError } from "../shared/errors";
+import { t } from "../shared/text";
+import { readTargetRefs } from "../worktrees/target";
+import type { Worktree } from "../worktrees/worktree";
+import { footprintOf, overlap, type Footprint } from "./footprint";
+import { startOfWork } from "./review";
+import { ScratchStore, type Snapshot } from "./scratch-store";
+
+export interface CheckInput {
+  worktree: Worktree;
+  /** Its uncommitted files, if the caller knows them. */
+  files?: readonly StatusEntry[] | null;
+}
+
+export interface Collision {
+  /** The other worktree's name, or the target branch. */
+  with: string;
+  /** The other worktree's folder; null for the target. */
+  path: string | null;
+  files: string[];
+}
+
+export interface CheckResult {
+  collisions: Collision[];
+  /** Why the list may be incomplete. Null if every check ran. */
+  unknown: string | null;
+  /** The id of the content that was checked, for `verificationState`. */
+  tree: string | null;
+}
+
+interface Work {
+  worktree: Worktree;
+  snapshot: Snapshot;
+  base: string;
+  footprint: Footprint;
+  target: string | undefined;
+  result: CheckResult;
+}
+
+/** Finds real merge conflicts. Each check reuses whatever the last one worked out that still holds. */
+export class ConflictChecker {
+  private readonly scratch: ScratchStore;
+  private readonly limit = pLimit(availableParallelism() + 1);
+  private readonly edits = new Map<string, number>();
+  private earlier = new Map<string, Promise<unknown>>();
+  private current = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly repo: Repository) {
+    this.scratch = new ScratchStore(repo);
+  }
+
+  /** The files in this worktree have changed. */
+  invalidate(path: string): void {
+    this.edits.set(path, (this.edits.get(path) ?? 0) + 1);
+  }
+
+  /** Results by worktree path. One check at a time. */
+  async check(inputs: readonly CheckInput[]): Promise<Map<string, CheckResult>> {
+    [this.earlier, this.current] = [this.current, new Map<string, Promise<unknown>>()];
+    const targets = inputs.map(({ worktree }) => worktree.target);
+    const refs = await readTargetRefs(this.repo, targets);
+    const results = new Map<string, CheckResult>();
+    const readings = await this.limit.map(inputs, (input) => {
+      const result: CheckResult = { collisions: [], unknown: null, tree: null };
+      results.set(input.worktree.path, result);
+      const targetRefs = refs.get(input.worktree.target ?? "") ?? [];
+      return this.read(input, targetRefs, result).catch(markUnknown(result));
+    });
+
+    const works = readings.filter((work) => work !== undefined);
+    const checks = works.flatMap((a, index) => [
+      () => this.checkTarget(a).catch(markUnknown(a.result)),
+      ...works
+        .slice(index + 1)
+        .filter((b) => overlap(a.footprint, b.footprint))
+        .map((b) => () => this.checkPair(a, b).catch(markUnknown(a.result, b.result))),
+    ]);
+    await this.limit.map(checks, (check) => check());
+    for (const { collisions } of results.values()) {
+      collisions.sort((a, b) => (a.path ?? "").localeCompare(b.path ?? ""));
+    }
+    return results;
+  }
+
+  dispose(): void {
+    this.scratch.dispose();
+  }
+
+  private async read(input: CheckInput, refs: Ref[], result: CheckResult): Promise<Work> {
+    const { worktree, files } = input;
+    const { name, path, head, health } = worktree;
+    if (health !== "ok") throw new Error(t('The files of "{0}" cannot be read.', name));
+    const snapshot = await this.once(["snapshot", path, head, this.edits.get(path), files], () =>
+      this.scratch.snapshot(worktree, files),
+    );
+    const { commit, parents } = snapshot;
+    const [tree, base] = await Promise.all([
+      this.once(["tree", commit], () => this.scratch.treeOf(commit)),
+      this.once(["base", parents, refs, worktree.base], () =>
+        startOfWork(this.scratch.git, worktree, snapshot, refs),
+      ),
+    ]);
+    result.tree = tree;
+    const footprint = await this.footprint(base, commit);
+    return { worktree, snapshot, base, footprint, target: refs[0]?.commit, result };
+  }
+
+  private async checkTarget(work: Work): Promise<void> {
+    const { worktree, snapshot, base, footprint, target, result } = work;
+    if (!target || !worktree.target || footprint.files.size === 0) return;
+    if (!overlap(footprint, await this.footprint(base, target))) return;
+    const { clean, conflicts } = await this.once(["target", target, snapshot.commit], () =>
+      trialMerge(this.scratch.git, target, snapshot.commit),
+    );
+    if (!clean) result.collisions.push({ with: worktree.target, path: null, files: conflicts });
+  }
+
+  private async checkPair(a: Work, b: Work): Promise<void> {
+    const key = ["pair", a.snapshot.commit, a.base, b.snapshot.commit, b.base];
+    const files = await this.once(key, () => this.conflictsBetween(a, b));
+    if (!files) return;
+    a.result.collisions.push({ with: b.worktree.name, path: b.worktree.path, files });
+    b.result.collisions.push({ with: a.worktree.name, path: a.worktree.path, files });
+  }
+
+  private async conflictsBetween(a: Work, b: Work): Promise<string[] | null> {
+    const { git } = this.scratch;
+    const [ours, theirs] = [a.snapshot.commit, b.snapshot.commit];
+    const merge = await trialMerge(git, ours, theirs);
+    if (merge.clean) return null;
+    if (a.base === b.base) return merge.conflicts;
+
+    // The one that started later carries the target's newer commits. A conflict with those is not
+    // its doing: only what conflicts from either starting point is between the two.
+    const picks = await Promise.all(
+      [a.base, b.base].map((base) => trialPick(git, { base, ours, theirs })),
+    );
+    const [first, second] = picks.map(({ conflicts }) => new Set(conflicts));
+    const files = merge.conflicts.filter((file) => first?.has(file) && second?.has(file));
+    return files.length > 0 ? files : null;
+  }
+
+  private footprint(from: string, to: string): Promise<Footprint> {
+    return this.once(["footprint", from, to], async () =>
+      footprintOf(await diffChanges(this.scratch.git, from, to)),
+    );
+  }
+
+  /** Remembers an answer for as long as every check asks for it. A failure is tried again. */
+  private once<T>(question: unknown[], answer: () => Promise<T>): Promise<T> {
+    const key = JSON.stringify(question);
+    const { current } = this;
+    const known = (current.get(key) ?? this.earlier.get(key) ?? answer()) as Promise<T>;
+    current.set(key, known);
+    known.catch(() => current.delete(key));
+    return known;
+  }
+}
+
+/** The main checkout is no task, and a worktree that is being made or removed has no work to check. */
+export function isChecked({ main, status, busy_with, head }: Worktree): boolean {
+  const settled = busy_with === null || busy_with === "integrate";
+  return !main && status !== "removed" && settled && head !== null;
+}
+
+function markUnknown(...results: CheckResult[]): (error: unknown) => undefined {
+  return (error) => {
+    for (const result of results) result.unknown = toWtaskError(error).message;
+  };
+}

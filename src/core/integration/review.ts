@@ -1,0 +1,117 @@
+import type { Readable } from "node:stream";
+import { diffChanges, SUBMODULE_MODE, type TreeChange } from "../git/diff-changes";
+import { forkPoint } from "../git/fork-point";
+import type { Ref } from "../git/refs";
+import type { Git } from "../git/runner";
+import type { Repository } from "../repository";
+import { findLive, requireUsable } from "../worktrees/find";
+import { surveyWorktrees } from "../worktrees/survey";
+import { readTargetRefs } from "../worktrees/target";
+import { describeWorktree, type Worktree } from "../worktrees/worktree";
+import { withScratchStore, type ScratchStore, type Snapshot } from "./scratch-store";
+
+export interface ChangedFile {
+  status: TreeChange["status"];
+  /** Relative to the top, with forward slashes. */
+  path: string;
+  renamed_from: string | null;
+  submodule: boolean;
+}
+
+export interface Review {
+  /** The commit that the files are compared with. */
+  base: string;
+  files: ChangedFile[];
+}
+
+/** Everything that a worktree changed since it left its target, committed or not. */
+export function changedFiles(repo: Repository, name: string): Promise<Review> {
+  return withScratchStore(repo, async (scratch) => {
+    const [base, work] = await endsOfDiff(repo, scratch, name);
+    return { base, files: await listFiles(scratch.git, base, work) };
+  });
+}
+
+/** How the files of `other` differ from those of `name`, as both are on disk. */
+export function compare(repo: Repository, name: string, other: string): Promise<ChangedFile[]> {
+  return withScratchStore(repo, async (scratch) =>
+    listFiles(scratch.git, ...(await endsOfDiff(repo, scratch, name, other))),
+  );
+}
+
+/** Streams what `changedFiles` or, with `other`, `compare` lists, as a patch. */
+export function readPatch(
+  repo: Repository,
+  { name, other, binary }: { name: string; other?: string; binary: boolean },
+  consume: (patch: Readable) => Promise<void>,
+): Promise<void> {
+  return withScratchStore(repo, async (scratch) => {
+    const ends = await endsOfDiff(repo, scratch, name, other);
+    const options = ["--patch", "--find-renames", "--ignore-submodules=none"];
+    if (binary) options.push("--binary");
+    await scratch.git.run(["-c", "core.quotePath=false", "diff-tree", ...options, ...ends, "--"], {
+      consume,
+      timeoutMs: null,
+    });
+  });
+}
+
+/** A file of a commit, as a checkout would write it. */
+export async function fileAt(repo: Repository, commit: string, path: string): Promise<Buffer> {
+  const args = ["cat-file", "--filters", "--end-of-options", `${commit}:${path}`];
+  return (await repo.git.run(args)).stdout;
+}
+
+/** Where the work left its target. With the target gone, its base is what is left. */
+export async function startOfWork(
+  git: Git,
+  { base }: Pick<Worktree, "base">,
+  { commit, parents }: Snapshot,
+  targetRefs: readonly Ref[] = [],
+): Promise<string> {
+  const tips = [...new Set(targetRefs.map((ref) => ref.commit))];
+  const tip = parents.length > 1 ? commit : parents[0];
+  return (await forkPoint(git, tip, tips)) ?? base?.commit ?? parents[0];
+}
+
+/** The worktrees of these names. Throws unless each can be worked with. */
+export async function usableWorktrees(repo: Repository, names: string[]): Promise<Worktree[]> {
+  const all = await surveyWorktrees(repo);
+  const found = names.map((name) => {
+    const facts = findLive(repo, all, name);
+    // An integration changes nothing in the worktree, so it can be read meanwhile.
+    return requireUsable(facts.busyWith === "integrate" ? { ...facts, busyWith: null } : facts);
+  });
+  return Promise.all(found.map((facts) => describeWorktree(repo, facts)));
+}
+
+export async function usableWorktree(repo: Repository, name: string): Promise<Worktree> {
+  return (await usableWorktrees(repo, [name]))[0] as Worktree;
+}
+
+export async function refsOfTarget(repo: Repository, target: string | null): Promise<Ref[]> {
+  return (await readTargetRefs(repo, [target])).get(target ?? "") ?? [];
+}
+
+async function endsOfDiff(
+  repo: Repository,
+  scratch: ScratchStore,
+  name: string,
+  other?: string,
+): Promise<[from: string, to: string]> {
+  const names = other === undefined ? [name] : [name, other];
+  const [worktree, second] = (await usableWorktrees(repo, names)) as [Worktree, Worktree?];
+  const snapshot = await scratch.snapshot(worktree);
+  if (second) return [snapshot.commit, (await scratch.snapshot(second)).commit];
+  const refs = await refsOfTarget(repo, worktree.target);
+  return [await startOfWork(scratch.git, worktree, snapshot, refs), snapshot.commit];
+}
+
+export async function listFiles(git: Git, from: string, to: string): Promise<ChangedFile[]> {
+  return (await diffChanges(git, from, to, { renames: true })).map((change) => ({
+    status: change.status,
+    path: change.path,
+    renamed_from: change.renamedFrom,
+    submodule: [change.before.mode, change.after.mode].includes(SUBMODULE_MODE),
+  }));
+}
