@@ -67,7 +67,7 @@ export async function startOfWork(
   git: Git,
   { base }: Pick<Worktree, "base">,
   { commit, parents }: Snapshot,
-  targetRefs: readonly Ref[] = [],
+  targetRefs: readonly Pick<Ref, "commit">[],
 ): Promise<string> {
   const tips = [...new Set(targetRefs.map((ref) => ref.commit))];
   const tip = parents.length > 1 ? commit : parents[0];

@@ -24,13 +24,21 @@ export interface Snapshot {
   parents: [string, ...string[]];
 }
 
+export interface ScratchOptions {
+  /** Its files will be written out again, so Git LFS must keep their content in its own store. */
+  forCheckout?: boolean;
+}
+
 /** A temporary object store over the repository's own, so that looking leaves no trace there. */
 export class ScratchStore {
   readonly git: Git;
   private readonly folder = fs.mkdtempSync(join(tmpdir(), "wtask-scratch-"));
   private readonly env = { GIT_OBJECT_DIRECTORY: join(this.folder, "objects") };
 
-  constructor(private readonly repo: Repository) {
+  constructor(
+    private readonly repo: Repository,
+    private readonly options: ScratchOptions = {},
+  ) {
     const info = join(this.env.GIT_OBJECT_DIRECTORY, "info");
     fs.mkdirSync(info, { recursive: true });
     fs.writeFileSync(join(info, "alternates"), `${join(repo.commonDir, "objects")}\n`);
@@ -75,12 +83,9 @@ export class ScratchStore {
       `core.hooksPath=${join(this.folder, "no-hooks")}`,
       "core.splitIndex=false",
       "core.safecrlf=false",
-      ...(this.sharesLargeFiles ? [] : [`lfs.storage=${join(this.folder, "lfs")}`]),
+      ...(this.options.forCheckout ? [] : [`lfs.storage=${join(this.folder, "lfs")}`]),
     ].flatMap((setting) => ["-c", setting]);
   }
-
-  /** Set it before a snapshot whose Git LFS files will be checked out again. */
-  sharesLargeFiles = false;
 
   dispose(): void {
     fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
@@ -94,8 +99,9 @@ export class ScratchStore {
 export async function withScratchStore<T>(
   repo: Repository,
   work: (scratch: ScratchStore) => Promise<T>,
+  options?: ScratchOptions,
 ): Promise<T> {
-  const scratch = new ScratchStore(repo);
+  const scratch = new ScratchStore(repo, options);
   try {
     return await work(scratch);
   } finally {
