@@ -1,36 +1,61 @@
 import * as z from "zod/mini";
+import { t } from "../shared/text";
+import { isPlainFolder } from "./folders";
+import { unknownPlaceholder } from "./placeholders";
 
 function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
   return z.optional(schema).check(z.describe(description));
 }
 
-const text = z.string().check(z.minLength(1));
-const texts = z.array(text);
+const anyText = z
+  .string()
+  .check(
+    z.refine((value) => !value.includes("\0"), { error: () => t("it holds a NUL character.") }),
+  );
+const text = anyText.check(z.minLength(1));
+export const texts = z.array(text);
+export const folders = z.array(
+  text.check(
+    z.refine(isPlainFolder, {
+      error: () => t('it must be a folder in the repository, such as "packages/web".'),
+    }),
+  ),
+);
+const variableValue = anyText.check(
+  z.refine((value) => !unknownPlaceholder(value), {
+    error: ({ input }) =>
+      t(
+        "{0} is none of {1}.",
+        String(unknownPlaceholder(String(input))),
+        "${name}, ${id}, ${tmp}, ${port}, ${port+1} … ${port+9}",
+      ),
+  }),
+);
 const days = z.number().check(z.nonnegative());
 
 /** The one definition of a configuration file: it validates, and the JSON schema comes from it. */
 export const configFileSchema = z.strictObject({
   $schema: z.optional(z.string()),
   root: key(text, "Where worktrees go. ${repo} is the repository's folder name."),
-  branchPrefix: key(z.string(), "Put before a worktree's name to make its branch."),
+  branchPrefix: key(anyText, "Put before a worktree's name to make its branch."),
   base: key(
     text,
     'Where a worktree starts: "head", "fresh" (the remote\'s default branch) or a ref.',
   ),
   target: key(text, "The branch that work is meant for."),
   include: key(texts, "Ignored files to copy into a new worktree, as gitignore patterns."),
-  symlink: key(texts, "Ignored folders to link to the main checkout's."),
-  sparse: key(texts, "Check out only these folders."),
+  symlink: key(folders, "Ignored folders to link to the main checkout's."),
+  sparse: key(folders, "Check out only these folders."),
   submodules: key(z.boolean(), "Initialise the submodules that the main checkout has initialised."),
   setup: key(texts, "Shell commands that make a new worktree ready."),
   teardown: key(texts, "Shell commands to run before a worktree is removed."),
   verify: key(texts, "Shell commands that must pass before work is integrated."),
   env: key(
-    z.record(z.string().check(z.regex(/^[A-Za-z_]\w*$/)), z.string()),
+    z.record(z.string().check(z.regex(/^[A-Za-z_]\w*$/)), variableValue),
     "Variables for a worktree. Values may use ${name}, ${id}, ${port}, ${port+1} and ${tmp}.",
   ),
   agents: key(
-    z.record(text, z.array(z.string()).check(z.minLength(1))),
+    z.record(text, z.array(anyText).check(z.minLength(1))),
     "Coding agents: a name, and its program with arguments. ${prompt} is the task.",
   ),
   attribution: key(z.boolean(), 'Add a "Task:" trailer to commits made in a bound worktree.'),
@@ -57,7 +82,20 @@ export const DEFAULT_CONFIG: Config = {
   env: {},
   agents: {},
   attribution: false,
-  disposable: [],
+  disposable: [
+    ...[
+      "node_modules/",
+      "bower_components/",
+      ".pnpm-store/",
+      "**/.yarn/cache/",
+      "**/.yarn/unplugged/",
+    ],
+    ...["**/.yarn/install-state.gz", ".pnp.cjs", ".pnp.loader.mjs", "**/.husky/_/", ".eslintcache"],
+    ...[".next/", ".nuxt/", ".svelte-kit/", ".turbo/", ".parcel-cache/", ".vite/", ".angular/"],
+    ...[".venv/", "venv/", "__pycache__/", "*.pyc", ".tox/", ".nox/", "*.egg-info/"],
+    ...[".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "**/vendor/bundle/", ".gradle/"],
+    ...[".dart_tool/", ".zig-cache/", "*.tsbuildinfo", ".DS_Store", "Thumbs.db"],
+  ],
   spare: "auto",
   sweepAfterDays: 30,
   trashDays: 30,
@@ -74,3 +112,11 @@ export const GUARDED_KEYS = [
   "sweepAfterDays",
   "trashDays",
 ] as const;
+
+export type GuardedKey = (typeof GUARDED_KEYS)[number];
+
+/** One file's settings. */
+export interface Layer {
+  file: string;
+  settings: ConfigFile;
+}

@@ -1,18 +1,24 @@
-import { join } from "node:path";
-import { parse } from "jsonc-parser";
 import type { Repository } from "../repository";
-import { readTextIfPresent } from "../shared/files";
-import { userFolder } from "../shared/paths";
-import { configFileSchema, DEFAULT_CONFIG, type Config } from "./definition";
+import { approvedLayers } from "./approval";
+import { DEFAULT_CONFIG, type Config } from "./definition";
+import { normalizeFolder } from "./folders";
+import { readLayers } from "./layers";
 
 /** The settings in force. What the user has not approved is left out. */
 export function readConfig(repo: Repository): Config {
-  const files = [join(userFolder("config"), "config.json"), join(repo.store.folder, "config.json")];
-  return files.reduce<Config>(
-    (config, file) => ({
-      ...config,
-      ...configFileSchema.parse(parse(readTextIfPresent(file) ?? "{}")),
+  const config = approvedLayers(repo, readLayers(repo)).reduce<Config>(
+    (earlier, later) => ({
+      ...earlier,
+      ...later,
+      env: { ...earlier.env, ...later.env },
+      agents: { ...earlier.agents, ...later.agents },
+      disposable: [...earlier.disposable, ...(later.disposable ?? [])],
     }),
     DEFAULT_CONFIG,
   );
+  return {
+    ...config,
+    symlink: config.symlink.map(normalizeFolder),
+    sparse: config.sparse.map(normalizeFolder),
+  };
 }

@@ -1,1 +1,12 @@
-export {};
+export { approve, pendingApproval } from "../config/approval";
+export type { GuardedSettings, PendingApproval } from "../config/approval";
+export type { Config, ConfigFile } from "../config/definition";
+export { privateConfigFile } from "../config/layers";
+export { readConfig } from "../config/read-config";
+export { updatePrivateConfig } from "../config/write-config";
+export { cancel, follow, start } from "./background";
+export { waitForSetup } from "./commands";
+export { run, type SetupOptions, type SetupResult } from "./run";
+export { listFolders } from "./sparse";
+export { init, suggest, type SetupSuggestion } from "./suggest";
+export { worktreeVariables as variables, type Variables } from "./variables";

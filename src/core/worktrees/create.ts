@@ -2,6 +2,7 @@ import { rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
+import { readGitSettings } from "../setup/git-settings";
 import type { Controls } from "../shared/controls";
 import { failed } from "../shared/errors";
 import { t } from "../shared/text";
@@ -59,7 +60,7 @@ export async function create(
     );
     throw error;
   }
-  await runCheckoutHook(repo, empty, controls);
+  await runCheckoutHook(repo, empty, await readGitSettings(repo), controls);
   return { ...(await describeWorktree(repo, facts)), existed: false };
 }
 

@@ -2,10 +2,11 @@ import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Config } from "../config/definition";
+import { isPlainFolder } from "../config/folders";
 import { excludePath } from "../git/exclude";
 import type { Repository } from "../repository";
 import { ifPresent } from "../shared/files";
-import { canonical, isInside } from "../shared/paths";
+import { canonical, isInside, samePath, userFolder } from "../shared/paths";
 
 /** The folder that new worktrees go into. It may not exist yet. */
 export function worktreeRoot(repo: Repository, config: Pick<Config, "root">): string {
@@ -17,12 +18,33 @@ export function worktreeRoot(repo: Repository, config: Pick<Config, "root">): st
     return canonical(resolve(home, expanded));
   }
   const inside = join(home, ".worktrees");
-  // A link does not count: a clone could bring one that points anywhere.
-  if (ifPresent(() => lstatSync(inside))?.isDirectory()) return inside;
+  const found = ifPresent(() => lstatSync(inside));
+  if (found?.isDirectory()) return inside;
   const beside = besideRepository(repo, "worktrees");
-  return ifPresent(() => statSync(beside)) || canHoldSiblings(dirname(beside), home)
-    ? canonical(beside)
-    : inside;
+  // A link is never followed: a clone could bring one that points anywhere.
+  return found || canBeUsed(beside, home) ? canonical(beside) : inside;
+}
+
+/** A stranger's code goes where it inherits no workspace trust from the root or the main checkout. */
+export function pullRequestRoot(repo: Repository, config: Pick<Config, "root">): string {
+  const beside = canonical(besideRepository(repo, "pull-requests"));
+  const usable =
+    canBeUsed(beside, repositoryHome(repo)) && !isInside(worktreeRoot(repo, config), beside);
+  return usable
+    ? beside
+    : canonical(
+        join(userFolder("state"), "pull-requests", repositoryHome(repo).replace(/[/\\:]+/g, "+")),
+      );
+}
+
+/** Whether a repository's own file may choose this root. */
+export function mayRepositoryName(repo: Repository, root: string): boolean {
+  const home = repositoryHome(repo);
+  const path = worktreeRoot(repo, { root });
+  if (samePath(path, canonical(besideRepository(repo, "worktrees")))) return true;
+  return (
+    isInside(home, path) && isPlainFolder(relative(home, path)) && !isInside(repo.commonDir, path)
+  );
 }
 
 /** `<parent>/<repo>.<suffix>`. A submodule's goes beside its superproject, to leave that clean. */
@@ -50,8 +72,10 @@ function repositoryHome({ mainPath, commonDir }: Repository): string {
 }
 
 /** In a dev container, the parent is another mount that goes when the container does. */
-function canHoldSiblings(parent: string, home: string): boolean {
+function canBeUsed(beside: string, home: string): boolean {
+  const parent = dirname(beside);
   try {
+    if (ifPresent(() => statSync(beside))) return true;
     accessSync(parent, constants.W_OK);
     return statSync(parent).dev === statSync(home).dev;
   } catch {

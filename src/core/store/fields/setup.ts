@@ -1,2 +1,16 @@
+import * as z from "zod/mini";
+import { unset } from "./unset";
+
 /** What setup keeps on a worktree's record. Each field needs a default. */
-export const setupFields = {};
+export const setupFields = {
+  /** Null if there was nothing to do. `running` without a setup lease was interrupted. */
+  setup: unset(
+    z.object({
+      state: z.enum(["pending", "running", "done", "failed", "cancelled"]),
+      /** The command that is running or has failed. */
+      step: unset(z.string()),
+    }),
+  ),
+  /** Set for a stranger's code: a pull request, and whatever was started from an untrusted one. */
+  pull_request: unset(z.object({ number: z.int(), trusted: z.boolean() })),
+};

@@ -1,0 +1,82 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createReadStream } from "node:fs";
+import { tmpdir } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { userEnvironment } from "../shared/environment";
+import { cancelled, failed } from "../shared/errors";
+import { exists } from "../shared/files";
+import { t } from "../shared/text";
+import { locateUsable } from "../worktrees/find";
+import { get } from "../worktrees/list";
+import type { Worktree } from "../worktrees/worktree";
+import { POLL_MS, setupLease } from "./commands";
+import type { SetupOptions } from "./run";
+import { requestCancel, setupLogFile } from "./setup-log";
+
+/** Starts setup in a process of its own, which outlives a window. Returns once it is under way. */
+export async function start(
+  repo: Repository,
+  name: string,
+  { trust, includeGlobs = [] }: SetupOptions = {},
+): Promise<void> {
+  const { cliScript, gitPath } = repo.host;
+  if (!cliScript) throw failed("no_cli", t("The wtask command was not found."));
+  const { path } = await locateUsable(repo, name);
+  const options = [
+    ...(trust ? ["--trust"] : []),
+    ...includeGlobs.map((it) => `--include-glob=${it}`),
+  ];
+  const child = spawn(
+    process.execPath,
+    [cliScript, "-C", repo.mainPath ?? repo.commonDir, "setup", ...options, "--", path],
+    {
+      cwd: tmpdir(),
+      env: { ...userEnvironment(), ELECTRON_RUN_AS_NODE: "1", WTASK_GIT: gitPath },
+      detached: true,
+      stdio: ["ignore", "ignore", "pipe"],
+      windowsHide: true,
+    },
+  );
+  let said = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => (said += text));
+  const closed = once(child, "close").then(() => true);
+  while (setupLease(repo, path)?.holder.pid !== child.pid) {
+    if (await Promise.race([closed, sleep(20, false)])) break;
+  }
+  child.stderr.destroy();
+  child.unref();
+  // A failed step (1) is on the worktree's record. Anything else kept setup from starting.
+  if ((child.exitCode ?? 0) > 1) throw failed("setup_not_started", said.trim());
+}
+
+/** Gives the latest setup's output from its start, until it ends. Aborting only stops following. */
+export async function follow(
+  repo: Repository,
+  name: string,
+  { onOutput, signal }: Controls,
+): Promise<Worktree> {
+  const { path, gitDir } = await locateUsable(repo, name);
+  const [file, decoder] = [setupLogFile(gitDir), new TextDecoder()];
+  let start = 0;
+  for (;;) {
+    const running = setupLease(repo, path);
+    for await (const chunk of exists(file)
+      ? (createReadStream(file, { start }) as AsyncIterable<Buffer>)
+      : []) {
+      start += chunk.length;
+      onOutput?.(decoder.decode(chunk, { stream: true }));
+    }
+    if (!running) return get(repo, path);
+    if (signal?.aborted) throw cancelled();
+    await sleep(POLL_MS);
+  }
+}
+
+/** Asks a running setup to stop, in whichever process it runs. */
+export async function cancel(repo: Repository, name: string): Promise<void> {
+  const { path, gitDir } = await locateUsable(repo, name);
+  if (setupLease(repo, path)) requestCancel(gitDir);
+}

@@ -1,0 +1,49 @@
+import { statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../config/definition";
+import { excludePath } from "../git/exclude";
+import { withoutIgnored } from "../git/ignored-files";
+import type { Repository } from "../repository";
+import { exists, ifPresent } from "../shared/files";
+import { canonical, samePath } from "../shared/paths";
+import { t } from "../shared/text";
+import { Destination } from "./destination";
+
+/** Links the configured folders to the main checkout's. Returns those that it linked. */
+export async function linkFolders(
+  repo: Repository,
+  mainPath: string,
+  top: string,
+  config: Config,
+): Promise<string[]> {
+  const present = config.symlink.filter((folder) => {
+    const source = join(mainPath, folder);
+    const real =
+      samePath(canonical(source), source) && ifPresent(() => statSync(source))?.isDirectory();
+    if (!real)
+      repo.warn(t("{0} was not linked: the main checkout has no such folder of its own.", folder));
+    return real;
+  });
+  const notIgnored = await withoutIgnored(repo.git, present);
+  const destination = new Destination(mainPath, top);
+  const linked: string[] = [];
+  for (const folder of present) {
+    const [source, link] = [join(mainPath, folder), join(top, folder)];
+    if (exists(link) && samePath(canonical(link), source)) continue;
+    if (notIgnored.includes(folder)) {
+      repo.warn(t("{0} was not linked: git does not ignore it.", folder));
+    } else if (
+      /(^|\/)node_modules$/.test(folder) &&
+      config.setup.some((it) => /\bnpm ci\b/.test(it))
+    ) {
+      repo.warn(t("{0} was not linked: npm ci would empty the main checkout's.", folder));
+    } else if (destination.makeRoomFor(folder)) {
+      // An ignore rule that ends in a slash does not match a link, which could then be committed.
+      excludePath(repo.commonDir, folder);
+      symlinkSync(source, link, "junction");
+      linked.push(folder);
+    } else
+      repo.warn(t("{0} was not linked: the worktree has something else in its place.", folder));
+  }
+  return linked;
+}

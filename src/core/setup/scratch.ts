@@ -1,0 +1,57 @@
+import { basename } from "node:path";
+import { readConfig } from "../config/read-config";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { refused } from "../shared/errors";
+import { exists } from "../shared/files";
+import { t } from "../shared/text";
+import { approvedCommands, runCommands, setupFailed, teardownFailed } from "./commands";
+import { provideFiles } from "./files";
+import { releaseResources } from "./resources";
+import { keyOfPath, variablesFor, type Variables } from "./variables";
+
+/** Gives a temporary checkout its files and runs setup there. Returns its variables. */
+export async function prepareScratchCheckout(
+  repo: Repository,
+  path: string,
+  controls: Controls,
+): Promise<Variables> {
+  const commands = approvedCommands(repo, "setup");
+  if (!commands)
+    throw refused("approval_needed", t("The setup commands are not approved yet."), {
+      hint: "wtask approve",
+    });
+  const rules = { config: readConfig(repo), globs: [], hooksFolder: null, cone: [] };
+  await provideFiles(repo, { path, gitDir: null }, rules, controls);
+  const env = await scratchVariables(repo, path);
+  const failure = await runCommands(repo, { commands, cwd: path, env }, controls);
+  if (failure) throw setupFailed(failure);
+  return env;
+}
+
+/** Runs teardown and frees the ports, also after a failed preparation. Call it before deleting. */
+export async function releaseScratchCheckout(
+  repo: Repository,
+  path: string,
+  { onOutput }: Controls = {},
+): Promise<void> {
+  try {
+    const commands = approvedCommands(repo, "teardown") ?? [];
+    if (commands.length === 0 || !exists(path)) return;
+    const env = await scratchVariables(repo, path);
+    const failure = await runCommands(repo, { commands, cwd: path, env }, { onOutput });
+    if (failure) repo.warn(teardownFailed(failure).message);
+  } finally {
+    await releaseResources(repo, { key: keyOfPath(path) });
+  }
+}
+
+function scratchVariables(repo: Repository, path: string): Promise<Variables> {
+  return variablesFor(repo, {
+    key: keyOfPath(path),
+    name: basename(path),
+    path,
+    branch: null,
+    taskId: null,
+  });
+}

@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { fetchEnvironment } from "../git/fetch-refspec";
+import type { Git } from "../git/runner";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { hasErrorCode } from "../shared/errors";
+import { exists } from "../shared/files";
+import { canonical, isInside } from "../shared/paths";
+import { t } from "../shared/text";
+
+/** Initialises in `top` the submodules that `source` has, from its copies, so no network is needed. */
+export async function initSubmodules(
+  repo: Repository,
+  source: string,
+  top: string,
+  controls: Controls,
+): Promise<void> {
+  if (!exists(join(top, ".gitmodules"))) return;
+  const git = repo.git.inCheckout(top).withEnv(fetchEnvironment());
+  for (const { name, path } of await listSubmodules(git)) {
+    const [from, to] = [canonical(join(source, path)), join(top, path)];
+    if (from === source || !isInside(source, from) || !exists(join(from, ".git"))) continue;
+    if (!exists(join(to, ".git"))) {
+      controls.onProgress?.(t("Checking out the submodule {0}…", path));
+      await cloneFrom(git, { name, path, from, to }, controls.signal);
+    }
+    await initSubmodules(repo, from, to, controls);
+  }
+}
+
+/** Those that the index has, and that a sparse checkout does not leave out. */
+async function listSubmodules(git: Git): Promise<{ name: string; path: string }[]> {
+  const [entries, index] = await Promise.all([
+    git.fields(
+      ["config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"],
+      { expect: [0, 1] },
+    ),
+    git.fields(["ls-files", "-z", "-t", "--stage"]),
+  ]);
+  const gitlinks = new Set(
+    index.filter((it) => it.startsWith("H 160000")).map((it) => it.slice(it.indexOf("\t") + 1)),
+  );
+  return entries.flatMap((entry) => {
+    const [, name = "", path = ""] = /^submodule\.(.*)\.path\n(.*)$/s.exec(entry) ?? [];
+    return gitlinks.has(path) ? [{ name, path }] : [];
+  });
+}
+
+async function cloneFrom(
+  git: Git,
+  { name, path, from, to }: { name: string; path: string; from: string; to: string },
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const long = { signal, timeoutMs: null };
+  const update = [
+    "--literal-pathspecs",
+    "submodule",
+    "update",
+    "--checkout",
+    "--no-recommend-shallow",
+    "--",
+    path,
+  ];
+  const local = ["-c", "protocol.file.allow=always"];
+  await git.run(["--literal-pathspecs", "submodule", "init", "--", path]);
+  const url = await git.text(["config", `submodule.${name}.url`]);
+  const complete = await git
+    .run([...local, `--config-env=submodule.${name}.url=WTASK_SOURCE`, ...update], {
+      ...long,
+      env: { WTASK_SOURCE: from },
+    })
+    .then(
+      () => true,
+      (error: unknown) => {
+        if (hasErrorCode(error, "cancelled") || !exists(join(to, ".git"))) throw error;
+        return false;
+      },
+    );
+
+  // As cloned, the source's unpushed branches would pass for the remote's.
+  const submodule = git.inCheckout(to);
+  const mirror = "+refs/remotes/origin/*:refs/remotes/origin/*";
+  await submodule.run(["config", "remote.origin.url", url]);
+  await submodule.run(["update-ref", "--no-deref", "-d", "refs/remotes/origin/HEAD"]);
+  await submodule.run(
+    [...local, "fetch", "--prune", "--no-recurse-submodules", "--", from, mirror],
+    long,
+  );
+  // The source lacks the commit, so it has to come from the real remote.
+  if (!complete) await git.run([...update.slice(0, 3), "--force", ...update.slice(3)], long);
+}

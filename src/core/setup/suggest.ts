@@ -1,0 +1,87 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { approve } from "../config/approval";
+import { DEFAULT_CONFIG } from "../config/definition";
+import { readLayers, TEAM_FILE } from "../config/layers";
+import { readConfig } from "../config/read-config";
+import type { Repository } from "../repository";
+import { invalid, refused } from "../shared/errors";
+import { exists } from "../shared/files";
+import { t } from "../shared/text";
+import { findIncluded } from "./included";
+import { PACKAGE_MANAGERS } from "./package-managers";
+import { INCLUDE_FILE } from "./patterns";
+
+export interface SetupSuggestion {
+  /** Patterns for the ignored files with local settings. */
+  include: string[];
+  setup: string[];
+}
+
+const LOCAL_SETTINGS = [".env", ".env.*", ".envrc", ".dev.vars"];
+
+/** What to offer on the first creation. Null if it has been settled, or there is nothing to offer. */
+export async function suggest(repo: Repository): Promise<SetupSuggestion | null> {
+  const { mainPath } = repo;
+  if (!mainPath) return null;
+  const layers = readLayers(repo);
+  if (exists(join(mainPath, TEAM_FILE)) || layers.some(({ settings }) => settings.setup))
+    return null;
+  const hasIncludes =
+    exists(join(mainPath, INCLUDE_FILE)) || layers.some(({ settings }) => settings.include);
+  const include = hasIncludes ? [] : await findLocalSettings(repo, mainPath);
+  const setup = findInstallCommands(repo, mainPath);
+  return include.length + setup.length > 0 ? { include, setup } : null;
+}
+
+/** Writes `.wtask.json` for the team, from the user's own answer or else from what is found. */
+export async function init(repo: Repository): Promise<SetupSuggestion & { path: string }> {
+  const { mainPath } = repo;
+  if (!mainPath)
+    throw invalid("no_main_checkout", t("A bare repository has no place for {0}.", TEAM_FILE));
+  const path = join(mainPath, TEAM_FILE);
+  if (exists(path))
+    throw refused("config_exists", t("{0} already exists.", path), { details: { path } });
+
+  const { include: ownInclude, setup: ownSetup } = readLayers(repo).at(-1)?.settings ?? {};
+  const include = ownInclude?.length ? ownInclude : await findLocalSettings(repo, mainPath);
+  const setup = ownSetup?.length ? ownSetup : findInstallCommands(repo, mainPath);
+  writeFileSync(path, `${JSON.stringify({ include, setup }, null, 2)}\n`, { flag: "wx" });
+  await approve(repo, { files: [path], settings: { setup } });
+  return { path, include, setup };
+}
+
+async function findLocalSettings(repo: Repository, mainPath: string): Promise<string[]> {
+  const { root, disposable } = readConfig(repo);
+  // Copies in build output are not the user's settings.
+  const output = ["dist/", "build/", "out/", "target/", "vendor/", ".cache/", "tmp/"];
+  const config = {
+    ...DEFAULT_CONFIG,
+    root,
+    include: LOCAL_SETTINGS,
+    disposable: [...disposable, ...output],
+  };
+  const files = await findIncluded(repo, mainPath, {
+    config,
+    globs: [],
+    hooksFolder: null,
+    cone: [],
+  });
+  return files
+    .filter(
+      ({ path }) =>
+        /(^|\/)\.(env(rc|\.[^/]*)?|dev\.vars)$/.test(path) && !/(^|\/)\.env\//.test(path),
+    )
+    .map(({ path }) => `/${path.replace(/[\\*?[]/g, "\\$&")}`)
+    .sort();
+}
+
+function findInstallCommands(repo: Repository, mainPath: string): string[] {
+  // Installing through a link would change the main checkout's packages.
+  const settled = new Set(readConfig(repo).symlink.includes("node_modules") ? ["js"] : []);
+  return PACKAGE_MANAGERS.flatMap(({ language, files, install }) => {
+    if (settled.has(language) || !files.some((file) => exists(join(mainPath, file)))) return [];
+    settled.add(language);
+    return [install];
+  });
+}
