@@ -4,7 +4,7 @@ export type { Config, ConfigFile } from "../config/definition";
 export { privateConfigFile } from "../config/layers";
 export { readConfig } from "../config/read-config";
 export { updatePrivateConfig } from "../config/write-config";
-export { cancel, follow, start } from "./background";
+export { cancel, followSetup, start } from "./background";
 export { waitForSetup } from "./commands";
 export { run, type SetupOptions, type SetupResult } from "./run";
 export { listFolders } from "./sparse";

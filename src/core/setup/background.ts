@@ -53,7 +53,7 @@ export async function start(
 }
 
 /** Gives the latest setup's output from its start, until it ends. Aborting only stops following. */
-export async function follow(
+export async function followSetup(
   repo: Repository,
   name: string,
   { onOutput, signal }: Controls,
