@@ -37,7 +37,7 @@ export async function registerWorktree(git: Git, path: string, branch: string): 
 }
 
 /** Another tool's `worktree add` briefly holds the config lock and leaves a half-written record. */
-const RACE = /commondir|could not lock config file|Invalid path .*worktrees/;
+const RACE = /commondir|could not lock config file|Invalid path .*worktrees|bad object worktrees\//;
 
 export async function retryingRaces<T>(call: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
