@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { WorktreeManager } from "../../src/core/manager";
 import { createBusyWorktrees, withClone, wtask } from "../fixture";
 import { editableFiles } from "../generate";
 import { medians, time } from "../measure";
@@ -11,19 +12,35 @@ export const conflicts: Scenario = {
   run: (size, runs) =>
     withClone(size, async (main) => {
       // The worst case: all edit the same line, so each of the 190 pairs conflicts.
-      const paths = await createBusyWorktrees(main, 20);
-      const check = (): void =>
-        assert.equal(JSON.parse(wtask(main, "conflicts", "--json")).conflicts.length, 190);
-      const save = (path: string): void => appendFileSync(join(path, editableFiles[0]), "More\n");
-      const { first, again } = await medians(runs, async () => {
-        paths.forEach(save);
-        const first = await time(check);
-        save(paths[0]);
-        return { first, again: await time(check) };
+      const [saved] = await createBusyWorktrees(main, 20);
+      const manager = await WorktreeManager.open(main);
+      const rows = (await manager.worktrees.list()).map((worktree) => ({ worktree }));
+      const ms = await medians(runs, async () => {
+        const command = await time(() =>
+          assert.equal(JSON.parse(wtask(main, "conflicts", "--json")).conflicts.length, 190),
+        );
+        const watcher = manager.integration.watchConflicts(() => undefined);
+        const first = await time(() => {
+          watcher.update(rows);
+          return watcher.settled();
+        });
+        appendFileSync(join(saved, editableFiles[0]), "More\n");
+        const again = await time(() => {
+          watcher.filesChanged(saved);
+          return watcher.settled();
+        });
+        assert.equal(watcher.resultOf(saved).collisions.length, 19);
+        watcher.dispose();
+        return { command, first, again };
       });
       return [
-        { work: "`wtask conflicts`, 20 worktrees that all clash, first time", ours: first },
-        { work: "The same after one save", ours: again, against: ["the first time", first] },
+        { work: "`wtask conflicts`, 20 worktrees that all clash", ours: ms.command },
+        { work: "Watching those conflicts: the first check", ours: ms.first },
+        {
+          work: "Watching those conflicts: after one save",
+          ours: ms.again,
+          against: ["the first check", ms.first],
+        },
       ];
     }),
 };
