@@ -3,6 +3,8 @@ import { constants, setPriority, tmpdir } from "node:os";
 import type { Repository } from "./repository";
 import { userEnvironment } from "./shared/environment";
 import { toWtaskError } from "./shared/errors";
+import { refreshFreshIndexes } from "./spare/fresh-index";
+import { keepSpare } from "./spare/keep-spare";
 
 /** Work that nobody waits for. Two processes may run the same chore at once. */
 export interface Chore {
@@ -12,7 +14,8 @@ export interface Chore {
   run(repo: Repository): Promise<void>;
 }
 
-const CHORES: Chore[] = [];
+/** The quick ones first. */
+const CHORES: Chore[] = [refreshFreshIndexes, keepSpare];
 
 /** Starts `wtask chores` at low priority, if anything is due, and does not wait for it. */
 export function startDueChores(repo: Repository): void {

@@ -1,1 +1,1 @@
-export {};
+export { drop, prepare, status, type SpareStatus } from "./lifecycle";

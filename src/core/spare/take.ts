@@ -1,0 +1,84 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import type { Repository } from "../repository";
+import { now } from "../shared/time";
+import { thisProcess } from "../store/holder";
+import type { EmptyWorktree } from "../worktrees/checkout";
+import type { CheckoutSettings } from "./conditions";
+import { isAsSealed } from "./fill";
+import { abandon, changeSpareState, deleteSpare, readSpareState } from "./state";
+
+/**
+ * Moves the spare's files and index into an empty worktree, if they are what a checkout of their
+ * commit would give there. Returns false with the worktree as it was. `reset --hard` must follow.
+ */
+export async function takeSpare(
+  repo: Repository,
+  worktree: EmptyWorktree,
+  reading: Promise<CheckoutSettings>,
+): Promise<boolean> {
+  const { folder, seal } = readSpareState(repo).spares.find((spare) => spare.seal) ?? {};
+  if (!folder || !seal || worktree.sparse || fs.readdirSync(worktree.path).length > 1) return false;
+  const [settings, sameAttributes, isIntact] = await Promise.all([
+    reading,
+    haveSameAttributes(repo, seal.commit, worktree.commit),
+    // The two git calls run meanwhile.
+    new Promise(setImmediate).then(() => isAsSealed(folder, seal)),
+  ]);
+  const top = join(folder, "files");
+  if (settings.sparse || (isIntact && !areAlike(top, worktree.path))) return false;
+  const fits = isIntact && sameAttributes && settings.conditions() === seal.conditions;
+
+  const taken = await changeSpareState(repo, (state) => {
+    const spare = state.spares.find((it) => it.folder === folder && it.seal);
+    if (!spare) return false;
+    if (state.needed_at !== null) state.needed_at = now();
+    Object.assign(spare, { seal: null, holder: fits ? thisProcess() : null, since: now() });
+    return fits;
+  });
+  if (!taken) return false;
+  if (!moveIn(folder, worktree)) {
+    await changeSpareState(repo, (state) => abandon(state, (it) => it.folder === folder));
+    return false;
+  }
+  await deleteSpare(repo, folder);
+  return true;
+}
+
+/** Git rewrites only the files that differ between two commits, whatever their new attributes. */
+async function haveSameAttributes(repo: Repository, from: string, to: string): Promise<boolean> {
+  if (from === to) return true;
+  const args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to];
+  // The spare's commit may have been pruned.
+  const changed = await repo.git.fields(args).catch(() => null);
+  return changed?.every((path) => !/(^|\/)\.gitattributes$/i.test(path)) ?? false;
+}
+
+/** Two new folders differ if they are on other disks, or were made under another umask or user. */
+function areAlike(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((path) => fs.statSync(path, { throwIfNoEntry: false }));
+  return (["dev", "mode", "uid", "gid"] as const).every((field) => a?.[field] === b?.[field]);
+}
+
+/** The folder moves whole: renaming a file changes its times, and git would write it again. */
+function moveIn(folder: string, { path, gitDir }: EmptyWorktree): boolean {
+  const top = join(folder, "files");
+  const link = fs.readFileSync(join(path, ".git"));
+  try {
+    fs.renameSync(join(path, ".git"), join(top, ".git"));
+    fs.rmdirSync(path);
+    fs.renameSync(top, path);
+  } catch {
+    fs.rmSync(join(top, ".git"), { force: true });
+    fs.mkdirSync(path, { recursive: true });
+    fs.writeFileSync(join(path, ".git"), link);
+    return false;
+  }
+  try {
+    fs.renameSync(join(folder, "index"), join(gitDir, "index"));
+  } catch {
+    // The git folder is on another disk.
+    fs.copyFileSync(join(folder, "index"), join(gitDir, "index"));
+  }
+  return true;
+}
