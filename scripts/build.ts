@@ -1,5 +1,7 @@
 import { build, type BuildOptions } from "esbuild";
 import { existsSync } from "node:fs";
+import { runScript } from "./project";
+import { writeThirdPartyNotices } from "./third-party-notices";
 
 const common: BuildOptions = {
   bundle: true,
@@ -23,10 +25,11 @@ const bundles: BuildOptions[] = [
   { entryPoints: ["src/mcp/main.ts"], outfile: "dist/mcp.js" },
 ];
 
-Promise.all(
-  bundles
-    .filter((bundle) => existsSync((bundle.entryPoints as string[])[0]))
-    .map((bundle) => build({ ...common, ...bundle })),
-).catch(() => {
-  process.exitCode = 1;
+runScript(async () => {
+  await Promise.all(
+    bundles
+      .filter((bundle) => existsSync((bundle.entryPoints as string[])[0]))
+      .map((bundle) => build({ ...common, ...bundle })),
+  );
+  writeThirdPartyNotices();
 });

@@ -1,10 +1,9 @@
-import { spawn } from "node:child_process";
-import { constants, setPriority, tmpdir } from "node:os";
+import { constants, setPriority } from "node:os";
 import type { Repository } from "./repository";
-import { userEnvironment } from "./shared/environment";
 import { toWtaskError } from "./shared/errors";
 import { refreshFreshIndexes } from "./spare/fresh-index";
 import { keepSpare } from "./spare/keep-spare";
+import { spawnCli } from "./spawn-cli";
 
 /** Work that nobody waits for. Two processes may run the same chore at once. */
 export interface Chore {
@@ -19,18 +18,9 @@ const CHORES: Chore[] = [refreshFreshIndexes, keepSpare];
 
 /** Starts `wtask chores` at low priority, if anything is due, and does not wait for it. */
 export function startDueChores(repo: Repository): void {
-  const { cliScript, gitPath } = repo.host;
+  const { cliScript } = repo.host;
   if (!cliScript || !CHORES.some((chore) => isDue(repo, chore))) return;
-  const env = { ...userEnvironment(), ELECTRON_RUN_AS_NODE: "1", WTASK_GIT: gitPath };
-  const args = [cliScript, "-C", repo.mainPath ?? repo.commonDir, "chores"];
-  // Started from a worktree, the process would itself count as working inside it.
-  spawn(process.execPath, args, {
-    cwd: tmpdir(),
-    env,
-    detached: true,
-    stdio: "ignore",
-    windowsHide: true,
-  })
+  spawnCli(repo, cliScript, ["chores"], "ignore")
     .on("error", (error) => repo.warn(error.message))
     .unref();
 }

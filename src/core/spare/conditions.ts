@@ -8,6 +8,8 @@ import { readTextIfPresent } from "../shared/files";
 export interface CheckoutSettings {
   /** Git options that check out in parallel, unless the user has a setting of their own. */
   parallel: string[];
+  /** Git options that keep a branch from bringing programs of its own for git to run. */
+  ownHooks: string[];
   sparse: boolean;
   /**
    * Equal texts mean that one commit gives the same unfiltered files and the same index.
@@ -57,7 +59,14 @@ export async function readCheckoutSettings(repo: Repository, git: Git): Promise<
     parallel: settings.has("checkout.workers")
       ? []
       : ["-c", `checkout.workers=${CHECKOUT_WORKERS}`],
+    ownHooks: ["-c", "core.fsmonitor=false", ...anchorHooks(repo, settings.get("core.hookspath"))],
     sparse: isTrue(settings.get("core.sparsecheckout")),
     conditions,
   };
+}
+
+/** A relative hooks folder is taken from the main checkout, as it is for `post-checkout`. */
+function anchorHooks(repo: Repository, folder: string | undefined): string[] {
+  if (folder === undefined || /^(~|%\(prefix\))/.test(folder)) return [];
+  return ["-c", `core.hooksPath=${resolve(repo.git.cwd, folder)}`];
 }

@@ -15,7 +15,13 @@ import { samePath } from "../shared/paths";
 /** About a thousand files. Below that, neither a spare nor a refresh is worth a process. */
 const LARGE_INDEX_BYTES = 100_000;
 const SLOW_MS = { largeIndex: 100, any: 3000 };
-const QUIET = ["--no-optional-locks", "-c", `core.hooksPath=${devNull}`];
+const QUIET = [
+  "--no-optional-locks",
+  "-c",
+  "core.fsmonitor=false",
+  "-c",
+  `core.hooksPath=${devNull}`,
+];
 
 export const refreshFreshIndexes: Chore = {
   name: "refresh-index",

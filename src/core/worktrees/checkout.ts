@@ -18,7 +18,7 @@ export interface EmptyWorktree {
 
 /**
  * Fills a registered, empty worktree with its commit's files, starting from the spare if that
- * gives the same result. Runs no hook. Never call it under the repository's lock.
+ * gives the same result. Leaves `post-checkout` to the caller. Never call it under the repository's lock.
  */
 export async function checkOut(
   repo: Repository,
@@ -35,7 +35,8 @@ export async function checkOut(
   const started = performance.now();
   // A spare's file that was touched in any way must be written again.
   const strict = tookSpare ? ["-c", "core.trustCtime=true", "-c", "core.checkStat=default"] : [];
-  await git.run([...settings.parallel, ...strict, "reset", "--hard", "--no-recurse-submodules"], {
+  const options = [...settings.parallel, ...settings.ownHooks, ...strict];
+  await git.run([...options, "reset", "--hard", "--no-recurse-submodules"], {
     signal,
     timeoutMs: null,
   });

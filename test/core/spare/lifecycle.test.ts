@@ -153,6 +153,18 @@ describe("a checkout without a spare", () => {
     );
   });
 
+  it("runs no hook that the branch brings", async () => {
+    const { main, manager } = await makeProject();
+    git(main, "switch", "-c", "stranger");
+    write(main, { "hooks/post-index-change": "#!/bin/sh\necho ran > ran\n" });
+    fs.chmodSync(join(main, "hooks/post-index-change"), 0o755);
+    commit(main, {});
+    git(main, "switch", "main");
+    git(main, "config", "core.hooksPath", "hooks");
+    const { path } = await manager.worktrees.create({ name: "new", from: "stranger" });
+    assert.equal(fs.existsSync(join(path, "ran")), false);
+  });
+
   it("has a large index refreshed once, without hiding an edit made in the same second", async () => {
     const { main, manager } = await makeProject();
     const repo = await openRepository(main, {});
