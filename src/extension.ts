@@ -11,6 +11,7 @@ import { activateIntegration } from "./editor/integration/activate";
 import { activateRemoval } from "./editor/removal/activate";
 import { activateSetup } from "./editor/setup/activate";
 import { activateUpkeep } from "./editor/upkeep/activate";
+import { showSpareNote } from "./editor/views/spare-note";
 import { showStatusBar } from "./editor/views/status-bar";
 import { showTasksView } from "./editor/views/tasks-view";
 import { publishWelcomeState } from "./editor/views/welcome";
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     activateSetup,
     activateIntegration,
     activateRemoval,
+    showSpareNote,
     showWorktreesView,
     showTasksView,
     publishWelcomeState,
