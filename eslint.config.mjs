@@ -8,6 +8,7 @@ const frontEnds = {
   regex: "^(\\.\\./)+(editor|cli|mcp|extension)(/|$)",
   message: "Nothing imports a front end.",
 };
+const otherFrontEnds = { ...frontEnds, regex: "^(\\.\\./)+(cli|mcp)(/|$)" };
 const coreInternals = {
   regex: "/core/(?!(manager|shared/[\\w-]+)$)",
   message: "Front ends reach the core through core/manager.",
@@ -38,12 +39,14 @@ export default defineConfig(
     rules: {
       eqeqeq: "error",
       "no-console": "error",
+      // VS Code declares Disposable as a class, and itself passes any object with `dispose` for one.
+      "@typescript-eslint/no-unsafe-class-instance-assignment": "off",
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     },
   },
-  forbidImports(["src/extension.ts", "src/editor/**"], simpleGit, frontEnds, coreInternals),
+  forbidImports(["src/extension.ts", "src/editor/**"], simpleGit, otherFrontEnds, coreInternals),
   forbidImports(["src/cli/**", "src/mcp/**"], vscode, simpleGit, frontEnds, coreInternals),
   forbidImports(["src/core/**"], vscode, simpleGit, frontEnds, manager),
   forbidImports(
