@@ -1,4 +1,114 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import type { RemovedWorktree, TrashItem } from "../../core/manager";
+import { invalid, refused } from "../../core/shared/errors";
+import { formatBytes, printable } from "../../core/shared/text";
+import { now, SECONDS_PER_DAY } from "../../core/shared/time";
+import { ago, table } from "../format";
 import type { Session } from "../session";
 
-export const addRemovalCommands: (program: Command, session: Session) => void = () => undefined;
+interface RemoveOptions {
+  reason?: string;
+  completeTask?: boolean;
+  releaseTask?: boolean;
+  discard?: boolean;
+  teardown: boolean;
+}
+
+export function addRemovalCommands(program: Command, session: Session): void {
+  program
+    .command("remove <name>")
+    .description("move a worktree to the trash, unless work would be lost; its branch stays")
+    .option("--reason <text>", "why, for the record")
+    .addOption(new Option("--complete-task", "complete its task").conflicts("releaseTask"))
+    .option("--release-task", "make its task pending again")
+    .option("--discard", "go on although work exists only there")
+    .option("--no-teardown", "skip the teardown commands")
+    .action(async (name: string, options: RemoveOptions) => {
+      const { reason, discard, completeTask, releaseTask, teardown } = options;
+      const task = completeTask ? "complete" : releaseTask ? "release" : undefined;
+      const removed = await (
+        await session.open()
+      ).removal.remove(name, { reason, discard, task, skipTeardown: !teardown }, session.controls());
+      session.print(removed, () => describeRemoval(removed));
+    });
+
+  program
+    .command("restore <name>")
+    .description("bring a removed worktree back from the trash, exactly as it was")
+    .option("--as <new>", "give it another name")
+    .action(async (name: string, options: { as?: string }) => {
+      const restored = await (await session.open()).removal.restore(name, options);
+      const { path, branch, shed } = restored;
+      if (shed.length > 0) {
+        session.note(`Not kept: ${shed.join(", ")}. To install again: wtask setup ${restored.name}`);
+      }
+      const on = branch ? ` on ${branch}` : "";
+      session.print(restored, () => printable(`Restored ${restored.name}${on} at ${path}`));
+    });
+
+  addTrashCommands(program.command("trash").description("what can be restored"), session);
+}
+
+function addTrashCommands(trash: Command, session: Session): void {
+  const print = (items: TrashItem[]): void =>
+    session.print({ trash: items }, () => trashTable(items));
+
+  trash
+    .command("list", { isDefault: true })
+    .description("list what is in the trash, with sizes and expiry")
+    .action(async () => print(await (await session.open()).removal.trash()));
+
+  trash
+    .command("compact")
+    .description("shed now what can be made again, and delete what has expired")
+    .action(async () => print(await (await session.open()).removal.compactTrash()));
+
+  trash
+    .command("empty [name]")
+    .description("delete one worktree's trash, or all of it, for good")
+    .option("--yes", "do not ask")
+    .action(async (name: string | undefined, { yes }: { yes?: boolean }) => {
+      const manager = await session.open();
+      if (!yes && !session.canPrompt) {
+        throw invalid("confirmation_needed", "Emptying the trash cannot be undone.", {
+          hint: "To go on, add --yes",
+        });
+      }
+      const what = name === undefined ? "everything in the trash" : printable(name);
+      if (!yes && !(await session.confirm(`Delete ${what} for good?`))) {
+        throw refused("cancelled", "Nothing was deleted.");
+      }
+      print(await manager.removal.emptyTrash(name));
+    });
+}
+
+function describeRemoval({ name, branch, discarded }: RemovedWorktree): string {
+  const taken = discarded.flatMap(({ message, paths, items }) => [
+    `  ${message}`,
+    ...[...paths, ...items].map((line) => `      ${line}`),
+  ]);
+  return [
+    ...(taken.length > 0 ? ["Discarded, into the trash:", ...taken] : []),
+    branch ? `Removed ${name}; the branch ${branch} stays.` : `Removed ${name}.`,
+    `To undo: wtask restore ${name}`,
+  ]
+    .map(printable)
+    .join("\n");
+}
+
+function trashTable(items: TrashItem[]): string {
+  if (items.length === 0) return "The trash is empty.";
+  const rows = items.map(({ name, branch, bytes, removed_at, expires_at, state, problem }) => {
+    const days = Math.ceil((expires_at - now()) / SECONDS_PER_DAY);
+    const expires = days > 1 ? `in ${days} days` : "within a day";
+    return [
+      name,
+      branch ?? "",
+      formatBytes(bytes),
+      ago(removed_at),
+      state === "deleting" ? "being deleted" : expires,
+      { text: problem ?? "", style: "yellow" as const },
+    ];
+  });
+  return table(["NAME", "BRANCH", "SIZE", "REMOVED", "EXPIRES", "PROBLEM"], rows);
+}

@@ -1,1 +1,7 @@
-export {};
+export { execute, remove, type RemovalOptions, type RemovedWorktree } from "./execute";
+export { plan, verdict, type RemovalPlan } from "./plan";
+export { compactTrash, emptyTrash, trash, type TrashItem } from "./trash/care";
+export { restore, type RestoredWorktree } from "./trash/restore";
+export type { Finding, FindingKind, Verdict } from "./verdict/finding";
+export { attend } from "./windows/attend";
+export type { AttendingWindow, UnsavedEditor, WindowAttendance } from "./windows/attend";

@@ -1,0 +1,32 @@
+/**
+ * A path's bytes, one to a character. A file name need not be UTF-8, and decoding it as such
+ * would name a file that does not exist.
+ */
+export type RawPath = string;
+
+export function toRaw(text: string): RawPath {
+  return Buffer.from(text).toString("latin1");
+}
+
+export function toText(raw: RawPath): string {
+  return bytesOf(raw).toString();
+}
+
+/** What the file system and git take. */
+export function bytesOf(raw: RawPath): Buffer {
+  return Buffer.from(raw, "latin1");
+}
+
+/** Input for a git command's `-z --stdin`. */
+export function nulTerminated(lines: readonly RawPath[]): Buffer {
+  return bytesOf(lines.map((line) => `${line}\0`).join(""));
+}
+
+export function rawFields(output: Buffer): RawPath[] {
+  return output.toString("latin1").split("\0").slice(0, -1);
+}
+
+/** The folder of a path with forward slashes; "" at the top. */
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+}

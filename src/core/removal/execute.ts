@@ -1,0 +1,176 @@
+import { readConfig } from "../config/read-config";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { cancelled, failed, refused } from "../shared/errors";
+import { checkLength } from "../shared/limits";
+import { t } from "../shared/text";
+import type { Ledger, WorktreeRecord } from "../store/schema";
+import { findLive } from "../worktrees/find";
+import { eventOf } from "../worktrees/records";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { describeWorktree, type Worktree } from "../worktrees/worktree";
+import { unfinishedTask, type RemovalPlan } from "./plan";
+import { removalBlocked, taskUnfinished, workAtRisk } from "./refusals";
+import { deleteEntry, isTrashed } from "./trash/delete";
+import { beginRemoval, moveToTrash } from "./trash/move-in";
+import { beyondApproval, type Finding, type Verdict } from "./verdict/finding";
+import { inspect, type Inspection } from "./verdict/inspect";
+import { findBlocks, windowRisks } from "./verdict/users";
+import { askWindows } from "./windows/ask";
+
+export interface RemovalOptions {
+  /** Approves what the plan shows to be at risk, and nothing more. */
+  discard?: boolean;
+  reason?: string;
+  /** What becomes of its task. Required if that is unfinished. */
+  task?: "complete" | "release";
+  /** Nobody asked for it, so whatever is only noted stops it too. */
+  automatic?: boolean;
+  skipTeardown?: boolean;
+}
+
+export type RemovedWorktree = Worktree & { discarded: Finding[] };
+
+/** Checks again, and stops if more is at risk than the plan showed. */
+export async function execute(
+  repo: Repository,
+  { worktree, verdict }: RemovalPlan,
+  options: RemovalOptions = {},
+  controls: Controls = {},
+): Promise<RemovedWorktree> {
+  const inspection = await inspectNow(repo, worktree.key ?? worktree.path, options);
+  return carryOut(repo, inspection, options.discard ? verdict.at_risk : [], options, controls);
+}
+
+/** Plan and execution in one, for a caller that shows nothing in between. */
+export async function remove(
+  repo: Repository,
+  name: string,
+  options: RemovalOptions = {},
+  controls: Controls = {},
+): Promise<RemovedWorktree> {
+  const inspection = await inspectNow(repo, name, options);
+  const approved = options.discard ? inspection.verdict.at_risk : [];
+  return carryOut(repo, inspection, approved, options, controls);
+}
+
+/** An automatic removal that leaves neither trash nor record. It refuses as `remove` does. */
+export async function removeWithoutTrace(
+  repo: Repository,
+  name: string,
+  options: Pick<RemovalOptions, "reason" | "task"> = {},
+  controls: Controls = {},
+): Promise<RemovedWorktree> {
+  const removed = await remove(repo, name, { ...options, automatic: true }, controls);
+  const record = repo.store.ledger().worktrees.find(({ key }) => key === removed.key);
+  if (record && isTrashed(record)) await deleteEntry(repo, record, "trash.emptied");
+  await repo.store.transact(({ ledger }) => {
+    ledger.worktrees = ledger.worktrees.filter(
+      (it) => it.key !== removed.key || it.status !== "removed",
+    );
+  });
+  return { ...removed, trash: null };
+}
+
+async function inspectNow(
+  repo: Repository,
+  name: string,
+  { reason, automatic }: RemovalOptions,
+): Promise<Inspection> {
+  checkLength("reason", reason);
+  const { problem } = repo.store.ledgerFile.read();
+  if (problem) throw problem;
+  const all = await surveyWorktrees(repo);
+  return inspect(repo, all, findLive(repo, all, name), { thorough: automatic });
+}
+
+async function carryOut(
+  repo: Repository,
+  first: Inspection,
+  approved: Finding[],
+  options: RemovalOptions,
+  controls: Controls,
+): Promise<RemovedWorktree> {
+  const { name, path, health } = first.facts;
+  const identity = first.facts.record.key || path;
+  let inspection = first;
+  requireApproval(name, inspection.verdict, approved, options);
+  requireTaskChoice(repo.store.ledger(), inspection.facts, options);
+
+  if (!options.skipTeardown && health === "ok" && readConfig(repo).teardown.length > 0) {
+    await tearDown(repo, first.facts, controls);
+    inspection = await inspectNow(repo, identity, options);
+    requireApproval(name, inspection.verdict, approved, options);
+  }
+  if (controls.signal?.aborted) throw cancelled();
+  await dismissWindows(repo, inspection, approved);
+
+  const { facts, verdict } = inspection;
+  const begun = await repo.store.transact(async (tx) => {
+    const all = await surveyWorktrees(repo, tx.ledger);
+    const current = findLive(repo, all, identity);
+    const blocks = findBlocks(repo, all, current);
+    if (blocks.length > 0) throw removalBlocked(name, { ...verdict, blocks });
+    requireUnchanged(facts, current, options);
+    requireTaskChoice(tx.ledger, current, options);
+    const closeout = { reason: options.reason || null, task: options.task ?? null };
+    return beginRemoval(repo, tx, current, closeout);
+  });
+  const record = await moveToTrash(repo, begun, inspection);
+  const discarded = verdict.at_risk;
+  if (discarded.length > 0) repo.store.log("worktree.discard", { ...eventOf(record), discarded });
+  return { ...(await describeWorktree(repo, removedFacts(facts, record))), discarded };
+}
+
+function requireApproval(
+  name: string,
+  verdict: Verdict,
+  approved: Finding[],
+  { automatic }: RemovalOptions,
+): void {
+  if (verdict.blocks.length > 0) throw removalBlocked(name, verdict);
+  const objections = automatic
+    ? [...verdict.at_risk, ...verdict.noted]
+    : beyondApproval(verdict.at_risk, approved);
+  if (objections.length > 0) throw workAtRisk(name, verdict, objections);
+}
+
+function requireTaskChoice(ledger: Ledger, facts: WorktreeFacts, options: RemovalOptions): void {
+  const task = unfinishedTask(ledger, facts);
+  if (task && !options.task) throw taskUnfinished(facts.name, task);
+}
+
+/** What was judged must be what is moved, and nobody has come to keep or use it since. */
+function requireUnchanged(judged: WorktreeFacts, now: WorktreeFacts, options: RemovalOptions): void {
+  const fields = ["path", "gitDir", "head", "branch", "health"] as const;
+  const uses = ["status", "last_entered_at", "last_command_at"] as const;
+  const changed =
+    fields.some((field) => judged[field] !== now[field]) ||
+    judged.record.task_id !== now.record.task_id ||
+    (options.automatic && uses.some((field) => judged.record[field] !== now.record[field]));
+  if (!changed) return;
+  throw refused("worktree_changed", t('"{0}" changed while it was checked. Try again.', now.name));
+}
+
+/** They go before the folder moves, so that no auto-save brings the old path back. */
+async function dismissWindows(
+  repo: Repository,
+  { facts, verdict }: Inspection,
+  approved: Finding[],
+): Promise<void> {
+  const unsaved = approved.flatMap(({ kind, paths }) => (kind === "unsaved" ? paths : []));
+  const knownSilent = verdict.at_risk.some(({ kind }) => kind === "window_silent");
+  const request = { type: "leave", approved: unsaved } as const;
+  const replies = await askWindows(repo, facts.path, request, knownSilent ? 2000 : undefined);
+  const objections = beyondApproval(windowRisks(replies), approved);
+  if (objections.length > 0) {
+    const at_risk = [...verdict.at_risk, ...objections];
+    throw workAtRisk(facts.name, { ...verdict, at_risk }, objections);
+  }
+  const error = replies.find(({ answer }) => answer?.error)?.answer?.error;
+  if (error) throw failed("window_stayed", t("A window could not leave it: {0}", error));
+}
+
+function removedFacts(facts: WorktreeFacts, record: WorktreeRecord): WorktreeFacts {
+  return { ...facts, record, gitDir: null, health: "ok" };
+}

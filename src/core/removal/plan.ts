@@ -1,0 +1,59 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import type { Repository } from "../repository";
+import { invalid } from "../shared/errors";
+import { t } from "../shared/text";
+import type { Ledger } from "../store/schema";
+import { describeTask, type Task } from "../tasks/task";
+import { findLive } from "../worktrees/find";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { describeWorktrees, type Worktree } from "../worktrees/worktree";
+import type { Verdict } from "./verdict/finding";
+import { inspect, type Inspection } from "./verdict/inspect";
+
+/** What the user approves. It is plain data, and making it changes nothing. */
+export interface RemovalPlan {
+  worktree: Worktree;
+  verdict: Verdict;
+  /** To be completed or released in the same step. */
+  unfinished_task: Task | null;
+  /** Ignored folders at risk, which the user may declare disposable. */
+  unknown_folders: string[];
+}
+
+/** A plan for each worktree, in order. */
+export async function plan(repo: Repository, names: readonly string[]): Promise<RemovalPlan[]> {
+  const all = await surveyWorktrees(repo);
+  const chosen = [...new Set(names.map((name) => findLive(repo, all, name)))];
+  const limit = pLimit(availableParallelism());
+  return toPlans(repo, await limit.map(chosen, (facts) => inspect(repo, all, facts)));
+}
+
+/** Without a name, that of the checkout that the repository was opened from. */
+export async function verdict(repo: Repository, name?: string): Promise<Verdict> {
+  const wanted = name ?? repo.currentPath;
+  if (wanted === null) {
+    throw invalid("name_needed", t("{0} is not in a checkout. Name a worktree.", repo.openedFrom));
+  }
+  const all = await surveyWorktrees(repo);
+  return (await inspect(repo, all, findLive(repo, all, wanted))).verdict;
+}
+
+export async function toPlans(repo: Repository, inspections: Inspection[]): Promise<RemovalPlan[]> {
+  const worktrees = await describeWorktrees(
+    repo,
+    inspections.map(({ facts }) => facts),
+  );
+  const { ledger } = repo.store.ledgerFile.read();
+  return inspections.map(({ facts, verdict, scan }, index) => ({
+    worktree: worktrees[index] as Worktree,
+    verdict,
+    unfinished_task: unfinishedTask(ledger, facts),
+    unknown_folders: scan.unknownFolders,
+  }));
+}
+
+export function unfinishedTask(ledger: Ledger, { record }: WorktreeFacts): Task | null {
+  const task = ledger.tasks.find(({ id }) => id === record.task_id);
+  return task && task.status !== "completed" ? describeTask(ledger, task) : null;
+}

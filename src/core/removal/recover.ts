@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { listRefs } from "../git/refs";
+import type { Repository } from "../repository";
+import { exists, listIfPresent } from "../shared/files";
+import { samePath } from "../shared/paths";
+import { t } from "../shared/text";
+import { livenessOf, thisProcess } from "../store/holder";
+import type { WorktreeRecord } from "../store/schema";
+import { recordByKey } from "../worktrees/records";
+import type { WorktreeFacts } from "../worktrees/survey";
+import { Entry, PINS, trashFolder } from "./trash/entry";
+import { giveUp, resumeRemoval } from "./trash/move-in";
+import { carryOut } from "./trash/restore";
+
+/** Finishes or undoes an interrupted `remove` or `restore`. Safe to repeat and to kill. */
+export async function recoverRemoval(repo: Repository, facts: WorktreeFacts): Promise<void> {
+  const record = await repo.store.transact(({ ledger }) => {
+    const current = recordByKey(ledger, facts.record.key);
+    const { operation } = current;
+    if (operation?.kind !== "remove" && operation?.kind !== "restore") return null;
+    if (operation.holder && livenessOf(operation.holder) !== "dead") return null;
+    operation.holder = thisProcess();
+    return current;
+  });
+  if (!record) return;
+  try {
+    if (record.operation?.kind === "remove") await resumeRemoval(repo, record);
+    else await Entry.at(repo, record.trash?.path ?? "").locked(() => carryOut(repo, record));
+  } catch (error) {
+    await giveUp(repo, record.key);
+    throw error;
+  }
+}
+
+export interface RemovalLeftover {
+  message: string;
+  path: string | null;
+  fix: (() => Promise<void>) | null;
+}
+
+/** Entries and pins that the ledger does not know. They may hold work, so nothing deletes them. */
+export async function findRemovalLeftovers(repo: Repository): Promise<RemovalLeftover[]> {
+  const folder = trashFolder(repo);
+  const pins = await listRefs(repo.git, PINS);
+  const entries = listIfPresent(folder).map((id) => new Entry(repo, join(folder, id)));
+  // Read last: an operation is recorded before it makes either, and ends after it has deleted them.
+  const known = new Set(repo.store.ledger().worktrees.flatMap((it) => entryIdOf(repo, it)));
+  const strays = entries.filter((entry) => !known.has(entry.id) && belongsTo(repo, entry));
+  const leftovers = strays.map(({ folder: path }) => ({
+    message: t("The trash holds files that the ledger does not know: {0}", path),
+    path,
+    fix: null,
+  }));
+  const hasEntry = new Set([...known, ...entries.map(({ id }) => id)]);
+  const unused = pins
+    .filter(({ name }) => !hasEntry.has(name.slice(PINS.length + 1)))
+    .map(({ name }) => ({
+      message: t("The ref {0} keeps a commit for a trash entry that is gone.", name),
+      path: null,
+      fix: null,
+    }));
+  return [...leftovers, ...unused];
+}
+
+function entryIdOf(repo: Repository, { trash, operation }: WorktreeRecord): string[] {
+  const path = trash?.path ?? (operation?.kind === "remove" && operation.details.entry);
+  return typeof path === "string" ? [new Entry(repo, path).id] : [];
+}
+
+/** Two clones may share a root. */
+function belongsTo(repo: Repository, entry: Entry): boolean {
+  return exists(entry.manifestPath) && samePath(entry.readManifest().repository, repo.commonDir);
+}

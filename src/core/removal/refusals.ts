@@ -1,0 +1,45 @@
+import { refused, type WtaskError } from "../shared/errors";
+import { printable, t } from "../shared/text";
+import type { Task } from "../tasks/task";
+import type { Finding, FindingKind, Verdict } from "./verdict/finding";
+
+const MAX_LINES_OF_A_FINDING = 10;
+
+/** Each finding's message, with the first of its paths and items below it. */
+export function listFindings(findings: readonly Finding[]): string {
+  return findings
+    .flatMap(({ kind, message, paths, items }) => {
+      const all = kind === "in_use" ? [] : [...paths, ...items];
+      const shown = all.slice(0, MAX_LINES_OF_A_FINDING).map(printable);
+      if (all.length > shown.length) shown.push(t("and {0} more", all.length - shown.length));
+      return [message, ...shown.map((line) => `    ${line}`)];
+    })
+    .join("\n");
+}
+
+export function removalBlocked(name: string, verdict: Verdict): WtaskError {
+  const hints: Partial<Record<FindingKind, string>> = {
+    locked: `wtask unlock ${name}`,
+    in_use: `Let it finish or, if it ran on another machine and has ended: wtask lease break ${name}`,
+    check_failed: "wtask doctor",
+  };
+  const message = t('"{0}" cannot be removed.\n{1}', name, listFindings(verdict.blocks));
+  const hint = verdict.blocks.map(({ kind }) => hints[kind]).find(Boolean);
+  return refused("removal_blocked", message, { hint, details: { verdict } });
+}
+
+export function workAtRisk(name: string, verdict: Verdict, findings: Finding[]): WtaskError {
+  const message = t('"{0}" was not removed, to protect work.\n{1}', name, listFindings(findings));
+  return refused("work_at_risk", message, {
+    hint: `To keep it: wtask keep ${name}\nTo move it to the trash all the same, add --discard`,
+    details: { verdict },
+  });
+}
+
+export function taskUnfinished(name: string, { id, subject }: Task): WtaskError {
+  const message = t('Task #{0} of "{1}" is not finished: {2}', id, name, subject);
+  return refused("task_unfinished", message, {
+    hint: "Add --complete-task, or --release-task to make it pending again",
+    details: { task_id: id },
+  });
+}

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { createBranch, listRefs, shortRefName } from "../../git/refs";
+import { resolveCommit } from "../../git/rev-parse";
+import type { Repository } from "../../repository";
+import { readTextIfPresent, writeAtomically } from "../../shared/files";
+import { firstFreeName, folderFor } from "../../worktrees/names";
+import type { WorktreeFacts } from "../../worktrees/survey";
+import type { Manifest } from "./entry";
+
+/** Where a rebase and a bisect note the branch that they go back to, and how they spell it. */
+const RETURN_NOTES = [
+  ["rebase-merge/head-name", "refs/heads/"],
+  ["rebase-apply/head-name", "refs/heads/"],
+  ["BISECT_START", ""],
+] as const;
+
+export async function readBranch(
+  repo: Repository,
+  facts: WorktreeFacts,
+): Promise<Manifest["branch"]> {
+  if (facts.branch) return { name: facts.branch, commit: facts.head };
+  const name = branchHeldBy(facts);
+  const commit = name && (await resolveCommit(repo.git, `refs/heads/${name}`));
+  return name && commit ? { name, commit } : null;
+}
+
+/** The old branch if it is as it was or can be made again. One that has moved is never reset. */
+export async function chooseBranch(
+  repo: Repository,
+  others: readonly WorktreeFacts[],
+  { name, commit }: NonNullable<Manifest["branch"]>,
+  fallback: string,
+): Promise<string> {
+  const refs = await listRefs(repo.git, "refs/heads");
+  const tips = new Map(refs.map((ref) => [shortRefName(ref.name), ref.commit]));
+  const inUse = others.flatMap((facts) => (facts.gitDir && branchHeldBy(facts)) || []);
+  if (tips.get(name) === commit && !inUse.includes(name)) return name;
+
+  const taken = [...tips.keys(), ...inUse].map((branch) => `${branch.toLowerCase()}/`);
+  const isBelowTaken = (branch: string): boolean =>
+    taken.some((other) => branch.toLowerCase().startsWith(other));
+  const isTaken = (branch: string): boolean =>
+    isBelowTaken(branch) || taken.some((other) => other.startsWith(`${branch.toLowerCase()}/`));
+  if (!isTaken(name)) return name;
+  return firstFreeName(isBelowTaken(fallback) ? folderFor(fallback) : fallback, isTaken);
+}
+
+/** Makes the chosen branch if need be, and puts the worktree on it. Safe to repeat. */
+export async function returnBranch(
+  repo: Repository,
+  gitDir: string,
+  old: NonNullable<Manifest["branch"]>,
+  chosen: string,
+): Promise<void> {
+  const ref = `refs/heads/${chosen}`;
+  if (old.commit && !(await resolveCommit(repo.git, ref))) {
+    await createBranch(repo.git, chosen, old.commit);
+  }
+  if (chosen === old.name) return;
+  const git = repo.git.inGitDir(gitDir);
+  const current = await git.text(["symbolic-ref", "--quiet", "HEAD"], { expect: [0, 1] });
+  if (current === `refs/heads/${old.name}`) await git.run(["symbolic-ref", "HEAD", ref]);
+  for (const [file, prefix] of RETURN_NOTES) {
+    if (readTextIfPresent(join(gitDir, file))?.trim() !== prefix + old.name) continue;
+    writeAtomically(join(gitDir, file), `${prefix}${chosen}\n`, { mode: 0o666 });
+  }
+}
+
+function branchHeldBy({ branch, gitDir }: WorktreeFacts): string | null {
+  if (branch || !gitDir) return branch;
+  for (const [file, prefix] of RETURN_NOTES) {
+    const note = readTextIfPresent(join(gitDir, file))?.trim();
+    if (note?.startsWith(prefix)) return note.slice(prefix.length);
+  }
+  return null;
+}

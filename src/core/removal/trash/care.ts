@@ -1,0 +1,101 @@
+import type { Chore } from "../../chores";
+import type { Repository } from "../../repository";
+import { now } from "../../shared/time";
+import { findWorktree, findRemoved } from "../../worktrees/find";
+import { surveyWorktrees } from "../../worktrees/survey";
+import { refused } from "../../shared/errors";
+import { t } from "../../shared/text";
+import { measureTree } from "../disk/tree";
+import type { Trash } from "./closeout";
+import { compactEntry, waitsForProcess } from "./compact";
+import { deleteEntry, isTrashed, postpone, updateTrash, type TrashedRecord } from "./delete";
+import { Entry } from "./entry";
+import { expiryOf } from "./move-in";
+
+export interface TrashItem extends Pick<Trash, "state" | "expires_at" | "problem"> {
+  key: string;
+  name: string;
+  branch: string | null;
+  task_id: number | null;
+  /** The entry's folder. */
+  path: string;
+  bytes: number;
+  removed_at: number;
+}
+
+/** For this long an entry stays whole, and Undo is a rename. */
+export const UNDO_SECONDS = 300;
+
+export const trashChore: Chore = {
+  name: "trash",
+  isDue: (repo) => trashed(repo).some((record) => needsCare(repo, record)),
+  run: async (repo) => {
+    for (const record of trashed(repo)) if (needsCare(repo, record)) await careFor(repo, record);
+  },
+};
+
+/** What is in the trash, the latest removal first. */
+export async function trash(repo: Repository): Promise<TrashItem[]> {
+  const items: TrashItem[] = [];
+  for (const record of trashed(repo)) {
+    const { key, name, branch, task_id } = record;
+    const { state, problem } = record.trash;
+    const path = Entry.at(repo, record.trash.path).folder;
+    const bytes = record.trash.bytes ?? (await measureTree(path));
+    const times = { removed_at: record.removed_at ?? 0, expires_at: expiry(repo, record) };
+    items.push({ key, name, branch, task_id, path, state, bytes, problem, ...times });
+  }
+  return items.sort((a, b) => b.removed_at - a.removed_at);
+}
+
+/** Compacts every entry now, however young, and deletes those that have expired. */
+export async function compactTrash(repo: Repository): Promise<TrashItem[]> {
+  for (const record of trashed(repo)) await careFor(repo, record);
+  return trash(repo);
+}
+
+/** Deletes for good the entries of that name, path or key, or else all. Returns what is left. */
+export async function emptyTrash(repo: Repository, name?: string): Promise<TrashItem[]> {
+  const failures: unknown[] = [];
+  for (const record of name === undefined ? trashed(repo) : await trashedAs(repo, name)) {
+    await deleteEntry(repo, record, "trash.emptied").catch((error: unknown) => failures.push(error));
+  }
+  if (failures.length > 0) throw failures[0];
+  return trash(repo);
+}
+
+async function trashedAs(repo: Repository, name: string): Promise<TrashedRecord[]> {
+  const named = trashed(repo).filter((record) => record.name === name);
+  if (named.length > 0) return named;
+  const all = await surveyWorktrees(repo);
+  const { record } = findRemoved(repo, all, name) ?? findWorktree(repo, all, name);
+  if (isTrashed(record)) return [record];
+  throw refused("not_in_trash", t('"{0}" is not in the trash.', record.name));
+}
+
+function trashed(repo: Repository): TrashedRecord[] {
+  return repo.store.ledger().worktrees.filter(isTrashed);
+}
+
+function needsCare(repo: Repository, record: TrashedRecord): boolean {
+  const { state, retry_at, expires_at } = record.trash;
+  if (now() < Math.max((record.removed_at ?? 0) + UNDO_SECONDS, retry_at ?? 0)) return false;
+  return state !== "compacted" || expires_at <= now() || expires_at !== expiry(repo, record);
+}
+
+async function careFor(repo: Repository, record: TrashedRecord): Promise<void> {
+  try {
+    const expires_at = expiry(repo, record);
+    await updateTrash(repo, record, { expires_at });
+    if (record.trash.state === "deleting") await deleteEntry(repo, record, "trash.emptied");
+    else if (expires_at <= now()) {
+      if (!(await waitsForProcess(repo, record))) await deleteEntry(repo, record, "trash.expired");
+    } else if (record.trash.state === "whole") await compactEntry(repo, record);
+  } catch (error) {
+    repo.warn(await postpone(repo, record, error));
+  }
+}
+
+function expiry(repo: Repository, record: TrashedRecord): number {
+  return expiryOf(repo, record.removed_at ?? 0);
+}

@@ -1,0 +1,51 @@
+import { now } from "../../shared/time";
+import type { TaskRecord, WorktreeRecord } from "../../store/schema";
+import type { Transaction } from "../../store/store";
+import { changeTask, markCompleted, markReleased } from "../../tasks/transitions";
+import { eventOf } from "../../worktrees/records";
+
+export type Trash = NonNullable<WorktreeRecord["trash"]>;
+
+/** Marks the record removed and settles its task. Returns what `reopen` needs to undo that. */
+export function closeOut(
+  tx: Transaction,
+  record: WorktreeRecord,
+  { reason, task: choice }: { reason: string | null; task: "complete" | "release" | null },
+): Trash["undo"] {
+  const { status, closeout } = record;
+  const undo: Trash["undo"] = {
+    status: status === "kept" ? "kept" : "active",
+    closeout: closeout?.action === "keep" ? { ...closeout, action: "keep" } : null,
+    task: null,
+  };
+  const task = taskOf(tx, record);
+  if (task) {
+    const before = stateOf(task);
+    if (choice === "complete") markCompleted(tx, task);
+    if (choice === "release") markReleased(tx, task);
+    undo.task = { before, after: stateOf(task) };
+  }
+  record.status = "removed";
+  record.removed_at = now();
+  record.closeout = { action: "remove", reason, at: record.removed_at };
+  tx.emit("worktree.closeout.remove", { ...eventOf(record), reason });
+  return undo;
+}
+
+/** Brings back what the removal changed. A task that has changed since stays as it is. */
+export function reopen(tx: Transaction, record: WorktreeRecord, undo: Trash["undo"]): void {
+  Object.assign(record, { status: undo.status, closeout: undo.closeout, removed_at: null });
+  const task = taskOf(tx, record);
+  if (!task) return;
+  const untouched = task.status === undo.task?.after.status && task.owner === undo.task.after.owner;
+  const state = untouched ? undo.task?.before : {};
+  changeTask(tx, task, "task.bound", { ...state, last_worktree_key: record.key }, state);
+}
+
+function taskOf({ ledger }: Transaction, { task_id }: WorktreeRecord): TaskRecord | undefined {
+  return ledger.tasks.find(({ id }) => id === task_id);
+}
+
+function stateOf({ status, owner }: TaskRecord): Pick<TaskRecord, "status" | "owner"> {
+  return { status, owner };
+}

@@ -1,0 +1,110 @@
+import { basename, dirname, join } from "node:path";
+import * as z from "zod/mini";
+import { readConfig } from "../../config/read-config";
+import type { Repository } from "../../repository";
+import { failed } from "../../shared/errors";
+import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
+import { t } from "../../shared/text";
+import { withLock } from "../../store/lock";
+import { worktreeRoot } from "../../worktrees/place";
+import type { TreeMove } from "../disk/move-tree";
+
+const manifestSchema = z.object({
+  version: z.literal(1),
+  /** The git common dir of the clone that owns the entry. */
+  repository: z.string(),
+  /** Where the folder and git's record of it were. */
+  path: z.string(),
+  git_dir: z.nullable(z.string()),
+  head: z.nullable(z.string()),
+  /** The branch that is checked out or, during a rebase or bisect, will be again. */
+  branch: z.nullable(z.object({ name: z.string(), commit: z.nullable(z.string()) })),
+  /** Each `.git` file as it was, with the git folder that it led to, from the worktree's own. */
+  links: z.array(z.object({ checkout: z.string(), git_dir: z.string(), text: z.string() })),
+  /** The folders that compaction may shed, and what it must leave in them. */
+  disposable: z.array(z.string()),
+  keep: z.array(z.string()),
+  /** In milliseconds. A file written later has not been judged, and is never shed. */
+  judged_at: z.number(),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** One removed worktree in the trash. */
+export class Entry {
+  readonly id: string;
+  readonly files: string;
+  readonly gitDir: string;
+  readonly pack: string;
+  readonly shedList: string;
+  readonly manifestPath: string;
+  /** Keeps the tip from git's garbage collection. */
+  readonly pin: string;
+
+  /** Finds it again after the repository has moved together with its worktrees. */
+  static at(repo: Repository, recordedPath: string): Entry {
+    if (exists(recordedPath)) return new Entry(repo, recordedPath);
+    const moved = join(trashFolder(repo), basename(recordedPath));
+    return new Entry(repo, exists(moved) ? moved : recordedPath);
+  }
+
+  constructor(
+    private readonly repo: Repository,
+    readonly folder: string,
+  ) {
+    this.id = basename(folder);
+    this.files = join(folder, "files");
+    this.gitDir = join(folder, "git");
+    this.pack = join(folder, "objects.pack");
+    this.shedList = join(folder, "shed.json");
+    this.manifestPath = join(folder, "entry.json");
+    this.pin = `${PINS}/${this.id}`;
+  }
+
+  readManifest(): Manifest {
+    try {
+      return manifestSchema.parse(JSON.parse(readTextIfPresent(this.manifestPath) ?? ""));
+    } catch (cause) {
+      const message = t("The trash entry {0} is missing or cannot be read.", this.folder);
+      throw failed("trash_unreadable", message, { cause });
+    }
+  }
+
+  writeManifest(manifest: Manifest): void {
+    writeAtomically(this.manifestPath, JSON.stringify(manifest));
+  }
+
+  /** Keeps restoring, shedding and deleting apart. Take it before the repository's lock. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    return withLock(join(this.repo.store.folder, `trash-${this.id}.lock`), work);
+  }
+
+  filesMove(direction: "in" | "out", path: string): TreeMove {
+    const scratch = join(dirname(path), `.wtask-${this.id}.${direction}`);
+    return moveBetween(direction, { path, scratch }, this.files);
+  }
+
+  /** Git's registrations change only under the repository's lock. */
+  gitDirMove(direction: "in" | "out", path: string): TreeMove {
+    const { store } = this.repo;
+    const scratch = join(store.folder, `moving-${this.id}.${direction}`);
+    const move = moveBetween(direction, { path, scratch }, this.gitDir);
+    return { ...move, guard: (rename) => store.locked(rename) };
+  }
+}
+
+export const PINS = "refs/wtask/trash";
+
+export function trashFolder(repo: Repository): string {
+  return join(worktreeRoot(repo, readConfig(repo)), ".wtask", "trash");
+}
+
+function moveBetween(
+  direction: "in" | "out",
+  { path, scratch }: { path: string; scratch: string },
+  inEntry: string,
+): TreeMove {
+  return direction === "in"
+    ? { from: path, aside: scratch, to: inEntry, draft: `${inEntry}.in` }
+    : { from: inEntry, aside: `${inEntry}.out`, to: path, draft: scratch };
+}

@@ -1,0 +1,57 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { readGitLink } from "../../git/worktree-links";
+import type { Repository } from "../../repository";
+import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
+import { isInside, samePath } from "../../shared/paths";
+import type { Entry, Manifest } from "./entry";
+
+/** The `.git` files of the worktree and its submodules that lead into its git folder. */
+export function readLinks(top: string, gitDir: string, submodules: string[]): Manifest["links"] {
+  return ["", ...submodules].flatMap((checkout) => {
+    const target = readGitLink(join(top, checkout));
+    if (!target || !isInside(gitDir, target)) return [];
+    const text = readFileSync(join(top, checkout, ".git"), "utf8");
+    return [{ checkout, git_dir: relative(gitDir, target), text }];
+  });
+}
+
+/** Left alone, they would answer for the next worktree of the same name. */
+export function breakLinks(entry: Entry, { links }: Manifest): void {
+  for (const { checkout } of links) {
+    const file = join(entry.files, checkout, ".git");
+    if (exists(file)) writeFileSync(file, `gitdir: ${join(entry.folder, "removed")}\n`);
+  }
+}
+
+/** Ties the folder, its git folder and its submodules together again, wherever they now are. */
+export async function mendLinks(
+  repo: Repository,
+  manifest: Manifest,
+  { path, gitDir }: { path: string; gitDir: string },
+): Promise<void> {
+  const unmoved = samePath(path, manifest.path) && samePath(gitDir, manifest.git_dir ?? "");
+  for (const link of manifest.links) {
+    const [checkout, target] = [join(path, link.checkout), join(gitDir, link.git_dir)];
+    if (!exists(checkout)) continue;
+    const address = link.checkout === "" ? target : relative(checkout, target);
+    writeFileSync(join(checkout, ".git"), unmoved ? link.text : `gitdir: ${slashed(address)}\n`);
+    if (unmoved || link.checkout === "") continue;
+    for (const file of ["config", "config.worktree"].map((name) => join(target, name))) {
+      if (!/^\s*worktree\s*=/m.test(readTextIfPresent(file) ?? "")) continue;
+      const back = slashed(relative(target, checkout));
+      await repo.git.run(["config", "--file", file, "core.worktree", back]);
+    }
+  }
+}
+
+/** Makes git's record, still in the entry, name the places that it is about to have. */
+export function readdress(entry: Entry, path: string, gitDir: string): void {
+  const [file, link] = [join(entry.gitDir, "gitdir"), join(path, ".git")];
+  if (samePath(resolve(gitDir, readTextIfPresent(file)?.trimEnd() ?? ""), link)) return;
+  writeAtomically(file, `${slashed(link)}\n`, { mode: 0o666 });
+}
+
+function slashed(path: string): string {
+  return path.replaceAll(sep, "/");
+}

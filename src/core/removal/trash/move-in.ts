@@ -1,0 +1,165 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as z from "zod/mini";
+import { readConfig } from "../../config/read-config";
+import type { Repository } from "../../repository";
+import { toWtaskError } from "../../shared/errors";
+import { ensureFolder, exists, readTextIfPresent, uniqueKey } from "../../shared/files";
+import { t } from "../../shared/text";
+import { now, SECONDS_PER_DAY } from "../../shared/time";
+import type { WorktreeRecord } from "../../store/schema";
+import type { Transaction } from "../../store/store";
+import { hideRoot } from "../../worktrees/place";
+import { beginOperation, eventOf, recordByKey, recordOf } from "../../worktrees/records";
+import { KEY_FILE, type WorktreeFacts } from "../../worktrees/survey";
+import { moveTree, settleMove } from "../disk/move-tree";
+import type { Inspection } from "../verdict/inspect";
+import { readBranch } from "./branch";
+import { closeOut } from "./closeout";
+import { destroyEntry } from "./delete";
+import { Entry, trashFolder, type Manifest } from "./entry";
+import { breakLinks, readLinks } from "./links";
+import { preserveObjects } from "./objects";
+
+const intentSchema = z.object({
+  entry: z.string(),
+  reason: z.nullable(z.string()),
+  task: z.nullable(z.enum(["complete", "release"])),
+});
+
+export type RemovalIntent = z.infer<typeof intentSchema>;
+
+/** Records the intent, in the transaction that made the last check. */
+export function beginRemoval(
+  repo: Repository,
+  tx: Transaction,
+  facts: WorktreeFacts,
+  closeout: Omit<RemovalIntent, "entry">,
+): WorktreeRecord {
+  const entry = join(trashFolder(repo), uniqueKey());
+  const record = recordOf(tx, facts);
+  tx.emit("worktree.remove.before", { ...eventOf(record), path: record.path });
+  beginOperation(tx, record, "remove", { ...closeout, entry });
+  return record;
+}
+
+/** Carries out the intent. If that fails, the worktree is put back as it was. */
+export async function moveToTrash(
+  repo: Repository,
+  record: WorktreeRecord,
+  inspection: Inspection,
+): Promise<WorktreeRecord> {
+  const entry = new Entry(repo, intentOf(record).entry);
+  const { path, gitDir, health } = inspection.facts;
+  try {
+    await prepareEntry(repo, entry, inspection);
+    if (health !== "missing") await moveTree(entry.filesMove("in", path));
+    if (gitDir) await moveTree(entry.gitDirMove("in", gitDir));
+  } catch (error) {
+    await undoRemoval(repo, record, error).catch(() => giveUp(repo, record.key));
+    throw error;
+  }
+  return finishRemoval(repo, record).catch(async (error: unknown) => {
+    await giveUp(repo, record.key);
+    throw error;
+  });
+}
+
+/** Finishes a removal whose folder has reached the trash, and undoes any other. */
+export async function resumeRemoval(repo: Repository, record: WorktreeRecord): Promise<void> {
+  const entry = Entry.at(repo, intentOf(record).entry);
+  await settleMoves(entry, record);
+  if (!exists(entry.files) && !exists(entry.gitDir)) {
+    await undoRemoval(repo, record, t("It was interrupted."));
+    return;
+  }
+  const gitDir = entry.readManifest().git_dir;
+  // Git may have pruned the record since, and given its name to another worktree.
+  if (gitDir && readTextIfPresent(join(gitDir, KEY_FILE))?.trim() === record.key) {
+    await moveTree(entry.gitDirMove("in", gitDir));
+  }
+  await finishRemoval(repo, record);
+}
+
+/** Shows the operation as interrupted at once, although this process lives on. */
+export async function giveUp(repo: Repository, key: string): Promise<void> {
+  await repo.store
+    .transact(({ ledger }) => {
+      const { operation } = recordByKey(ledger, key);
+      if (operation) operation.holder = null;
+    })
+    .catch((error: unknown) => repo.warn(toWtaskError(error).message));
+}
+
+export function expiryOf(repo: Repository, removedAt: number): number {
+  return removedAt + readConfig(repo).trashDays * SECONDS_PER_DAY;
+}
+
+async function prepareEntry(repo: Repository, entry: Entry, inspection: Inspection): Promise<void> {
+  const { facts, scan, startedAt } = inspection;
+  const privateFolder = dirname(dirname(entry.folder));
+  hideRoot(repo, dirname(privateFolder));
+  mkdirSync(dirname(privateFolder), { recursive: true });
+  for (const folder of [privateFolder, dirname(entry.folder), entry.folder]) ensureFolder(folder);
+  const manifest: Manifest = {
+    version: 1,
+    repository: repo.commonDir,
+    path: facts.path,
+    git_dir: facts.gitDir,
+    head: facts.head,
+    branch: facts.gitDir ? await readBranch(repo, facts) : null,
+    links: facts.gitDir ? readLinks(facts.path, facts.gitDir, scan.submodules) : [],
+    disposable: scan.disposable,
+    keep: scan.ignored,
+    judged_at: startedAt,
+  };
+  entry.writeManifest(manifest);
+  // What git has forgotten may also be gone from its object store.
+  if (facts.gitDir) await preserveObjects(repo, entry, manifest);
+}
+
+async function finishRemoval(repo: Repository, begun: WorktreeRecord): Promise<WorktreeRecord> {
+  const intent = intentOf(begun);
+  const entry = Entry.at(repo, intent.entry);
+  breakLinks(entry, entry.readManifest());
+  await settleMoves(entry, begun).catch((error: unknown) => {
+    repo.warn(t("Its old folder could not be deleted: {0}", toWtaskError(error).message));
+  });
+  return repo.store.transact((tx) => {
+    const record = recordByKey(tx.ledger, begun.key);
+    const undo = closeOut(tx, record, intent);
+    const expires_at = expiryOf(repo, record.removed_at ?? now());
+    const unmeasured = { bytes: null, problem: null, retry_at: null };
+    record.trash = { path: entry.folder, state: "whole", expires_at, undo, ...unmeasured };
+    record.operation = null;
+    tx.emit("worktree.remove.after", { ...eventOf(record), path: record.path });
+    return record;
+  });
+}
+
+async function undoRemoval(repo: Repository, begun: WorktreeRecord, cause: unknown): Promise<void> {
+  const entry = Entry.at(repo, intentOf(begun).entry);
+  await settleMoves(entry, begun);
+  if (exists(entry.files)) {
+    await moveTree(entry.filesMove("out", begun.path));
+    await settleMoves(entry, begun);
+  }
+  await destroyEntry(repo, entry);
+  await repo.store.transact((tx) => {
+    const record = recordByKey(tx.ledger, begun.key);
+    record.operation = null;
+    tx.emit("worktree.remove.failed", { ...eventOf(record), error: toWtaskError(cause).message });
+  });
+}
+
+async function settleMoves(entry: Entry, { path }: WorktreeRecord): Promise<void> {
+  if (!exists(entry.manifestPath)) return;
+  const gitDir = entry.readManifest().git_dir;
+  await settleMove(entry.filesMove("in", path));
+  await settleMove(entry.filesMove("out", path));
+  if (gitDir) await settleMove(entry.gitDirMove("in", gitDir));
+}
+
+function intentOf({ operation }: WorktreeRecord): RemovalIntent {
+  return intentSchema.parse(operation?.details);
+}

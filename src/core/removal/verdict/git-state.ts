@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import type { Git } from "../../git/runner";
+import type { Repository } from "../../repository";
+import { exists } from "../../shared/files";
+import { isInside } from "../../shared/paths";
+import { t } from "../../shared/text";
+import { finding, type Finding } from "./finding";
+
+/** The refs that each worktree has to itself. */
+export const OWN_REFS = ["refs/worktree", "refs/bisect", "refs/rewritten"];
+const MAX_LISTED_COMMITS = 200;
+
+/** Commits that only HEAD or the worktree's own refs hold. Those only in its reflog do not count. */
+export async function findUnheldCommits(
+  repo: Repository,
+  { gitDir, branch, head }: { gitDir: string; branch: string | null; head: string | null },
+): Promise<Finding[]> {
+  const format = "--format=%(objectname) %(objecttype) %(refname)";
+  const own = await repo.git.inGitDir(gitDir).lines(["for-each-ref", format, ...OWN_REFS]);
+  const refs = own.map((line) => line.split(" "));
+  const tips = [...refs.map(([id = ""]) => id), ...(branch === null && head ? [head] : [])];
+  // Our pins expire, and a stash is soon dropped: neither keeps a commit safe.
+  const surviving = ["--exclude=refs/wtask/*", "--exclude=refs/stash", "--glob=refs/*"];
+  const commits = tips.length > 0 ? await listCommits(repo.git, tips, ["--not", ...surviving]) : [];
+
+  const findings: Finding[] = [];
+  if (commits.length > 0) {
+    const message =
+      commits.length === 1
+        ? t("1 commit is on no branch.")
+        : t("{0} commits are on no branch.", commits.length);
+    findings.push(finding("commits", message, { items: commits.slice(0, MAX_LISTED_COMMITS) }));
+  }
+  const items = refs.filter(([, type]) => type !== "commit").map(([, , name = ""]) => name);
+  if (items.length > 0) {
+    findings.push(finding("own_refs", t("It has git refs of its own."), { items }));
+  }
+  return findings;
+}
+
+/** Each commit's short id and subject. A `^` before a revision leaves out what it holds. */
+export function listCommits(git: Git, revisions: string[], options: string[]): Promise<string[]> {
+  const format = ["--no-commit-header", "--format=%h %s"];
+  return git.lines(["rev-list", ...format, "--ignore-missing", "--stdin", ...options], {
+    input: revisions.map((revision) => `${revision}\n`).join(""),
+  });
+}
+
+/** The git command that is paused in this git folder, if any. */
+export async function findPausedCommand(git: Git): Promise<string | null> {
+  const marks = {
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "rebase-merge": "rebase",
+    MERGE_HEAD: "merge",
+    BISECT_START: "bisect",
+    NOTES_MERGE_WORKTREE: "notes merge",
+  };
+  const marked = Object.entries(marks).find(([file]) => exists(join(git.cwd, file)));
+  if (marked) return marked[1];
+  // These two are refs, and under reftable no files.
+  const [picking, reverting] = await git.lines(["cat-file", "--batch-check=%(objecttype)"], {
+    input: "CHERRY_PICK_HEAD\nREVERT_HEAD\n",
+  });
+  if (reverting === "commit") return "revert";
+  return picking === "commit" || exists(join(git.cwd, "sequencer")) ? "cherry-pick" : null;
+}
+
+/** What sparse checkout and we ourselves set for one worktree. */
+const DERIVED_SETTING = /^(core\.(sparsecheckout(cone)?|bare|worktree)|index\.sparse|wtask\..*)$/;
+
+/** Settings made with `git config --worktree`. Only their names are shown: a value may be secret. */
+export async function findOwnSettings(repo: Repository, gitDir: string): Promise<Finding[]> {
+  const read = async (folder: string): Promise<string[]> => {
+    const file = join(folder, "config.worktree");
+    return exists(file) ? repo.git.fields(["config", "--file", file, "--list", "-z"]) : [];
+  };
+  const own = await read(gitDir);
+  const inherited = new Set(own.length > 0 ? await read(repo.commonDir) : []);
+  const items = own.flatMap((setting) => {
+    const [key = "", value = ""] = setting.split("\n");
+    const ourHooks = key === "core.hookspath" && isInside(repo.commonDir, value);
+    return inherited.has(setting) || DERIVED_SETTING.test(key) || ourHooks ? [] : [key];
+  });
+  if (items.length === 0) return [];
+  return [finding("own_config", t("It has git settings of its own."), { items })];
+}

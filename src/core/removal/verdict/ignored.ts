@@ -1,0 +1,173 @@
+import type { Git } from "../../git/runner";
+import { parentOf, toRaw, toText, type RawPath } from "../disk/raw-path";
+import { isGitFolder, isRepository, statOf, walkFolders } from "../disk/tree";
+import { isPrecious, kindOfFile, kindOfFolder, type Regenerable } from "./well-known";
+
+/** Every path here is from the worktree's top, also inside a submodule. */
+export interface IgnoredRules {
+  top: string;
+  /** The configuration calls it disposable. A folder ends in a slash. */
+  isDeclaredDisposable(path: string): boolean;
+  /** The same is elsewhere, or we can make it again. */
+  isCopy(path: RawPath): Promise<boolean>;
+  /** For a repository that a package manager may have cloned. */
+  holdsOwnWork(path: string): Promise<boolean>;
+  /** Search dependencies and build output to the end, however long that takes. */
+  thorough: boolean;
+}
+
+export interface SortedIgnored {
+  ignored: string[];
+  nested_repository: string[];
+  output: string[];
+  disposable: string[];
+  /** Those of the ignored folders at risk that could be declared disposable. */
+  unknownFolders: string[];
+}
+
+/** Beyond this many, a folder is listed in place of its files. */
+const MAX_LISTED_FILES = 20;
+/** How many folders of dependencies and output are searched, top levels first. */
+const SEARCHED_FOLDERS = 1500;
+
+/** Sorts the ignored paths that git's status gave for the checkout at `prefix` into `sorted`. */
+export async function sortIgnored(
+  rules: IgnoredRules,
+  checkout: { git: Git; prefix: string; ignored: string[]; trackedFolders: Set<RawPath> },
+  sorted: SortedIgnored,
+): Promise<void> {
+  const around = await findRegenerableParents(rules, checkout);
+  const sorter = new Sorter(rules, sorted);
+  for (const entry of checkout.ignored) {
+    const path = entry.replace(/\/$/, "");
+    let kind: Regenerable | undefined;
+    for (let up = parentOf(path); up !== "" && !kind; up = parentOf(up)) kind = around.get(up);
+    await sorter.sort(toRaw(checkout.prefix + path), kind ?? null);
+  }
+  await sorter.searchRegenerable();
+}
+
+/**
+ * Under `build/*`, or a `.gitignore` of its own, git lists a folder's content and not the folder.
+ * Its name counts only if it ignores whatever is put into it, and holds no tracked work.
+ */
+async function findRegenerableParents(
+  rules: IgnoredRules,
+  { git, prefix, ignored, trackedFolders }: Parameters<typeof sortIgnored>[1],
+): Promise<Map<string, Regenerable>> {
+  const seen = new Set([""]);
+  const probes = new Map<string, Regenerable>();
+  for (const entry of ignored) {
+    for (let up = parentOf(entry.slice(0, -1)); !seen.has(up); up = parentOf(up)) {
+      seen.add(up);
+      const kind = !trackedFolders.has(toRaw(up)) && kindOfFolder(rules.top, prefix + up);
+      if (kind) probes.set(`./${up}/any-name`, kind);
+    }
+  }
+  if (probes.size === 0) return new Map();
+  const matched = await git.fields(["check-ignore", "--no-index", "-z", "--stdin"], {
+    input: [...probes.keys()].map((probe) => `${probe}\0`).join(""),
+    expect: [0, 1],
+  });
+  return new Map(matched.map((it) => [parentOf(it.slice(2)), probes.get(it) ?? "output"]));
+}
+
+class Sorter {
+  private readonly top: RawPath;
+  private readonly regenerable: { path: RawPath; kind: Regenerable }[] = [];
+
+  constructor(
+    private readonly rules: IgnoredRules,
+    private readonly sorted: SortedIgnored,
+  ) {
+    this.top = toRaw(rules.top);
+  }
+
+  async sort(path: RawPath, inherited: Regenerable | null): Promise<void> {
+    const stat = statOf(`${this.top}/${path}`);
+    if (stat?.isDirectory()) {
+      if (!this.setAsideFolder(path, inherited)) await this.sortUnknownFolder(path);
+    } else if (stat ?? toText(path).includes("\ufffd")) {
+      // Status has decoded a name that is not UTF-8, so such a file only seems to be gone.
+      const isLink = stat?.isSymbolicLink() ?? false;
+      if (await this.isAtRisk(path, isLink, inherited)) this.sorted.ignored.push(toText(path));
+    }
+  }
+
+  /** Looks for what people put among dependencies and output: repositories, and files like `.env`. */
+  async searchRegenerable(): Promise<void> {
+    const share = Math.max(SEARCHED_FOLDERS / this.regenerable.length, 20);
+    for (const { path, kind } of this.regenerable) {
+      let budget = this.rules.thorough ? Infinity : share;
+      for await (const listing of walkFolders(`${this.top}/${path}`)) {
+        const folder = listing.folder.slice(this.top.length + 1);
+        if (isRepository(listing)) {
+          const atRisk = isGitFolder(listing) || (await this.rules.holdsOwnWork(toText(folder)));
+          if (atRisk) this.sorted.nested_repository.push(`${toText(folder)}/`);
+          listing.subfolders = [];
+          continue;
+        }
+        // Packages ship keys and .env files for their own tests.
+        const own = folder === path || (kind === "output" && !folder.includes("/node_modules/"));
+        for (const { name } of own ? listing.files.filter((it) => isPrecious(it.name)) : []) {
+          const file = `${folder}/${name}`;
+          if (!(await this.rules.isCopy(file))) this.sorted.ignored.push(toText(file));
+        }
+        // Past the budget, one look at each folder already listed still finds a cloned package.
+        budget -= listing.subfolders.length;
+        if (budget >= 0) continue;
+        listing.subfolders = listing.subfolders.filter(
+          (name) => name.startsWith("@") || statOf(`${listing.folder}/${name}/.git`),
+        );
+      }
+    }
+  }
+
+  private setAsideFolder(path: RawPath, inherited: Regenerable | null): boolean {
+    const text = toText(path);
+    const declared = this.rules.isDeclaredDisposable(`${text}/`);
+    const kind = declared ? "disposable" : (inherited ?? kindOfFolder(this.rules.top, text));
+    if (!kind) return false;
+    this.sorted[kind].push(`${text}/`);
+    this.regenerable.push({ path, kind });
+    return true;
+  }
+
+  private async sortUnknownFolder(path: RawPath): Promise<void> {
+    const atRisk: string[] = [];
+    for await (const listing of walkFolders(`${this.top}/${path}`)) {
+      const folder = listing.folder.slice(this.top.length + 1);
+      if (isRepository(listing)) {
+        this.sorted.nested_repository.push(`${toText(folder)}/`);
+        listing.subfolders = [];
+        continue;
+      }
+      listing.subfolders = listing.subfolders.filter(
+        (name) => !this.setAsideFolder(`${folder}/${name}`, null),
+      );
+      for (const file of listing.files) {
+        if (atRisk.length > MAX_LISTED_FILES) break;
+        const inside = `${folder}/${file.name}`;
+        if (await this.isAtRisk(inside, file.isSymbolicLink(), null)) atRisk.push(toText(inside));
+      }
+      if (atRisk.length > MAX_LISTED_FILES) break;
+    }
+    if (atRisk.length === 0) return;
+    const whole = `${toText(path)}/`;
+    this.sorted.unknownFolders.push(whole);
+    this.sorted.ignored.push(...(atRisk.length > MAX_LISTED_FILES ? [whole] : atRisk));
+  }
+
+  private async isAtRisk(
+    path: RawPath,
+    isLink: boolean,
+    inherited: Regenerable | null,
+  ): Promise<boolean> {
+    const text = toText(path);
+    if (this.rules.isDeclaredDisposable(text) && !isPrecious(text)) return false;
+    if (isLink && kindOfFolder(this.rules.top, text)) return false;
+    const kind = isPrecious(text) ? null : (inherited ?? kindOfFile(text));
+    if (kind === "output") this.sorted.output.push(text);
+    return !kind && !(await this.rules.isCopy(path));
+  }
+}

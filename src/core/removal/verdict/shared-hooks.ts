@@ -1,0 +1,38 @@
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, sep } from "node:path";
+import { readGitConfig } from "../../git/config";
+import type { Repository } from "../../repository";
+import { ifPresent, listIfPresent, readTextIfPresent } from "../../shared/files";
+import { canonical, isInside } from "../../shared/paths";
+import { t } from "../../shared/text";
+import { finding, type Finding } from "./finding";
+
+const MAX_SCRIPT_BYTES = 100_000;
+
+/** A script run in a worktree can point every checkout's hooks into it. */
+export async function findSharedHooks(repo: Repository, top: string): Promise<Finding[]> {
+  const configured = (await readGitConfig(repo.git, "^core\\.hookspath$"))
+    .get("core.hookspath")
+    ?.replace(/^~(?=\/)/, () => homedir());
+  // A relative folder is each checkout's own.
+  if (configured !== undefined && !isAbsolute(configured)) return [];
+  const folder = configured ?? join(repo.commonDir, "hooks");
+  const paths = isInside(top, canonical(folder))
+    ? [folder]
+    : listIfPresent(folder)
+        .map((name) => join(folder, name))
+        .filter((hook) => !hook.endsWith(".sample") && dependsOn(hook, top));
+  if (paths.length === 0) return [];
+  return [finding("hooks", t("The git hooks of all checkouts point into it."), { paths })];
+}
+
+function dependsOn(hook: string, top: string): boolean {
+  if (isInside(top, canonical(hook))) return true;
+  const stat = ifPresent(() => statSync(hook));
+  if (!stat?.isFile() || stat.size > MAX_SCRIPT_BYTES) return false;
+  const script = (readTextIfPresent(hook) ?? "").replaceAll(sep, "/");
+  // Lefthook notes where it was installed, but goes on to look elsewhere.
+  const [, ...mentions] = script.split(`${top.replaceAll(sep, "/")}/`);
+  return mentions.some((rest) => !/^node_modules\/\S*lefthook/.test(rest));
+}

@@ -1,0 +1,52 @@
+import type { Git } from "../../git/runner";
+import { parentOf, rawFields, type RawPath } from "../disk/raw-path";
+import { isPlaceholder } from "./well-known";
+
+export interface IndexEntry {
+  /** Lower case for assume-unchanged; "S" or "s" for skip-worktree. */
+  tag: string;
+  mode: string;
+  id: string;
+  path: RawPath;
+}
+
+/** What the index says that `git status` does not. */
+export interface Tracked {
+  /** The files that git has been told not to look at. */
+  flagged: IndexEntry[];
+  submodules: RawPath[];
+  /** Every folder with a tracked file somewhere below it, placeholders aside. */
+  folders: Set<RawPath>;
+}
+
+export async function readTracked(git: Git): Promise<Tracked> {
+  const tracked: Tracked = { flagged: [], submodules: [], folders: new Set() };
+  let lastFolder = "";
+  for (const line of await listIndex(git)) {
+    if (line.startsWith("160000", 2)) tracked.submodules.push(parseEntry(line).path);
+    else if (line[0] !== "H" && line[0] !== "M") tracked.flagged.push(parseEntry(line));
+
+    const path = line.slice(line.indexOf("\t") + 1);
+    let folder = parentOf(path);
+    if (folder === lastFolder || isPlaceholder(path)) continue;
+    lastFolder = folder;
+    for (; folder !== "" && !tracked.folders.has(folder); folder = parentOf(folder)) {
+      tracked.folders.add(folder);
+    }
+  }
+  return tracked;
+}
+
+export async function readEntries(git: Git, pathspecs: string[]): Promise<IndexEntry[]> {
+  return (await listIndex(git, pathspecs)).map(parseEntry);
+}
+
+async function listIndex(git: Git, pathspecs: string[] = []): Promise<RawPath[]> {
+  return rawFields((await git.run(["ls-files", "-z", "-v", "--stage", "--", ...pathspecs])).stdout);
+}
+
+function parseEntry(line: RawPath): IndexEntry {
+  const tab = line.indexOf("\t");
+  const [tag = "", mode = "", id = ""] = line.slice(0, tab).split(" ");
+  return { tag, mode, id, path: line.slice(tab + 1) };
+}

@@ -1,0 +1,82 @@
+import { relative, sep } from "node:path";
+import type { Repository } from "../../repository";
+import { isInside, samePath } from "../../shared/paths";
+import { t } from "../../shared/text";
+import { livenessOf } from "../../store/holder";
+import { liveLeases } from "../../store/leases";
+import type { WorktreeFacts } from "../../worktrees/survey";
+import { askWindows, type WindowReply } from "../windows/ask";
+import { finding, pathFindings, type Finding } from "./finding";
+import { findProcessesInside } from "./processes";
+
+/** What no discard overrides. It starts no process, so it is asked again under the lock. */
+export function findBlocks(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+  { name, path, main, lock, health, busyWith }: WorktreeFacts,
+): Finding[] {
+  if (main) return [finding("main_checkout", t("The main checkout cannot be removed."))];
+  const blocks: Finding[] = [];
+  if (lock !== null) {
+    const message = lock
+      ? t("It is locked: {0}. Unlock it first.", lock)
+      : t("It is locked. Unlock it first.");
+    blocks.push(finding("locked", message));
+  }
+  for (const { kind, label, path: leased } of liveLeases(repo.store)) {
+    if (kind === "window" || !samePath(leased, path)) continue;
+    blocks.push(finding("in_use", t("In use by {0}. Stop it first.", label), { items: [label] }));
+  }
+  const paths = all
+    .filter((it) => it.gitDir && it.health !== "missing" && !samePath(it.path, path))
+    .filter((it) => isInside(path, it.path))
+    .map((it) => `${pathFrom(path, it.path)}/`);
+  if (isInside(path, repo.commonDir)) paths.push(`${pathFrom(path, repo.commonDir)}/`);
+  if (paths.length > 0) {
+    const message = t("Another worktree is inside it. Move or remove that one first.");
+    blocks.push(finding("nested_worktree", message, { paths }));
+  }
+  if (busyWith) {
+    blocks.push(finding("check_failed", t('Another operation on "{0}" is still under way.', name)));
+  } else if (health === "broken" || health === "partial") {
+    blocks.push(finding("check_failed", t("It cannot be checked until it has been repaired.")));
+  }
+  return blocks;
+}
+
+/** Who is working in it: windows with their unsaved editors, and other processes. */
+export async function findUsers(
+  repo: Repository,
+  path: string,
+): Promise<{ atRisk: Finding[]; noted: Finding[] }> {
+  const replies = await askWindows(repo, path, { type: "report" });
+  const local = replies.filter(({ lease }) => livenessOf(lease.holder) === "live");
+  const processes = await findProcessesInside(path, {
+    trees: local.map(({ lease }) => lease.holder.pid),
+    shells: local.flatMap(({ answer }) => answer?.shells ?? []),
+  });
+  const atRisk = windowRisks(replies);
+  if (processes.length > 0) {
+    const names = [...new Set(processes.map(({ name }) => name))].join(", ");
+    const items = processes.map(({ name, pid }) => `${name} (${pid})`);
+    atRisk.push(finding("process", t("Still running inside: {0}.", names), { items }));
+  }
+  const noted = replies.length > 0 ? [finding("window", t("It is open in a window."))] : [];
+  return { atRisk, noted };
+}
+
+export function windowRisks(replies: readonly WindowReply[]): Finding[] {
+  const unsaved = replies.flatMap(({ answer }) => answer?.unsaved ?? []);
+  const items = replies
+    .filter(({ answer }) => !answer)
+    .map(({ lease: { label, holder } }) => `${label} (${holder.host}, ${holder.pid})`);
+  const message = t("A window that has it open does not answer, and may have unsaved changes.");
+  return [
+    ...pathFindings("unsaved", unsaved),
+    ...(items.length > 0 ? [finding("window_silent", message, { items })] : []),
+  ];
+}
+
+function pathFrom(top: string, path: string): string {
+  return relative(top, path).replaceAll(sep, "/");
+}
