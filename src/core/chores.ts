@@ -1,4 +1,5 @@
 import { constants, setPriority } from "node:os";
+import { trashChore } from "./removal/trash/care";
 import type { Repository } from "./repository";
 import { toWtaskError } from "./shared/errors";
 import { refreshFreshIndexes } from "./spare/fresh-index";
@@ -14,7 +15,7 @@ export interface Chore {
 }
 
 /** The quick ones first. */
-const CHORES: Chore[] = [refreshFreshIndexes, keepSpare];
+const CHORES: Chore[] = [refreshFreshIndexes, trashChore, keepSpare];
 
 /** Starts `wtask chores` at low priority, if anything is due, and does not wait for it. */
 export function startDueChores(repo: Repository): void {

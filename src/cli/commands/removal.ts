@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import type { RemovedWorktree, TrashItem } from "../../core/manager";
 import { invalid, refused } from "../../core/shared/errors";
-import { formatBytes, printable } from "../../core/shared/text";
+import { formatBytes, printable, shellWord } from "../../core/shared/text";
 import { now, SECONDS_PER_DAY } from "../../core/shared/time";
 import { ago, table } from "../format";
 import type { Session } from "../session";
@@ -28,7 +28,11 @@ export function addRemovalCommands(program: Command, session: Session): void {
       const task = completeTask ? "complete" : releaseTask ? "release" : undefined;
       const removed = await (
         await session.open()
-      ).removal.remove(name, { reason, discard, task, skipTeardown: !teardown }, session.controls());
+      ).removal.remove(
+        name,
+        { reason, discard, task, skipTeardown: !teardown },
+        session.controls(),
+      );
       session.print(removed, () => describeRemoval(removed));
     });
 
@@ -37,10 +41,12 @@ export function addRemovalCommands(program: Command, session: Session): void {
     .description("bring a removed worktree back from the trash, exactly as it was")
     .option("--as <new>", "give it another name")
     .action(async (name: string, options: { as?: string }) => {
-      const restored = await (await session.open()).removal.restore(name, options);
+      const restored = await (await session.open()).removal.restore(name, { as: options.as });
       const { path, branch, shed } = restored;
       if (shed.length > 0) {
-        session.note(`Not kept: ${shed.join(", ")}. To install again: wtask setup ${restored.name}`);
+        session.note(
+          `Not kept: ${shed.join(", ")}. To install again: wtask setup ${shellWord(restored.name)}`,
+        );
       }
       const on = branch ? ` on ${branch}` : "";
       session.print(restored, () => printable(`Restored ${restored.name}${on} at ${path}`));
@@ -90,7 +96,7 @@ function describeRemoval({ name, branch, discarded }: RemovedWorktree): string {
   return [
     ...(taken.length > 0 ? ["Discarded, into the trash:", ...taken] : []),
     branch ? `Removed ${name}; the branch ${branch} stays.` : `Removed ${name}.`,
-    `To undo: wtask restore ${name}`,
+    `To undo: wtask restore ${shellWord(name)}`,
   ]
     .map(printable)
     .join("\n");

@@ -1,5 +1,5 @@
-import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
+import { runTeardown } from "../setup/commands";
 import type { Controls } from "../shared/controls";
 import { cancelled, failed, refused } from "../shared/errors";
 import { checkLength } from "../shared/limits";
@@ -15,7 +15,7 @@ import { deleteEntry, isTrashed } from "./trash/delete";
 import { beginRemoval, moveToTrash } from "./trash/move-in";
 import { beyondApproval, type Finding, type Verdict } from "./verdict/finding";
 import { inspect, type Inspection } from "./verdict/inspect";
-import { findBlocks, windowRisks } from "./verdict/users";
+import { findBlocks, isDisplaced, windowRisks } from "./verdict/users";
 import { askWindows } from "./windows/ask";
 
 export interface RemovalOptions {
@@ -91,19 +91,18 @@ async function carryOut(
   options: RemovalOptions,
   controls: Controls,
 ): Promise<RemovedWorktree> {
-  const { name, path, health } = first.facts;
+  const { name, path } = first.facts;
   const identity = first.facts.record.key || path;
   let inspection = first;
   requireApproval(name, inspection.verdict, approved, options);
   requireTaskChoice(repo.store.ledger(), inspection.facts, options);
 
-  if (!options.skipTeardown && health === "ok" && readConfig(repo).teardown.length > 0) {
-    await tearDown(repo, first.facts, controls);
+  if (!options.skipTeardown && (await runTeardown(repo, first.facts, controls))) {
     inspection = await inspectNow(repo, identity, options);
     requireApproval(name, inspection.verdict, approved, options);
   }
   if (controls.signal?.aborted) throw cancelled();
-  await dismissWindows(repo, inspection, approved);
+  if (!isDisplaced(inspection.facts)) await dismissWindows(repo, inspection, approved);
 
   const { facts, verdict } = inspection;
   const begun = await repo.store.transact(async (tx) => {
@@ -141,7 +140,11 @@ function requireTaskChoice(ledger: Ledger, facts: WorktreeFacts, options: Remova
 }
 
 /** What was judged must be what is moved, and nobody has come to keep or use it since. */
-function requireUnchanged(judged: WorktreeFacts, now: WorktreeFacts, options: RemovalOptions): void {
+function requireUnchanged(
+  judged: WorktreeFacts,
+  now: WorktreeFacts,
+  options: RemovalOptions,
+): void {
   const fields = ["path", "gitDir", "head", "branch", "health"] as const;
   const uses = ["status", "last_entered_at", "last_command_at"] as const;
   const changed =

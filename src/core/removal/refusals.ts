@@ -1,5 +1,5 @@
 import { refused, type WtaskError } from "../shared/errors";
-import { printable, t } from "../shared/text";
+import { printable, shellWord, t } from "../shared/text";
 import type { Task } from "../tasks/task";
 import type { Finding, FindingKind, Verdict } from "./verdict/finding";
 
@@ -19,8 +19,8 @@ export function listFindings(findings: readonly Finding[]): string {
 
 export function removalBlocked(name: string, verdict: Verdict): WtaskError {
   const hints: Partial<Record<FindingKind, string>> = {
-    locked: `wtask unlock ${name}`,
-    in_use: `Let it finish or, if it ran on another machine and has ended: wtask lease break ${name}`,
+    locked: `wtask unlock ${shellWord(name)}`,
+    in_use: `Let it finish or, if it ran on another machine and has ended: wtask lease break ${shellWord(name)}`,
     check_failed: "wtask doctor",
   };
   const message = t('"{0}" cannot be removed.\n{1}', name, listFindings(verdict.blocks));
@@ -31,7 +31,7 @@ export function removalBlocked(name: string, verdict: Verdict): WtaskError {
 export function workAtRisk(name: string, verdict: Verdict, findings: Finding[]): WtaskError {
   const message = t('"{0}" was not removed, to protect work.\n{1}', name, listFindings(findings));
   return refused("work_at_risk", message, {
-    hint: `To keep it: wtask keep ${name}\nTo move it to the trash all the same, add --discard`,
+    hint: `To keep it: wtask keep ${shellWord(name)}\nTo move it to the trash all the same, add --discard`,
     details: { verdict },
   });
 }

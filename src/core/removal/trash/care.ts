@@ -1,4 +1,5 @@
 import type { Chore } from "../../chores";
+import { pendingApproval } from "../../config/approval";
 import type { Repository } from "../../repository";
 import { now } from "../../shared/time";
 import { findWorktree, findRemoved } from "../../worktrees/find";
@@ -58,7 +59,9 @@ export async function compactTrash(repo: Repository): Promise<TrashItem[]> {
 export async function emptyTrash(repo: Repository, name?: string): Promise<TrashItem[]> {
   const failures: unknown[] = [];
   for (const record of name === undefined ? trashed(repo) : await trashedAs(repo, name)) {
-    await deleteEntry(repo, record, "trash.emptied").catch((error: unknown) => failures.push(error));
+    await deleteEntry(repo, record, "trash.emptied").catch((error: unknown) =>
+      failures.push(error),
+    );
   }
   if (failures.length > 0) throw failures[0];
   return trash(repo);
@@ -97,5 +100,8 @@ async function careFor(repo: Repository, record: TrashedRecord): Promise<void> {
 }
 
 function expiry(repo: Repository, record: TrashedRecord): number {
-  return expiryOf(repo, record.removed_at ?? 0);
+  const configured = expiryOf(repo, record.removed_at ?? 0);
+  // While a changed setting waits for approval the default applies, which must shorten nothing.
+  const unapproved = pendingApproval(repo)?.settings.trashDays !== undefined;
+  return unapproved ? Math.max(configured, record.trash.expires_at) : configured;
 }

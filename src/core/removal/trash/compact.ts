@@ -95,7 +95,8 @@ async function survey(
       const inside = path.slice(top.length + 1);
       const blob = blobs.get(inside);
       const stat = disposable.has(folder) || blob ? statOf(path) : null;
-      if (!stat || keep.has(inside) || isWrittenSince(stat, manifest.judged_at, removedAt)) continue;
+      if (!stat || keep.has(inside) || isWrittenSince(stat, manifest.judged_at, removedAt))
+        continue;
       if (disposable.has(folder)) {
         found.doomed.push({ path, stat });
       } else if (blob && stat.isFile() && stat.nlink === 1) {

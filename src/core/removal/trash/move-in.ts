@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { readConfig } from "../../config/read-config";
 import type { Repository } from "../../repository";
+import { releaseResources } from "../../setup/resources";
 import { toWtaskError } from "../../shared/errors";
 import { ensureFolder, exists, readTextIfPresent, uniqueKey } from "../../shared/files";
 import { t } from "../../shared/text";
@@ -125,6 +126,7 @@ async function finishRemoval(repo: Repository, begun: WorktreeRecord): Promise<W
   await settleMoves(entry, begun).catch((error: unknown) => {
     repo.warn(t("Its old folder could not be deleted: {0}", toWtaskError(error).message));
   });
+  await releaseResources(repo, begun);
   return repo.store.transact((tx) => {
     const record = recordByKey(tx.ledger, begun.key);
     const undo = closeOut(tx, record, intent);

@@ -6,7 +6,7 @@ import type { Repository } from "../../repository";
 import { refused, toWtaskError, WtaskError } from "../../shared/errors";
 import { exists, ifPresent } from "../../shared/files";
 import { samePath } from "../../shared/paths";
-import { t } from "../../shared/text";
+import { shellWord, t } from "../../shared/text";
 import type { WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
 import { worktreeOfTask } from "../../tasks/task";
@@ -72,14 +72,18 @@ export async function carryOut(repo: Repository, record: WorktreeRecord): Promis
   }
 }
 
-export function findRestorable(repo: Repository, all: WorktreeFacts[], name: string): TrashedRecord {
+export function findRestorable(
+  repo: Repository,
+  all: WorktreeFacts[],
+  name: string,
+): TrashedRecord {
   const { record } = findRemoved(repo, all, name) ?? findWorktree(repo, all, name);
   if (record.status !== "removed") {
     throw refused("not_removed", t('The worktree "{0}" has not been removed.', record.name));
   }
   if (isTrashed(record) && record.trash.state !== "deleting") return record;
   throw refused("not_in_trash", t('"{0}" is no longer in the trash.', record.name), {
-    hint: record.branch ? `wtask create ${record.name} --branch ${record.branch}` : undefined,
+    hint: record.branch ? `wtask create --branch ${shellWord(record.branch)}` : undefined,
   });
 }
 

@@ -72,7 +72,7 @@ async function writeBlobs(entry: Entry, files: ShedFile[], output: Readable): Pr
     fs.rmSync(draft, { force: true });
     const descriptor = fs.openSync(draft, "wx", 0o600);
     try {
-      for (let left = Number(size); left > 0 || pending.length === 0; ) {
+      for (let left = Number(size); left > 0 || pending.length === 0;) {
         if (pending.length === 0) await readMore();
         const part = pending.subarray(0, left);
         fs.writeFileSync(descriptor, part);

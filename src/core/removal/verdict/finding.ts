@@ -35,12 +35,7 @@ type RiskKind =
   | "process";
 
 export type FileRisk =
-  | "changed"
-  | "untracked"
-  | "hidden"
-  | "ignored"
-  | "nested_repository"
-  | "submodule";
+  "changed" | "untracked" | "hidden" | "ignored" | "nested_repository" | "submodule";
 
 export function finding(
   kind: FindingKind,
@@ -81,7 +76,9 @@ const PATH_MESSAGES = {
       : t("{0} other git repositories are inside.", count),
   submodule: (): string => t("Work inside a submodule exists only here."),
   unsaved: (count: number): string =>
-    count === 1 ? t("1 editor has unsaved changes.") : t("{0} editors have unsaved changes.", count),
+    count === 1
+      ? t("1 editor has unsaved changes.")
+      : t("{0} editors have unsaved changes.", count),
   build_output: (): string => t("Ignored build output and logs go with it."),
 };
 

@@ -54,7 +54,8 @@ export async function findFilteredEdits(git: Git, configKeys: string[]): Promise
     await git.run(["checkout-index", ...options], { input: nulTerminated(suspects) });
     const edited: RawPath[] = [];
     for (const path of suspects) {
-      if (!(await haveSameContent(`${top}/${path}`, `${toRaw(scratch)}/${path}`))) edited.push(path);
+      if (!(await haveSameContent(`${top}/${path}`, `${toRaw(scratch)}/${path}`)))
+        edited.push(path);
     }
     return edited;
   });

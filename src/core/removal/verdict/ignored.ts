@@ -1,13 +1,12 @@
 import type { Git } from "../../git/runner";
 import { parentOf, toRaw, toText, type RawPath } from "../disk/raw-path";
 import { isGitFolder, isRepository, statOf, walkFolders } from "../disk/tree";
-import { isPrecious, kindOfFile, kindOfFolder, type Regenerable } from "./well-known";
+import { isPrecious, type Regenerable } from "./well-known";
 
 /** Every path here is from the worktree's top, also inside a submodule. */
 export interface IgnoredRules {
   top: string;
-  /** The configuration calls it disposable. A folder ends in a slash. */
-  isDeclaredDisposable(path: string): boolean;
+  kindOf(path: string): Regenerable | null;
   /** The same is elsewhere, or we can make it again. */
   isCopy(path: RawPath): Promise<boolean>;
   /** For a repository that a package manager may have cloned. */
@@ -60,7 +59,7 @@ async function findRegenerableParents(
   for (const entry of ignored) {
     for (let up = parentOf(entry.slice(0, -1)); !seen.has(up); up = parentOf(up)) {
       seen.add(up);
-      const kind = !trackedFolders.has(toRaw(up)) && kindOfFolder(rules.top, prefix + up);
+      const kind = !trackedFolders.has(toRaw(up)) && rules.kindOf(`${prefix}${up}/`);
       if (kind) probes.set(`./${up}/any-name`, kind);
     }
   }
@@ -125,8 +124,8 @@ class Sorter {
 
   private setAsideFolder(path: RawPath, inherited: Regenerable | null): boolean {
     const text = toText(path);
-    const declared = this.rules.isDeclaredDisposable(`${text}/`);
-    const kind = declared ? "disposable" : (inherited ?? kindOfFolder(this.rules.top, text));
+    const kind =
+      inherited === "disposable" ? inherited : (this.rules.kindOf(`${text}/`) ?? inherited);
     if (!kind) return false;
     this.sorted[kind].push(`${text}/`);
     this.regenerable.push({ path, kind });
@@ -164,9 +163,8 @@ class Sorter {
     inherited: Regenerable | null,
   ): Promise<boolean> {
     const text = toText(path);
-    if (this.rules.isDeclaredDisposable(text) && !isPrecious(text)) return false;
-    if (isLink && kindOfFolder(this.rules.top, text)) return false;
-    const kind = isPrecious(text) ? null : (inherited ?? kindOfFile(text));
+    if (isLink && this.rules.kindOf(`${text}/`)) return false;
+    const kind = isPrecious(text) ? null : (inherited ?? this.rules.kindOf(text));
     if (kind === "output") this.sorted.output.push(text);
     return !kind && !(await this.rules.isCopy(path));
   }

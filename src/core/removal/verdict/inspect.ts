@@ -1,8 +1,8 @@
 import { readlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import ignore from "ignore";
 import { readConfig } from "../../config/read-config";
 import type { Repository } from "../../repository";
+import { isAsWeMadeIt } from "../../setup/made-by-us";
 import { toWtaskError } from "../../shared/errors";
 import { exists } from "../../shared/files";
 import { canonical, isInside, samePath } from "../../shared/paths";
@@ -18,8 +18,8 @@ import { findOwnSettings, findPausedCommand, findUnheldCommits } from "./git-sta
 import type { IgnoredRules } from "./ignored";
 import { findSharedHooks } from "./shared-hooks";
 import { findSubmoduleHistory, holdsOwnWork } from "./submodules";
-import { findBlocks, findUsers } from "./users";
-import { nameOf } from "./well-known";
+import { findBlocks, findUsers, isDisplaced } from "./users";
+import { classifier, nameOf } from "./well-known";
 
 export interface Inspection {
   facts: WorktreeFacts;
@@ -46,15 +46,16 @@ export async function inspect(
   const orBlock = <T>(check: Promise<T>, nothing: T): Promise<T> =>
     check.catch((error: unknown) => {
       const message = t("A check failed: {0}", toWtaskError(error).message);
-      if (!blocks.some((it) => it.message === message)) blocks.push(finding("check_failed", message));
+      if (!blocks.some((it) => it.message === message))
+        blocks.push(finding("check_failed", message));
       return nothing;
     });
 
   const [scan, state, hooks, users, progress] = await Promise.all([
     orBlock(scanWorktree(repo, facts, thorough), emptyScan()),
     orBlock(inspectGitState(repo, facts), []),
-    orBlock(findSharedHooks(repo, path), []),
-    orBlock(findUsers(repo, path), { atRisk: [], noted: [] }),
+    isDisplaced(facts) ? [] : orBlock(findSharedHooks(repo, path), []),
+    orBlock(findUsers(repo, facts), { atRisk: [], noted: [] }),
     inspectProgress(repo, facts),
   ]);
   const history = gitDir
@@ -89,24 +90,25 @@ async function scanWorktree(
   if (health !== "missing") return scanFiles(repo.git, ignoredRules(repo, facts, thorough));
   // The folder is gone, but what was staged is still in git's record of it.
   if (!gitDir || !exists(join(gitDir, "index"))) return emptyScan();
-  const args = head ? ["diff-index", "--cached", "--name-only", "-z", head, "--"] : ["ls-files", "-z"];
+  const args = head
+    ? ["diff-index", "--cached", "--name-only", "-z", head, "--"]
+    : ["ls-files", "-z"];
   return { ...emptyScan(), changed: await repo.git.inGitDir(gitDir).fields(args) };
 }
 
 function ignoredRules(repo: Repository, facts: WorktreeFacts, thorough: boolean): IgnoredRules {
   const top = facts.path;
-  const declared = ignore({ ignorecase: false, allowRelativePaths: true });
-  declared.add(readConfig(repo).disposable);
   return {
     top,
     thorough,
-    isDeclaredDisposable: (path) => declared.ignores(path),
+    kindOf: classifier(top, readConfig(repo).disposable),
     isCopy: (path) => isCopy(repo, facts, path),
     holdsOwnWork: (path) => holdsOwnWork(repo.git, join(top, path)),
   };
 }
 
 async function isCopy(repo: Repository, facts: WorktreeFacts, path: RawPath): Promise<boolean> {
+  if (isAsWeMadeIt(facts, toText(path))) return true;
   if (!repo.mainPath) return false;
   const [here, main] = [`${toRaw(facts.path)}/${path}`, toRaw(repo.mainPath)];
   if (statOf(here)?.isSymbolicLink() && exists(toText(here))) {
@@ -153,11 +155,19 @@ async function inspectProgress(
       message =
         commits === 1
           ? t("1 commit is not in {0} yet; the branch {1} keeps it.", target, branch)
-          : t("{0} commits are not in {1} yet; the branch {2} keeps them.", commits, target, branch);
+          : t(
+              "{0} commits are not in {1} yet; the branch {2} keeps them.",
+              commits,
+              target,
+              branch,
+            );
     }
     return { noted: [finding("unmerged", message)], integrated: false };
   } catch (error) {
-    const message = t("Whether it is merged could not be checked: {0}", toWtaskError(error).message);
+    const message = t(
+      "Whether it is merged could not be checked: {0}",
+      toWtaskError(error).message,
+    );
     return { noted: [finding("unmerged", message)], integrated: false };
   }
 }

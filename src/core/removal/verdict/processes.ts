@@ -52,8 +52,19 @@ async function look(folder: string, { trees, shells }: Excused): Promise<InsideP
     callers.has(pid) || (isIn(self) && parent === self?.parent && group === self.group);
   return [...rows.values()]
     .filter((row) => isIn(row) && row.name !== "git" && !isCaller(row) && !shells.includes(row.pid))
+    .filter((row) => ![...lineOf(row.pid)].some((pid) => isBackgroundGit(rows.get(pid))))
     .filter((row) => !trees.some((root) => lineOf(row.pid).has(root)))
     .map(({ pid, name }) => ({ pid, name }));
+}
+
+/** An editor's status, with the filters that it starts, only reads. */
+function isBackgroundGit(row: ProcessRow | undefined): boolean {
+  if (row?.name !== "git" || process.platform !== "linux") return false;
+  try {
+    return readFileSync(`/proc/${row.pid}/cmdline`, "utf8").includes("\0status\0");
+  } catch {
+    return true;
+  }
 }
 
 async function listProcesses(): Promise<ProcessRow[]> {

@@ -1,5 +1,6 @@
 import { relative, sep } from "node:path";
 import type { Repository } from "../../repository";
+import { exists } from "../../shared/files";
 import { isInside, samePath } from "../../shared/paths";
 import { t } from "../../shared/text";
 import { livenessOf } from "../../store/holder";
@@ -13,8 +14,10 @@ import { findProcessesInside } from "./processes";
 export function findBlocks(
   repo: Repository,
   all: readonly WorktreeFacts[],
-  { name, path, main, lock, health, busyWith }: WorktreeFacts,
+  facts: WorktreeFacts,
 ): Finding[] {
+  const { name, path, main, lock, health, busyWith } = facts;
+  if (isDisplaced(facts)) return [];
   if (main) return [finding("main_checkout", t("The main checkout cannot be removed."))];
   const blocks: Finding[] = [];
   if (lock !== null) {
@@ -47,8 +50,10 @@ export function findBlocks(
 /** Who is working in it: windows with their unsaved editors, and other processes. */
 export async function findUsers(
   repo: Repository,
-  path: string,
+  facts: WorktreeFacts,
 ): Promise<{ atRisk: Finding[]; noted: Finding[] }> {
+  if (isDisplaced(facts)) return { atRisk: [], noted: [] };
+  const { path } = facts;
   const replies = await askWindows(repo, path, { type: "report" });
   const local = replies.filter(({ lease }) => livenessOf(lease.holder) === "live");
   const processes = await findProcessesInside(path, {
@@ -63,6 +68,11 @@ export async function findUsers(
   }
   const noted = replies.length > 0 ? [finding("window", t("It is open in a window."))] : [];
   return { atRisk, noted };
+}
+
+/** Its folder is gone and another worktree has its path, so whatever is there is not its own. */
+export function isDisplaced({ health, path }: WorktreeFacts): boolean {
+  return health === "missing" && exists(path);
 }
 
 export function windowRisks(replies: readonly WindowReply[]): Finding[] {

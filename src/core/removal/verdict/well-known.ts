@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { DEFAULT_CONFIG } from "../../config/definition";
+import { gitignoreMatcher } from "../../setup/patterns";
 import { exists } from "../../shared/files";
 
 /** What a tool makes again is `disposable`, and is shed from the trash. `output` stays there. */
@@ -8,45 +10,45 @@ function names(list: string): Set<string> {
   return new Set(list.trim().split(/\s+/));
 }
 
-const DISPOSABLE_FOLDERS = names(`
-  node_modules bower_components jspm_packages .pnpm-store .parcel-cache .turbo .vite .sass-cache
-  .venv __pycache__ __pypackages__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .eggs
-  .gradle .dart_tool .stack-work .zig-cache elm-stuff .vscode-test`);
-
 /** People give these names to folders of their own too, so the tool's mark must be there. */
 const MARKED_FOLDERS = new Map([
   ["vendor", ["autoload.php", "modules.txt"]],
   ["Pods", ["Manifest.lock"]],
 ]);
 const MARKS_OF_ANY_FOLDER = ["pyvenv.cfg", "CACHEDIR.TAG"];
-const DISPOSABLE_PATH = /(^|\/)(\.yarn\/(cache|unplugged)|vendor\/bundle|\.husky\/_)$/;
-const DISPOSABLE_FILE =
-  /^(\.DS_Store|Thumbs\.db|\.eslintcache|\.stylelintcache|\.pnp\.(cjs|loader\.mjs)|install-state\.gz)$|\.(pyc|pyo|tsbuildinfo)$/;
 
 const OUTPUT_FOLDERS = names(`
   build dist out target obj _build .build DerivedData zig-out dist-newstyle _site storybook-static
-  .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .cache
+  .output .astro .docusaurus .expo .cache .sass-cache .stack-work elm-stuff
   coverage .nyc_output htmlcov test-results playwright-report log logs`);
-const OUTPUT_FOLDER = /^cmake-build-|\.egg-info$|^(Debug|Release)$/;
+const OUTPUT_FOLDER = /^cmake-build-|^(Debug|Release)$/;
 const OUTPUT_FILE = /\.(log(\.\d+)?|o|a|so|dylib|class|pdb|gcda|gcno|js\.map)$|^\.coverage$/;
 
 /** No build makes these, even where they lie among its output. */
 const PRECIOUS_FILE = /^\.env($|[.-])|^\.envrc$|\.(env|pem|key|p12|pfx|jks|keystore|tfstate)$/i;
 
-/** Only for a folder that is ignored as a whole. `path` is from `top`, with forward slashes. */
-export function kindOfFolder(top: string, path: string): Regenerable | null {
-  const name = nameOf(path);
-  if (DISPOSABLE_FOLDERS.has(name) || DISPOSABLE_PATH.test(path)) return "disposable";
-  if (OUTPUT_FOLDERS.has(name) || OUTPUT_FOLDER.test(name)) return "output";
-  const marks = [...(MARKED_FOLDERS.get(name) ?? []), ...MARKS_OF_ANY_FOLDER];
-  return marks.some((mark) => exists(join(top, path, mark))) ? "disposable" : null;
-}
-
-/** Only for an ignored file. */
-export function kindOfFile(path: string): Regenerable | null {
-  const name = nameOf(path);
-  if (DISPOSABLE_FILE.test(name)) return "disposable";
-  return OUTPUT_FILE.test(name) ? "output" : null;
+/** Tells what an ignored path is. A folder ends in a slash, and must be ignored as a whole. */
+export function classifier(
+  top: string,
+  disposable: readonly string[],
+): (path: string) => Regenerable | null {
+  const isDisposable = gitignoreMatcher(disposable);
+  const isDeclared = gitignoreMatcher(disposable.slice(DEFAULT_CONFIG.disposable.length));
+  // A well-known name says nothing of what is ignored inside a tracked folder of that name.
+  const isWellKnown = (path: string): boolean => {
+    const [, parent = "", name = path] = /([^/]+\/)?([^/]+\/?)$/.exec(path) ?? [];
+    return (
+      isDisposable(name) || (parent !== "" && !isDisposable(parent) && isDisposable(parent + name))
+    );
+  };
+  return (path) => {
+    if (isDisposable(path) && (isDeclared(path) || isWellKnown(path))) return "disposable";
+    if (!path.endsWith("/")) return OUTPUT_FILE.test(nameOf(path)) ? "output" : null;
+    const name = nameOf(path.slice(0, -1));
+    if (OUTPUT_FOLDERS.has(name) || OUTPUT_FOLDER.test(name)) return "output";
+    const marks = [...(MARKED_FOLDERS.get(name) ?? []), ...MARKS_OF_ANY_FOLDER];
+    return marks.some((mark) => exists(join(top, path, mark))) ? "disposable" : null;
+  };
 }
 
 export function isPrecious(path: string): boolean {
