@@ -1,7 +1,5 @@
 import type { Repository } from "../repository";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Ledger, TaskRecord } from "../store/schema";
+import type { TaskRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
 import { findLive, requireLinked, requireUsable } from "../worktrees/find";
 import { recordOf } from "../worktrees/records";
@@ -29,15 +27,7 @@ export async function add(repo: Repository, fields: TaskFields): Promise<Task> {
 
 /** Changes the fields that are given. `blockedBy` replaces the whole list. */
 export function edit(repo: Repository, id: number, fields: Partial<TaskFields>): Promise<Task> {
-  return update(repo, id, (tx, task) => {
-    rules.checkTaskFields(tx.ledger, fields);
-    refuseCycle(tx.ledger, id, fields.blockedBy ?? []);
-    rules.changeTask(tx, task, "task.updated", {
-      subject: fields.subject ?? task.subject,
-      description: (fields.description ?? task.description) || null,
-      blocked_by: [...new Set(fields.blockedBy ?? task.blocked_by)],
-    });
-  });
+  return update(repo, id, (tx, task) => rules.markEdited(tx, task, fields));
 }
 
 export function claim(repo: Repository, id: number, owner: string): Promise<Task> {
@@ -53,10 +43,7 @@ export function complete(repo: Repository, id: number): Promise<Task> {
 }
 
 export function reopen(repo: Repository, id: number): Promise<Task> {
-  return update(repo, id, (tx, task) => {
-    if (task.status !== "completed") return;
-    rules.changeTask(tx, task, "task.reopened", { status: "pending", owner: null });
-  });
+  return update(repo, id, rules.markReopened);
 }
 
 export function bind(repo: Repository, id: number, worktree: string): Promise<Task> {
@@ -101,14 +88,4 @@ async function update(
     await change(tx, task);
     return describeTask(tx.ledger, task);
   });
-}
-
-function refuseCycle(ledger: Ledger, id: number, blockedBy: readonly number[]): void {
-  const blockersOf = new Map(ledger.tasks.map((task) => [task.id, task.blocked_by]));
-  const reached = new Set(blockedBy);
-  for (const blocker of reached)
-    for (const next of blockersOf.get(blocker) ?? []) reached.add(next);
-  if (reached.has(id)) {
-    throw invalid("task_cycle", t("Task #{0} would wait for itself, in a cycle.", id));
-  }
 }

@@ -38,6 +38,16 @@ export function insertTask(tx: Transaction, fields: TaskFields): TaskRecord {
   return task;
 }
 
+export function markEdited(tx: Transaction, task: TaskRecord, fields: Partial<TaskFields>): void {
+  checkTaskFields(tx.ledger, fields);
+  refuseCycle(tx.ledger, task.id, fields.blockedBy ?? []);
+  changeTask(tx, task, "task.updated", {
+    subject: fields.subject ?? task.subject,
+    description: (fields.description ?? task.description) || null,
+    blocked_by: [...new Set(fields.blockedBy ?? task.blocked_by)],
+  });
+}
+
 export function markClaimed(tx: Transaction, task: TaskRecord, owner: string): void {
   checkLength("owner", owner);
   if (owner.trim() === "") throw invalid("empty_owner", t("A claim needs an owner."));
@@ -60,6 +70,11 @@ export function markStarted(tx: Transaction, task: TaskRecord): void {
 
 export function markCompleted(tx: Transaction, task: TaskRecord): void {
   if (task.status !== "completed") changeTask(tx, task, "task.completed", { status: "completed" });
+}
+
+export function markReopened(tx: Transaction, task: TaskRecord): void {
+  if (task.status !== "completed") return;
+  changeTask(tx, task, "task.reopened", { status: "pending", owner: null });
 }
 
 export function markReleased(tx: Transaction, task: TaskRecord): void {
@@ -114,6 +129,16 @@ function refuseIfCompleted(task: TaskRecord): void {
   throw refused("task_completed", t("Task #{0} is completed.", task.id), {
     hint: `wtask task reopen ${task.id}`,
   });
+}
+
+function refuseCycle(ledger: Ledger, id: number, blockedBy: readonly number[]): void {
+  const blockersOf = new Map(ledger.tasks.map((task) => [task.id, task.blocked_by]));
+  const reached = new Set(blockedBy);
+  for (const blocker of reached)
+    for (const next of blockersOf.get(blocker) ?? []) reached.add(next);
+  if (reached.has(id)) {
+    throw invalid("task_cycle", t("Task #{0} would wait for itself, in a cycle.", id));
+  }
 }
 
 export function changeTask(
