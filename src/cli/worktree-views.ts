@@ -1,13 +1,15 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
-import type { Changes, Task, Worktree, WorktreeManager } from "../core/manager";
+import type { Changes, Finding, Task, Verdict, Worktree, WorktreeManager } from "../core/manager";
 import { isInside, samePath } from "../core/shared/paths";
-import { shorten } from "../core/shared/text";
-import { ago, fields, table, type Cell } from "./format";
+import { printable, shorten } from "../core/shared/text";
+import { ago, fields, paint, table, type Cell, type Style } from "./format";
 
 /** `changes` is absent where it was not asked for, and null where it could not be read. */
 type Shown = Worktree & { changes?: Changes | null };
 type Tasks = ReadonlyMap<number | null, Task>;
+
+const MAX_LISTED = 10;
 
 export function renderWorktrees(
   worktrees: readonly Shown[],
@@ -31,7 +33,7 @@ export function renderWorktrees(
 }
 
 export function renderStatus(worktree: Shown, tasks: Tasks): string {
-  const { base, closeout, last_command_preview: command } = worktree;
+  const { agent, base, closeout, setup, last_command_preview: command } = worktree;
   return fields({
     name: { text: worktree.name, style: "bold" },
     state: stateOf(worktree),
@@ -44,11 +46,34 @@ export function renderStatus(worktree: Shown, tasks: Tasks): string {
     target: worktree.target,
     changes: changesOf(worktree),
     "in use by": usersOf(worktree),
+    agent: agent && `${agent.name} ${agent.state} (${ago(agent.since)})`,
+    setup: setup && [setup.state, setup.step].filter(Boolean).join(": "),
     created: ago(worktree.created_at),
     entered: ago(worktree.last_entered_at),
     "last command": command && `${command} (${ago(worktree.last_command_at)})`,
     removed: worktree.status === "removed" ? ago(worktree.removed_at) : null,
   });
+}
+
+export function renderVerdict({ blocks, at_risk, noted, integrated }: Verdict): string {
+  const safe = blocks.length + at_risk.length === 0;
+  return [
+    ...section("It cannot be removed now:", "red", blocks),
+    ...section("Removing it needs --discard:", "yellow", at_risk),
+    ...(safe ? [paint("green", "Removing it puts no work at risk.")] : []),
+    ...(integrated ? ["Its commits are in the target."] : []),
+    ...section("Also:", "dim", noted),
+  ].join("\n");
+}
+
+function section(title: string, style: Style, findings: readonly Finding[]): string[] {
+  const lines = findings.flatMap(({ message, paths, items }) => {
+    const all = [...paths, ...items];
+    const shown = all.slice(0, MAX_LISTED);
+    if (all.length > MAX_LISTED) shown.push(`and ${all.length - MAX_LISTED} more; see --json`);
+    return [`  ${message}`, ...shown.map((line) => `      ${line}`)].map(printable);
+  });
+  return lines.length > 0 ? [paint(style, title), ...lines] : [];
 }
 
 /** Empty if the ledger cannot be read: what git knows is shown all the same. */
@@ -58,11 +83,13 @@ export function tasksById(manager: WorktreeManager): Tasks {
 }
 
 function stateOf(worktree: Worktree): Cell {
-  const { health, status, busy_with } = worktree;
+  const { health, status, busy_with, setup, agent } = worktree;
   const words = [
     worktree.main ? "main checkout" : status,
     health !== "ok" && health,
     busy_with && `${busy_with} under way`,
+    setup && setup.state !== "done" && status !== "removed" && `setup ${setup.state}`,
+    agent?.state === "waiting" && "agent waiting",
     worktree.locked && "locked",
     worktree.foreign && "foreign",
     worktree.ephemeral && "temporary",

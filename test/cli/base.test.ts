@@ -41,6 +41,19 @@ describe("wtask", () => {
     assert.deepEqual(worktrees[1].changes, { files: 1, ahead: 0, behind: 0 });
   });
 
+  it("shows what removing a worktree would lose", async () => {
+    assert.match((await wtask(path, "status")).stdout, /^name +fix-login\n[^]*no work at risk/);
+    write(path, { ".env": "secret" });
+    assert.match((await wtask(path, "status")).stdout, /needs --discard:\n.*\n +\.env\n/);
+    const { changes, verdict } = await wtaskJson(main, "status", "fix-login");
+    assert.deepEqual([changes.files, verdict.at_risk[0].paths], [0, [".env"]]);
+    await wtaskJson(main, "remove", "fix-login", "--discard", "--release-task");
+    const removed = await wtaskJson(main, "status", "fix-login");
+    assert.deepEqual([removed.status, removed.changes, removed.verdict], ["removed", null, null]);
+    assert.equal((await wtaskJson(main, "list")).worktrees.length, 1);
+    assert.equal((await wtaskJson(main, "list", "--all")).worktrees.length, 2);
+  });
+
   it("enters, keeps and tells what happened", async () => {
     assert.equal((await wtask(main, "enter", "fix-login")).stdout, `${path}\n`);
     const kept = await wtaskJson(path, "keep", ".", "--reason", "Review", "--complete-task");

@@ -3,7 +3,7 @@ import type { KeepOptions } from "../../core/manager";
 import { printable } from "../../core/shared/text";
 import { openInEditor } from "../open-in-editor";
 import type { Session } from "../session";
-import { renderStatus, renderWorktrees, tasksById } from "../worktree-views";
+import { renderStatus, renderVerdict, renderWorktrees, tasksById } from "../worktree-views";
 
 export function addWorktreeCommands(program: Command, session: Session): void {
   program
@@ -27,9 +27,15 @@ export function addWorktreeCommands(program: Command, session: Session): void {
     .action(async (name: string | undefined) => {
       const manager = await session.open();
       const found = await manager.worktrees.get(name);
-      const [worktree = found] = await manager.worktrees.withChanges([found]);
+      const [[worktree = found], verdict] = await Promise.all([
+        manager.worktrees.withChanges([found]),
+        found.status === "removed" ? null : manager.removal.verdict(found.key ?? found.path),
+      ]);
       session.warnOf(manager.ledgerProblem());
-      session.print(worktree, () => renderStatus(worktree, tasksById(manager)));
+      session.print({ ...worktree, verdict }, () => {
+        const summary = renderStatus(worktree, tasksById(manager));
+        return verdict && !found.main ? `${summary}\n\n${renderVerdict(verdict)}` : summary;
+      });
     });
 
   program
