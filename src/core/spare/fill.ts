@@ -22,6 +22,9 @@ const DETACHED = [
   `core.hooksPath=${devNull}`,
 ].flatMap((setting) => ["-c", setting]);
 
+/** Whatever the user's settings, a file that was touched in any way counts as changed. */
+export const STRICT_TIMES = ["-c", "core.trustCtime=true", "-c", "core.checkStat=default"];
+
 const BLOCK_BYTES = 4096;
 
 export interface TreeContent {
@@ -59,12 +62,7 @@ export async function fillSpare(
   const top = join(folder, "files");
   mkdirSync(top, { recursive: true });
   writeFileSync(join(folder, "owner"), repo.commonDir);
-  const git = repo.git.inGitDir(top).withEnv({
-    GIT_DIR: repo.commonDir,
-    GIT_WORK_TREE: top,
-    GIT_INDEX_FILE: join(folder, "index"),
-    GIT_ALLOW_PROTOCOL: "",
-  });
+  const git = gitInSpare(repo, folder);
   const run = async (args: string[], paths: string[] = []): Promise<Buffer> => {
     const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
     return (await git.run([...DETACHED, ...args], { input, signal, timeoutMs: null })).stdout;
@@ -90,7 +88,22 @@ export async function fillSpare(
   writeFileSync(join(folder, "folders"), content.folders.join("\0"), "latin1");
   const { commit, bytes, files } = content;
   const changed_ms = lastChange(folder);
-  return { seal: { commit, conditions, changed_ms, files: files.length, bytes }, checkoutMs };
+  const whole = unfiltered.length === files.length;
+  return {
+    seal: { commit, conditions, changed_ms, whole, files: files.length, bytes },
+    checkoutMs,
+  };
+}
+
+/** Whether every file is still as it was written. Unlike `reset`, this looks on all cores. */
+export async function hasUntouchedFiles(repo: Repository, folder: string): Promise<boolean> {
+  const args = [...DETACHED, ...STRICT_TIMES, "diff-files", "--quiet", "--ignore-submodules=all"];
+  return gitInSpare(repo, folder)
+    .run(args)
+    .then(
+      () => true,
+      () => false,
+    );
 }
 
 export function isAsSealed(folder: string, seal: Seal): boolean {
@@ -110,6 +123,16 @@ function lastChange(folder: string): number {
     latest = Math.max(latest, stats?.ctimeMs ?? 0);
   }
   return latest;
+}
+
+function gitInSpare(repo: Repository, folder: string): Git {
+  const top = join(folder, "files");
+  return repo.git.inGitDir(top).withEnv({
+    GIT_DIR: repo.commonDir,
+    GIT_WORK_TREE: top,
+    GIT_INDEX_FILE: join(folder, "index"),
+    GIT_ALLOW_PROTOCOL: "",
+  });
 }
 
 /** A partial clone would otherwise fetch what is missing, unasked and one object at a time. */

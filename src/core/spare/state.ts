@@ -12,6 +12,8 @@ const sealSchema = z.object({
   conditions: z.string(),
   /** When the spare's index or one of its folders last changed. */
   changed_ms: z.number(),
+  /** No file was left out for a filter. */
+  whole: z.boolean(),
   files: z.number(),
   bytes: z.number(),
 });

@@ -5,28 +5,30 @@ import { now } from "../shared/time";
 import { thisProcess } from "../store/holder";
 import type { EmptyWorktree } from "../worktrees/checkout";
 import type { CheckoutSettings } from "./conditions";
-import { isAsSealed } from "./fill";
+import { hasUntouchedFiles, isAsSealed } from "./fill";
 import { abandon, changeSpareState, deleteSpare, readSpareState } from "./state";
 
 /**
  * Moves the spare's files and index into an empty worktree, if they are what a checkout of their
- * commit would give there. Returns false with the worktree as it was. `reset --hard` must follow.
+ * commit would give there. Returns null with the worktree as it was. Unless the files are `exact`,
+ * `reset --hard` must follow.
  */
 export async function takeSpare(
   repo: Repository,
   worktree: EmptyWorktree,
   reading: Promise<CheckoutSettings>,
-): Promise<boolean> {
+): Promise<{ exact: boolean } | null> {
   const { folder, seal } = readSpareState(repo).spares.find((spare) => spare.seal) ?? {};
-  if (!folder || !seal || worktree.sparse || fs.readdirSync(worktree.path).length > 1) return false;
-  const [settings, sameAttributes, isIntact] = await Promise.all([
+  if (!folder || !seal || worktree.sparse || fs.readdirSync(worktree.path).length > 1) return null;
+  const [settings, sameAttributes, exact, isIntact] = await Promise.all([
     reading,
     haveSameAttributes(repo, seal.commit, worktree.commit),
-    // The two git calls run meanwhile.
+    seal.whole && seal.commit === worktree.commit && hasUntouchedFiles(repo, folder),
+    // The git calls run meanwhile.
     new Promise(setImmediate).then(() => isAsSealed(folder, seal)),
   ]);
   const top = join(folder, "files");
-  if (settings.sparse || (isIntact && !areAlike(top, worktree.path))) return false;
+  if (settings.sparse || (isIntact && !areAlike(top, worktree.path))) return null;
   const fits = isIntact && sameAttributes && settings.conditions() === seal.conditions;
 
   const taken = await changeSpareState(repo, (state) => {
@@ -36,13 +38,13 @@ export async function takeSpare(
     Object.assign(spare, { seal: null, holder: fits ? thisProcess() : null, since: now() });
     return fits;
   });
-  if (!taken) return false;
+  if (!taken) return null;
   if (!moveIn(folder, worktree)) {
     await changeSpareState(repo, (state) => abandon(state, (it) => it.folder === folder));
-    return false;
+    return null;
   }
   await deleteSpare(repo, folder);
-  return true;
+  return { exact };
 }
 
 /** Git rewrites only the files that differ between two commits, whatever their new attributes. */

@@ -33,6 +33,7 @@ interface Slot extends FollowedCheckout {
   files: StatusEntry[] | null | undefined;
   watchError: WtaskError | null;
   state: "idle" | "waiting" | "due" | "reading";
+  turns: number;
   /** A checkout that changes all the time must not keep a core busy. */
   restsUntil: number;
 }
@@ -105,6 +106,7 @@ export class StatusBoard {
       files: undefined,
       watchError: null,
       state: "idle",
+      turns: 0,
       restsUntil: 0,
     };
     return slot;
@@ -132,25 +134,33 @@ export class StatusBoard {
   private async read(slot: Slot): Promise<void> {
     slot.state = "reading";
     this.readers++;
-    const started = performance.now();
     let spent = 0;
     try {
+      if (slot.turns === 1 && slot.files && !slot.isCurrent) await this.extendWatches(slot);
+      const started = performance.now();
       const { files, onlyIgnored } = await slot.watch.read();
       spent = performance.now() - started;
       const wasKnown = slot.files !== undefined;
       if (!slot.watchError) this.publish(slot, files);
       if (wasKnown && !onlyIgnored && this.isOpen(slot)) this.listeners.onFilesChanged(slot.path);
-      slot.watchError = await slot.watch.extend().then(() => null, cannotWatch(slot.path));
-      if (slot.watchError) slot.watch.reset();
+      // Every row gets a state before any time goes into the watches of other windows' checkouts.
+      if (slot.turns === 0 && !slot.isCurrent) slot.watch.touch("");
+      else await this.extendWatches(slot);
       this.publish(slot, slot.watchError ? null : files);
     } catch (error) {
       this.fail(slot, toWtaskError(error));
     }
     this.readers--;
+    slot.turns++;
     slot.restsUntil = performance.now() + Math.min(spent * (slot.isCurrent ? 1 : 4), MAX_REST_MS);
     slot.state = "idle";
     if (slot.watch.isOutOfDate) this.schedule(slot);
     this.startReaders();
+  }
+
+  private async extendWatches(slot: Slot): Promise<void> {
+    slot.watchError = await slot.watch.extend().then(() => null, cannotWatch(slot.path));
+    if (slot.watchError) slot.watch.reset();
   }
 
   private fail(slot: Slot, error: WtaskError): void {

@@ -4,6 +4,7 @@ import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { now } from "../shared/time";
 import { readCheckoutSettings } from "../spare/conditions";
+import { STRICT_TIMES } from "../spare/fill";
 import { noteFreshIndex, wasSlow } from "../spare/fresh-index";
 import { changeSpareState } from "../spare/state";
 import { takeSpare } from "../spare/take";
@@ -27,23 +28,29 @@ export async function checkOut(
 ): Promise<void> {
   const git = repo.git.inCheckout(worktree.path);
   const reading = readCheckoutSettings(repo, git);
-  const [settings, tookSpare] = await Promise.all([
+  const [settings, spare] = await Promise.all([
     reading,
-    readConfig(repo).spare !== "never" && takeSpare(repo, worktree, reading),
+    readConfig(repo).spare === "never" ? null : takeSpare(repo, worktree, reading),
   ]);
 
+  const options = [...settings.parallel, ...settings.ownHooks, ...(spare ? STRICT_TIMES : [])];
+  const run = (...args: string[]): Promise<unknown> =>
+    git.run([...options, ...args], { signal, timeoutMs: null });
+  if (spare?.exact) {
+    // All that `reset --hard` would still do: tell the hook, whose exit code git ignores, and log.
+    await run("hook", "run", "--ignore-missing", "post-index-change", "--", "1", "0").catch(
+      () => null,
+    );
+    await run("reset", "--soft");
+    return;
+  }
+
   const started = performance.now();
-  // A spare's file that was touched in any way must be written again.
-  const strict = tookSpare ? ["-c", "core.trustCtime=true", "-c", "core.checkStat=default"] : [];
-  const options = [...settings.parallel, ...settings.ownHooks, ...strict];
-  await git.run([...options, "reset", "--hard", "--no-recurse-submodules"], {
-    signal,
-    timeoutMs: null,
-  });
+  await run("reset", "--hard", "--no-recurse-submodules");
   const checkoutMs = performance.now() - started;
 
   noteFreshIndex(repo, worktree.gitDir);
-  if (!tookSpare && !settings.sparse && wasSlow(join(worktree.gitDir, "index"), checkoutMs)) {
+  if (!spare && !settings.sparse && wasSlow(join(worktree.gitDir, "index"), checkoutMs)) {
     await changeSpareState(repo, (state) => (state.needed_at = now()));
   }
 }

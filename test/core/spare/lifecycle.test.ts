@@ -69,6 +69,15 @@ describe("the spare", () => {
     });
   }
 
+  it("has a file written again that was changed in place", async () => {
+    const { main, manager } = await makeProject({ "src/a": "a\n" });
+    const spare = await prepareSpare(manager);
+    write(spare.files, { "src/a": "b\n" });
+    const { path } = await manager.worktrees.create({ name: "new" });
+    assert.ok(spare.became(path));
+    assert.deepEqual(snapshot(path), snapshot(main));
+  });
+
   it("is not used under another umask", async function () {
     if (process.platform === "win32") this.skip();
     const { manager } = await makeProject();

@@ -48,6 +48,11 @@ function damage(files: string, how: string, path: string) {
   }
 }
 
+function history(top: string) {
+  const log = read(git(top, "rev-parse", "--absolute-git-dir"), "logs", "HEAD");
+  return { original: git(top, "rev-parse", "ORIG_HEAD"), log: log.replace(/> \d+ /g, "> ") };
+}
+
 function isFile(path: string) {
   return fs.existsSync(path) && fs.lstatSync(path).isFile();
 }
@@ -55,7 +60,12 @@ function isFile(path: string) {
 describe("a worktree made from the spare", () => {
   it("is what git worktree add makes, hooks included", async () => {
     const outcomes = { taken: 0, refused: 0 };
-    const scenario = fc.record({ attributes, first: edits, second: edits, drift });
+    const scenario = fc.record({
+      attributes,
+      first: edits,
+      second: fc.oneof(fc.constant([]), edits),
+      drift,
+    });
     await fc.assert(
       fc.asyncProperty(scenario, async ({ attributes, first, second, drift: [what, value] }) => {
         const { main, manager } = await makeProject();
@@ -70,7 +80,7 @@ describe("a worktree made from the spare", () => {
         const spare = await prepareSpare(manager);
         assert.equal(fs.existsSync(log), false);
 
-        commitEdits(main, second);
+        if (second.length > 0) commitEdits(main, second);
         if (what.startsWith(".git/")) write(main, { [what]: value });
         else if (what.endsWith(".gitattributes")) commitEdits(main, [[what, "file", value]]);
         else if (what.startsWith("core.")) git(main, "config", what, value);
@@ -78,16 +88,16 @@ describe("a worktree made from the spare", () => {
 
         fs.writeFileSync(log, "");
         const { path, branch } = await manager.worktrees.create({ name: "new" });
-        const ours = { ...snapshot(path), hooks: read(log) };
+        const ours = { ...snapshot(path), hooks: read(log), ...history(path) };
         outcomes[spare.became(path) ? "taken" : "refused"]++;
         if (what === "nothing") assert.ok(spare.became(path));
 
         fs.writeFileSync(log, "");
         const plain = join(dirname(main), "plain");
         git(main, "worktree", "add", "--force", plain, branch);
-        assert.deepEqual(ours, { ...snapshot(plain), hooks: read(log) });
+        assert.deepEqual(ours, { ...snapshot(plain), hooks: read(log), ...history(plain) });
       }),
-      { seed: 7, numRuns: Number(process.env.WTASK_PROPERTY_RUNS ?? 16), endOnFailure: true },
+      { seed: 7, numRuns: Number(process.env.WTASK_PROPERTY_RUNS ?? 20), endOnFailure: true },
     );
     assert.ok(outcomes.taken > 0 && outcomes.refused > 0, JSON.stringify(outcomes));
   }).timeout(600_000);
