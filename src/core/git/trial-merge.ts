@@ -42,3 +42,8 @@ export function throwawayCommit(git: Git, content: string, parents: string[]): P
   const options = ["--no-gpg-sign", "-m", "Snapshot", ...parents.flatMap((id) => ["-p", id])];
   return git.text(["commit-tree", ...options, `${content}^{tree}`], { env: NOBODY });
 }
+
+/** The id of a commit's content, which is the same for a snapshot and for the commit made from it. */
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return git.text(["rev-parse", `${commit}^{tree}`]);
+}

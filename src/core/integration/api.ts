@@ -1,4 +1,12 @@
+export { apply, type Applied } from "./apply";
 export type { CheckResult, Collision } from "./conflict-checker";
 export { conflicts, watchConflicts, type ConflictReport, type ConflictWatcher } from "./conflicts";
+export { integrate } from "./integrate";
+export type { IntegrateOptions, Integration, IntegrationReport } from "./integrate";
+export { push, type Pushed } from "./push";
 export { changedFiles, compare, fileAt, readPatch, type ChangedFile, type Review } from "./review";
+export type { Strategy } from "./strategies";
+export { commitAll, type UncommittedChoice } from "./uncommitted";
+export { updateFromTarget, type Update, type UpdateOptions } from "./update";
 export { readVerificationState, verificationState, type VerificationState } from "./verification";
+export { verify, type Verified } from "./verify";

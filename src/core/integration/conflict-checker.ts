@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { diffChanges } from "../git/diff-changes";
 import type { Ref } from "../git/refs";
 import type { StatusEntry } from "../git/status";
-import { trialMerge, trialPick } from "../git/trial-merge";
+import { treeOf, trialMerge, trialPick } from "../git/trial-merge";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
@@ -102,7 +102,7 @@ export class ConflictChecker {
     );
     const { commit, parents } = snapshot;
     const [tree, base] = await Promise.all([
-      this.once(["tree", commit], () => this.scratch.treeOf(commit)),
+      this.once(["tree", commit], () => treeOf(this.scratch.git, commit)),
       this.once(["base", parents, refs, worktree.base], () =>
         startOfWork(this.scratch.git, worktree, snapshot, refs),
       ),

@@ -54,7 +54,7 @@ export class ScratchStore {
   async snapshot(checkout: Checkout, status?: readonly StatusEntry[] | null): Promise<Snapshot> {
     const { path } = checkout;
     const head = requireHead(checkout);
-    const gitDir = readGitLink(path) ?? join(path, ".git");
+    const gitDir = gitDirOf(path);
     const merging = readTextIfPresent(join(gitDir, "MERGE_HEAD"))?.match(/\w+/g) ?? [];
     const parents: Snapshot["parents"] = [head, ...merging];
     const uncommitted = status ?? (await readStatus(this.repo.git.inCheckout(path)));
@@ -70,11 +70,6 @@ export class ScratchStore {
     } finally {
       fs.rmSync(index, { force: true });
     }
-  }
-
-  /** The id of a commit's content, which is the same before and after committing it. */
-  treeOf(commit: string): Promise<string> {
-    return this.git.text(["rev-parse", `${commit}^{tree}`]);
   }
 
   /** Options that keep git from running hooks and from writing beside the user's index. */
@@ -107,6 +102,10 @@ export async function withScratchStore<T>(
   } finally {
     scratch.dispose();
   }
+}
+
+export function gitDirOf(checkout: string): string {
+  return readGitLink(checkout) ?? join(checkout, ".git");
 }
 
 export function requireHead({ name, head }: Checkout): string {

@@ -1,5 +1,7 @@
-import { readConfig } from "../config/read-config";
+import { treeOf } from "../git/trial-merge";
 import type { Repository } from "../repository";
+import { approvedCommands } from "../setup/commands";
+import { digest } from "../setup/digest";
 import type { Worktree } from "../worktrees/worktree";
 import { withScratchStore, type Checkout } from "./scratch-store";
 
@@ -14,8 +16,9 @@ export function verificationState(
 ): VerificationState {
   if (!verification) return "none";
   if (tree === null) return "unknown";
-  const commands = digestOf(readConfig(repo).verify);
-  if (verification.tree !== tree || verification.commands !== commands) return "stale";
+  const commands = approvedCommands(repo, "verify");
+  const sameCommands = commands !== null && verification.commands === digestOf(commands);
+  if (verification.tree !== tree || !sameCommands) return "stale";
   return verification.passed ? "passed" : "failed";
 }
 
@@ -31,13 +34,11 @@ export async function readVerificationState(
 
 export function contentOf(repo: Repository, checkout: Checkout): Promise<string> {
   return withScratchStore(repo, async (scratch) =>
-    scratch.treeOf((await scratch.snapshot(checkout)).commit),
+    treeOf(scratch.git, (await scratch.snapshot(checkout)).commit),
   );
 }
 
 /** Commands can hold secrets, so the ledger gets only this. */
 export function digestOf(commands: readonly string[]): string {
-  // Loaded here, so that other commands do not pay for it.
-  const { createHash } = process.getBuiltinModule("node:crypto");
-  return createHash("sha256").update(JSON.stringify(commands)).digest("hex").slice(0, 16);
+  return digest(JSON.stringify(commands)).slice(0, 16);
 }

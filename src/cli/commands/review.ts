@@ -1,0 +1,74 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import type { Command } from "commander";
+import type { ChangedFile, ConflictReport } from "../../core/manager";
+import { printable } from "../../core/shared/text";
+import { paint, table, type Style } from "../format";
+import type { Session } from "../session";
+
+export function addReviewCommands(program: Command, session: Session): void {
+  program
+    .command("diff <name> [other]")
+    .description(
+      "show all that a worktree changed, committed or not, or how another differs from it",
+    )
+    .option("--name-status", "list the files only")
+    .action(async (name: string, other: string | undefined, options: { nameStatus?: boolean }) => {
+      const { integration } = await session.open();
+      if (!session.json && !options.nameStatus) {
+        return integration.readPatch({ name, other, binary: !process.stdout.isTTY }, printPatch);
+      }
+      const review =
+        other === undefined
+          ? await integration.changedFiles(name)
+          : { files: await integration.compare(name, other) };
+      session.print(review, () => fileTable(review.files));
+    });
+
+  program
+    .command("conflicts")
+    .description(
+      "find merge conflicts between worktrees and with their targets, uncommitted work included",
+    )
+    .action(async () => {
+      const report = await (await session.open()).integration.conflicts();
+      for (const { name, reason } of report.unknown)
+        session.warn(`${name} could not be checked: ${reason}`);
+      session.print(report, () => describeConflicts(report));
+      if (report.unknown.length > 0) session.exitCode = 1;
+    });
+}
+
+function describeConflicts({ conflicts, unknown }: ConflictReport): string {
+  if (conflicts.length === 0) return unknown.length === 0 ? "No conflicts." : "";
+  const rows = conflicts.flatMap(({ a, b, files: [first = "", ...more] }) => [
+    [a, b, first],
+    ...more.map((file) => ["", "", file]),
+  ]);
+  return table(["WORKTREE", "CONFLICTS WITH", "IN"], rows);
+}
+
+export function fileTable(files: readonly ChangedFile[]): string {
+  return table(
+    null,
+    files.map(({ status, path, renamed_from }) => [
+      status,
+      renamed_from ? `${renamed_from} → ${path}` : path,
+    ]),
+  );
+}
+
+const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
+
+/** A pipe gets the exact bytes, for `git apply`. A terminal gets colour, and no file's escape codes. */
+async function printPatch(patch: Readable): Promise<void> {
+  if (!process.stdout.isTTY) {
+    for await (const chunk of patch)
+      await new Promise((done) => process.stdout.write(chunk as Buffer, done));
+    return;
+  }
+  for await (const line of createInterface({ input: patch, crlfDelay: Infinity })) {
+    const text = line.split("\t").map(printable).join("\t");
+    process.stdout.write(`${paint(LINE_STYLES[line.charAt(0)], text)}\n`);
+  }
+}

@@ -1,0 +1,93 @@
+import { diffChanges, SUBMODULE_MODE } from "../git/diff-changes";
+import { trialPick } from "../git/trial-merge";
+import type { Repository } from "../repository";
+import { failed, invalid, refused } from "../shared/errors";
+import { t } from "../shared/text";
+import type { Worktree } from "../worktrees/worktree";
+import { fileList } from "./file-list";
+import { listFiles, refsOfTarget, startOfWork, usableWorktrees, type ChangedFile } from "./review";
+import { requireHead, withScratchStore, type ScratchStore } from "./scratch-store";
+import { requireNothingPaused } from "./uncommitted";
+import { changeFiles, filesDifferingFrom, filesInTheWay } from "./working-files";
+
+export interface Applied {
+  name: string;
+  /** The checkout that was changed. */
+  into: string;
+  files: ChangedFile[];
+}
+
+/** Merges a worktree's changes into the current checkout's files, all or none. Its index stays as it is. */
+export async function apply(repo: Repository, name: string): Promise<Applied> {
+  if (!repo.currentPath) {
+    throw invalid("no_checkout", t("{0} is not in a checkout.", repo.openedFrom));
+  }
+  const found = await usableWorktrees(repo, [name, repo.currentPath]);
+  const [source, here] = found as [Worktree, Worktree];
+  if (source.path === here.path) {
+    throw invalid("same_worktree", t('"{0}" is the current checkout.', source.name));
+  }
+  await Promise.all(found.map((worktree) => requireNothingPaused(repo, worktree)));
+
+  const files = await withScratchStore(repo, (scratch) => merge(repo, scratch, source, here), {
+    forCheckout: true,
+  });
+  const event = { worktree: source.name, task_id: source.task_id };
+  repo.store.log("worktree.apply", { ...event, into: here.path, files: files.length });
+  return { name: source.name, into: here.path, files };
+}
+
+async function merge(
+  repo: Repository,
+  scratch: ScratchStore,
+  source: Worktree,
+  here: Worktree,
+): Promise<ChangedFile[]> {
+  const [theirs, ours, refs] = await Promise.all([
+    scratch.snapshot(source),
+    scratch.snapshot(here),
+    refsOfTarget(repo, source.target),
+  ]);
+  const known = [...refs, { commit: requireHead(here) }];
+  const base = await startOfWork(scratch.git, source, theirs, known);
+  const merged = await trialPick(scratch.git, { base, ours: ours.commit, theirs: theirs.commit });
+  if (!merged.clean) {
+    const files = merged.conflicts;
+    throw failed(
+      "apply_conflict",
+      t(
+        'Nothing was applied. "{0}" conflicts with this checkout in:\n{1}',
+        source.name,
+        fileList(files),
+      ),
+      { details: { files } },
+    );
+  }
+
+  const changes = await diffChanges(scratch.git, ours.commit, merged.tree);
+  const submodules = changes
+    .filter(({ before, after }) => [before.mode, after.mode].includes(SUBMODULE_MODE))
+    .map(({ path }) => path);
+  if (submodules.length > 0) {
+    throw refused(
+      "submodule_changed",
+      t(
+        "Nothing was applied. A change to a submodule can only be integrated:\n{0}",
+        fileList(submodules),
+      ),
+      { details: { files: submodules } },
+    );
+  }
+  const place = { scratch, top: here.path };
+  const unseen = await filesDifferingFrom("before", changes, place);
+  const files = [...unseen, ...filesInTheWay(here.path, changes)];
+  if (files.length > 0) {
+    throw refused(
+      "files_in_the_way",
+      t("Nothing was applied, because it would overwrite these files:\n{0}", fileList(files)),
+      { details: { files } },
+    );
+  }
+  await changeFiles(changes, place);
+  return listFiles(scratch.git, ours.commit, merged.tree);
+}

@@ -1,0 +1,148 @@
+import { resolveCommit } from "../git/rev-parse";
+import { readStatus } from "../git/status";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { cancelled, invalid, toWtaskError, type WtaskError } from "../shared/errors";
+import { uniqueKey } from "../shared/files";
+import { t } from "../shared/text";
+import { now } from "../shared/time";
+import { findLive, requireLinked, requireUsable } from "../worktrees/find";
+import { beginOperation, eventOf, recordByKey, recordOf } from "../worktrees/records";
+import { surveyWorktrees } from "../worktrees/survey";
+import { describeWorktrees, type Worktree } from "../worktrees/worktree";
+import { land } from "./landing";
+import { abandonOperation, endOperation, type IntegrationIntent } from "./operation";
+import { produceResult, type Job } from "./result";
+import { requireHead } from "./scratch-store";
+import { STRATEGIES, type Strategy } from "./strategies";
+import { noTarget, tipOfTarget } from "./target-branch";
+import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
+import { verifyCommands } from "./verify";
+
+export interface IntegrateOptions extends UncommittedChoice {
+  /** Default: merge. */
+  strategy?: Strategy;
+  /** Another branch than each worktree's target. */
+  into?: string;
+}
+
+export interface Integration {
+  name: string;
+  path: string;
+  target: string;
+  strategy: Strategy;
+  /** `nothing_new`: the target already has all of it. `skipped`: an earlier one failed. */
+  outcome: "landed" | "nothing_new" | "failed" | "skipped";
+  /** The target's new commit, if it landed. */
+  commit: string | null;
+  /** Whether verify commands ran on that commit and passed. */
+  verified: boolean;
+}
+
+export interface IntegrationReport {
+  integrations: Integration[];
+  /** Why the one that failed did. */
+  error: WtaskError | null;
+}
+
+/** Lands the worktrees in order, each verified on top of the last. A request that cannot start throws. */
+export async function integrate(
+  repo: Repository,
+  names: string[],
+  options: IntegrateOptions = {},
+  controls: Controls = {},
+): Promise<IntegrationReport> {
+  const { strategy = "merge", into } = options;
+  if (!STRATEGIES.includes(strategy)) {
+    throw invalid("bad_strategy", t('There is no strategy "{0}".', strategy));
+  }
+  const all = await surveyWorktrees(repo);
+  const found = names.map((name) => requireUsable(requireLinked(findLive(repo, all, name))));
+  const worktrees = await describeWorktrees(repo, [
+    ...new Map(found.map((it) => [it.path, it])).values(),
+  ]);
+  const integrations = await Promise.all(worktrees.map((it) => plan(repo, it, strategy, into)));
+  const verify = verifyCommands(repo, worktrees);
+  await settleUncommitted(repo, worktrees, options, controls);
+
+  for (const integration of integrations) {
+    try {
+      await integrateOne(repo, integration, verify, controls);
+    } catch (error) {
+      if (integration.outcome === "skipped") integration.outcome = "failed";
+      return { integrations, error: toWtaskError(error) };
+    }
+  }
+  return { integrations, error: null };
+}
+
+async function plan(
+  repo: Repository,
+  { name, path, branch, target: usual }: Worktree,
+  strategy: Strategy,
+  into: string | undefined,
+): Promise<Integration> {
+  const target = into ?? usual;
+  if (target === null) throw noTarget(name, target);
+  if (target === branch) {
+    throw invalid("own_branch", t('{0} is the branch of "{1}" itself.', target, name));
+  }
+  await tipOfTarget(repo, name, target);
+  return { name, path, target, strategy, outcome: "skipped", commit: null, verified: false };
+}
+
+/** Fills in the outcome as soon as it is a fact. */
+async function integrateOne(
+  repo: Repository,
+  integration: Integration,
+  verify: readonly string[],
+  controls: Controls,
+): Promise<void> {
+  const { name, path, target, strategy } = integration;
+  const onto = await tipOfTarget(repo, name, target);
+  const intent: IntegrationIntent = { id: uniqueKey(), target, strategy, landing: null };
+  const { key, job } = await repo.store.transact(async (tx) => {
+    const facts = requireUsable(findLive(repo, await surveyWorktrees(repo, tx.ledger), path));
+    const head = requireHead(facts);
+    const record = recordOf(tx, facts);
+    const subject = tx.ledger.tasks.find(({ id }) => id === record.task_id)?.subject ?? null;
+    const label = facts.branch ?? name;
+    const job: Job = { id: intent.id, name, verify, strategy, target, onto, head, label, subject };
+    tx.emit("worktree.integrate.before", { ...eventOf(record), target, strategy, head });
+    beginOperation(tx, record, "integrate", { ...intent });
+    return { key: record.key, job };
+  });
+
+  let failure: WtaskError | null = null;
+  try {
+    const commit = await produceResult(repo, job, controls);
+    if (controls.signal?.aborted) throw cancelled();
+    if (commit === null) {
+      integration.outcome = "nothing_new";
+    } else {
+      const recordIntent = (): Promise<void> =>
+        repo.store.transact((tx) => {
+          intent.landing = { from: onto, to: commit, at: now() };
+          beginOperation(tx, recordByKey(tx.ledger, key), "integrate", { ...intent });
+        });
+      const reason = `wtask integrate ${name}: ${strategy}`;
+      await land(repo, { target, from: onto, to: commit }, { reason, recordIntent });
+      Object.assign(integration, { outcome: "landed", commit, verified: verify.length > 0 });
+    }
+  } catch (error) {
+    failure = toWtaskError(error);
+  }
+  if (failure?.code === "landing_stuck") await abandonOperation(repo, key);
+  else await endOperation(repo, key, intent, { commit: integration.commit, failure }, controls);
+  if (failure) throw failure;
+  await warnOfLaterWork(repo, path, job);
+}
+
+/** Verification takes a while, and someone may have gone on working. */
+async function warnOfLaterWork(repo: Repository, path: string, { name, head }: Job): Promise<void> {
+  const git = repo.git.inCheckout(path);
+  const [latest, status] = await Promise.all([resolveCommit(git, "HEAD"), readStatus(git)]);
+  if (latest !== head) repo.warn(t('"{0}" has newer commits, which were not integrated.', name));
+  if (status.length > 0)
+    repo.warn(t('"{0}" has uncommitted work, which was not integrated.', name));
+}

@@ -1,0 +1,169 @@
+import { join } from "node:path";
+import { diffChanges, SUBMODULE_MODE, type TreeChange } from "../git/diff-changes";
+import { updateRef } from "../git/refs";
+import { resolveCommit } from "../git/rev-parse";
+import type { Repository } from "../repository";
+import { failed, refused, toWtaskError } from "../shared/errors";
+import { exists, readTextIfPresent } from "../shared/files";
+import { t } from "../shared/text";
+import { withLock } from "../store/lock";
+import { requireUsable } from "../worktrees/find";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { fileList } from "./file-list";
+import { foldersOf } from "./footprint";
+import { withScratchStore } from "./scratch-store";
+import { requireNothingPaused } from "./uncommitted";
+import { changeFiles, filesDifferingFrom, filesInTheWay, setIndexEntries } from "./working-files";
+
+/** The move of a target from one commit to another. */
+export interface Landing {
+  target: string;
+  from: string;
+  to: string;
+}
+
+/**
+ * Moves the target, and its files wherever it is checked out. The files go first: if the branch
+ * did, a crash would leave a checkout whose next commit silently reverts the work.
+ */
+export function land(
+  repo: Repository,
+  landing: Landing,
+  { reason, recordIntent }: { reason: string; recordIntent: () => Promise<void> },
+): Promise<void> {
+  const { target, from, to } = landing;
+  return withLandingLock(repo, async () => {
+    const checkouts = await checkLanding(repo, landing);
+    await recordIntent();
+    try {
+      for (const { path } of checkouts) {
+        const git = repo.git.inCheckout(path);
+        await git.run(["update-index", "-q", "--refresh"], { expect: [0, 1] });
+        await git.run(["read-tree", "-m", "-u", "--no-recurse-submodules", from, to], {
+          timeoutMs: null,
+        });
+      }
+      // Run where it is checked out, git also notes the move in that HEAD's reflog.
+      const git = checkouts[0] ? repo.git.inCheckout(checkouts[0].path) : repo.git;
+      await updateRef(git, { name: `refs/heads/${target}`, commit: to, expected: from, reason });
+    } catch (error) {
+      await takeBackFiles(repo, landing).catch((cause: unknown) => {
+        throw failed(
+          "landing_stuck",
+          t(
+            "{0} has not moved, but its files could not be put back: {1}",
+            target,
+            toWtaskError(cause).message,
+          ),
+          { hint: "wtask doctor --fix", cause },
+        );
+      });
+      await requireUnmoved(repo, landing);
+      throw error;
+    }
+  });
+}
+
+export function withLandingLock<T>(repo: Repository, work: () => Promise<T>): Promise<T> {
+  return withLock(join(repo.store.folder, "landing-lock"), work);
+}
+
+/** Throws unless the landing would overwrite nothing. Returns the target's checkouts. */
+export async function checkLanding(repo: Repository, landing: Landing): Promise<WorktreeFacts[]> {
+  const [checkouts, changes] = await Promise.all([
+    checkoutsOf(repo, landing.target),
+    diffChanges(repo.git, landing.from, landing.to),
+    requireUnmoved(repo, landing),
+  ]);
+  const changing = new Set(changes.map(({ path }) => path));
+  for (const checkout of checkouts) {
+    const status = await requireNothingPaused(repo, requireUsable(checkout));
+    const edited = status
+      .filter(({ submodule, states }) => !submodule || !states.startsWith("."))
+      .flatMap(({ path, renamedFrom }) => (renamedFrom === null ? [path] : [path, renamedFrom]))
+      .filter((path) => changing.has(path));
+    const files = [...new Set([...edited, ...filesInTheWay(checkout.path, changes)])];
+    if (files.length > 0) {
+      throw refused(
+        "files_in_the_way",
+        t(
+          "Integrating would overwrite these files in {0}. Commit or move them first:\n{1}",
+          checkout.path,
+          fileList(files),
+        ),
+        { details: { files, path: checkout.path } },
+      );
+    }
+  }
+  return checkouts;
+}
+
+/** Undoes whatever a landing wrote before the branch could move. A file that was edited since stays. */
+export async function takeBackFiles(
+  repo: Repository,
+  { target, from, to }: Landing,
+): Promise<void> {
+  const undoing = await diffChanges(repo.git, to, from);
+  for (const { path: top, branch, head } of await checkoutsOf(repo, target)) {
+    if (branch !== target || !head || !exists(top)) continue;
+    // What has been committed there since is no longer ours to undo.
+    const committed = new Set((await diffChanges(repo.git, from, head)).map(({ path }) => path));
+    const changes = undoing.filter(({ path }) => !committed.has(path));
+    await takeBackIndex(repo, top, to, changes);
+    await takeBackWorkingFiles(repo, top, changes);
+  }
+}
+
+async function takeBackIndex(
+  repo: Repository,
+  top: string,
+  landed: string,
+  changes: TreeChange[],
+): Promise<void> {
+  const git = repo.git.inCheckout(top);
+  const other = new Set(
+    await git.fields(["diff-index", "--cached", "-z", "--name-only", landed, "--"]),
+  );
+  const entries = changes
+    .filter(({ path }) => !other.has(path))
+    .map(({ path, after }) => ({ ...after, path }));
+  if (entries.length > 0) await setIndexEntries(git, entries);
+}
+
+function takeBackWorkingFiles(repo: Repository, top: string, all: TreeChange[]): Promise<void> {
+  const changes = all.filter(
+    ({ before, after }) => ![before.mode, after.mode].includes(SUBMODULE_MODE),
+  );
+  return withScratchStore(
+    repo,
+    async (scratch) => {
+      const place = { scratch, top };
+      const other = new Set(await filesDifferingFrom("before", changes, place));
+      const ours = changes.filter(({ path }) => !other.has(path) || !exists(join(top, path)));
+      const kept = new Set(filesInTheWay(top, ours).flatMap((path) => [path, ...foldersOf(path)]));
+      const free = ours.filter(({ status, path }) => status !== "added" || !kept.has(path));
+      await changeFiles(free, place);
+    },
+    { forCheckout: true },
+  );
+}
+
+/** A rebase leaves HEAD detached, but will move its branch when it ends. */
+export async function checkoutsOf(repo: Repository, target: string): Promise<WorktreeFacts[]> {
+  const isRebasing = (gitDir: string): boolean =>
+    ["rebase-merge", "rebase-apply"].some(
+      (folder) =>
+        readTextIfPresent(join(gitDir, folder, "head-name"))?.trim() === `refs/heads/${target}`,
+    );
+  return (await surveyWorktrees(repo)).filter(
+    ({ branch, gitDir }) => gitDir !== null && (branch === target || isRebasing(gitDir)),
+  );
+}
+
+async function requireUnmoved(repo: Repository, { target, from }: Landing): Promise<void> {
+  if ((await resolveCommit(repo.git, `refs/heads/${target}`)) === from) return;
+  throw refused(
+    "target_moved",
+    t("{0} has moved in the meantime, and was left as it is. Integrate again.", target),
+  );
+}

@@ -1,0 +1,131 @@
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
+import { forkPoint } from "../git/fork-point";
+import { resolveCommit } from "../git/rev-parse";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { failed, toWtaskError, type WtaskError } from "../shared/errors";
+import { ifPresent } from "../shared/files";
+import { t } from "../shared/text";
+import { now } from "../shared/time";
+import { eventOf, recordByKey } from "../worktrees/records";
+import type { WorktreeFacts } from "../worktrees/survey";
+import { checkoutsOf, takeBackFiles, withLandingLock } from "./landing";
+import { deleteScratchCheckout, listScratchCheckouts, scratchGitDir } from "./scratch-checkout";
+
+const intentSchema = z.object({
+  /** Names the scratch checkout. */
+  id: z.string().check(z.regex(/^\w+$/)),
+  target: z.string(),
+  strategy: z.string(),
+  /** Set once the result has passed, just before the target's files and branch move. */
+  landing: z.nullable(z.object({ from: z.string(), to: z.string(), at: z.number() })),
+});
+
+/** The details of an `integrate` operation in the ledger. */
+export type IntegrationIntent = z.infer<typeof intentSchema>;
+
+/** Ends an interrupted integration: records it if the target has moved, and undoes it if not. */
+export async function recoverIntegration(
+  repo: Repository,
+  { record }: WorktreeFacts,
+): Promise<void> {
+  if (record.operation?.kind !== "integrate") return;
+  const intent = intentSchema.parse(record.operation.details);
+  const { target, landing } = intent;
+  const commit =
+    landing && (await withLandingLock(repo, () => settleLanding(repo, target, landing)));
+  const failure = commit ? null : failed("interrupted", t("The integration was interrupted."));
+  await endOperation(repo, record.key, intent, { commit, failure });
+}
+
+/** Scratch checkouts that could not be deleted when their integration ended. */
+export function findIntegrationLeftovers(
+  repo: Repository,
+): Promise<{ message: string; path: string; fix: () => Promise<void> }[]> {
+  // Listed first: an operation is in the ledger before its checkout is on the disk.
+  const ids = listScratchCheckouts(repo);
+  const inUse = new Set(
+    repo.store.ledger().worktrees.map(({ operation }) => operation?.details.id),
+  );
+  return Promise.resolve(
+    ids
+      .filter((id) => !inUse.has(id))
+      .map((id) => ({
+        message: t("An integration left its temporary checkout behind."),
+        path: scratchGitDir(repo, id),
+        fix: () => deleteScratchCheckout(repo, id),
+      })),
+  );
+}
+
+export async function endOperation(
+  repo: Repository,
+  key: string,
+  { id, target, strategy }: IntegrationIntent,
+  { commit, failure }: { commit: string | null; failure: WtaskError | null },
+  controls?: Controls,
+): Promise<void> {
+  await deleteScratchCheckout(repo, id, controls).catch((error: unknown) => {
+    repo.warn(t("A temporary checkout could not be deleted: {0}", toWtaskError(error).message));
+  });
+  await repo.store.transact((tx) => {
+    const record = recordByKey(tx.ledger, key);
+    if (record.operation?.details.id !== id) return;
+    record.operation = null;
+    const task = tx.ledger.tasks.find((candidate) => candidate.id === record.task_id);
+    if (task && commit) {
+      task.integration = { target, commit, strategy, at: now() };
+      task.updated_at = now();
+    }
+    const event = { ...eventOf(record), target, strategy };
+    if (failure) tx.emit("worktree.integrate.failed", { ...event, error: failure.message });
+    else tx.emit("worktree.integrate.after", { ...event, commit });
+  });
+}
+
+/** Leaves the operation to be recovered, although this process lives on. */
+export function abandonOperation(repo: Repository, key: string): Promise<void> {
+  return repo.store.transact((tx) => {
+    const { operation } = recordByKey(tx.ledger, key);
+    if (operation) operation.holder = null;
+  });
+}
+
+/** Returns the commit if it reached the target. */
+async function settleLanding(
+  repo: Repository,
+  target: string,
+  { from, to, at }: NonNullable<IntegrationIntent["landing"]>,
+): Promise<string | null> {
+  const gitDirs = (await checkoutsOf(repo, target)).flatMap(({ gitDir }) => gitDir ?? []);
+  const locks = gitDirs.flatMap((gitDir) => [
+    join(gitDir, "index.lock"),
+    join(gitDir, "HEAD.lock"),
+  ]);
+  await clearOwnLocks([...locks, join(repo.commonDir, "refs", "heads", `${target}.lock`)], at);
+
+  const tip = await resolveCommit(repo.git, `refs/heads/${target}`);
+  // Git may have collected a result that never landed.
+  if (!tip || !(await resolveCommit(repo.git, to))) return null;
+  if ((await forkPoint(repo.git, to, [tip])) === to) return to;
+  await takeBackFiles(repo, { target, from, to });
+  return null;
+}
+
+const LANDING_SECONDS = 10;
+const LOCK_PATIENCE_MS = 3000;
+
+/** A git that was killed with us leaves its lock. One taken at any other time is somebody else's. */
+async function clearOwnLocks(locks: string[], landingAt: number): Promise<void> {
+  const isOurs = (lock: string): boolean => {
+    const age = (ifPresent(() => statSync(lock))?.mtimeMs ?? 0) / 1000 - landingAt;
+    return age > -1 && age < LANDING_SECONDS;
+  };
+  // A git that outlived us lets go by itself.
+  const deadline = Date.now() + LOCK_PATIENCE_MS;
+  while (locks.some(isOurs) && Date.now() < deadline) await sleep(50);
+  for (const lock of locks.filter(isOurs)) rmSync(lock, { force: true });
+}

@@ -1,0 +1,142 @@
+import { join } from "node:path";
+import { isTrue, readGitConfig } from "../git/config";
+import { diffChanges } from "../git/diff-changes";
+import { forkPoint } from "../git/fork-point";
+import type { Git } from "../git/runner";
+import { throwawayCommit, treeOf, trialMerge, type TrialMerge } from "../git/trial-merge";
+import type { Repository } from "../repository";
+import { runCommands } from "../setup/commands";
+import { prepareScratchCheckout } from "../setup/scratch";
+import type { Variables } from "../setup/variables";
+import type { Controls } from "../shared/controls";
+import { failed, refused, type WtaskError } from "../shared/errors";
+import { listIfPresent } from "../shared/files";
+import { t } from "../shared/text";
+import { fileList } from "./file-list";
+import { checkLanding } from "./landing";
+import { createScratchCheckout, markSetUp } from "./scratch-checkout";
+import { buildResult, replaysCommits, type Recipe } from "./strategies";
+import { verifyFailed } from "./verify";
+
+export interface Job extends Recipe {
+  /** Names its scratch checkout. */
+  id: string;
+  name: string;
+  verify: readonly string[];
+}
+
+/** Builds and verifies the target's next commit, away from the user's checkouts. Null if it would add nothing. */
+export async function produceResult(
+  repo: Repository,
+  job: Job,
+  controls: Controls,
+): Promise<string | null> {
+  const { strategy, target, onto, head } = job;
+  const [fork, settings] = await Promise.all([
+    forkPoint(repo.git, head, [onto]),
+    readSettings(repo),
+  ]);
+  if (fork === head) return null;
+  // A trial finds most obstacles before anything slow has started.
+  const trial = await trialMerge(repo.git, onto, head);
+  if (!trial.clean && !replaysCommits(strategy)) throw conflict(job, trial.conflicts);
+  if (trial.clean) {
+    if (strategy !== "merge" && trial.tree === (await treeOf(repo.git, onto))) return null;
+    await checkLanding(repo, { target, from: onto, to: trial.tree });
+  }
+  const isFastForward = fork === onto && strategy === "merge" && settings.mayFastForward;
+  if (isFastForward && job.verify.length === 0) return head;
+
+  controls.onProgress?.(t('Putting "{0}" on top of {1}…', job.name, target));
+  const start = trial.clean ? await throwawayCommit(repo.git, trial.tree, [onto]) : onto;
+  const path = await createScratchCheckout(repo, { id: job.id, commit: start }, controls);
+  const git = repo.git.inCheckout(path);
+  const setUp = (): Promise<Variables> => {
+    markSetUp(repo, job.id);
+    return prepareScratchCheckout(repo, path, controls);
+  };
+  // Commit hooks need what setup installs, so it runs on the trial's files, before the commits.
+  const needsSetup = job.verify.length > 0 || settings.hasHooks;
+  const trialEnv = trial.clean && needsSetup ? await setUp() : undefined;
+
+  const conflicts = await buildResult(trialEnv ? git.withEnv(trialEnv) : git, job, controls);
+  if (conflicts.length > 0) throw conflict(job, conflicts);
+  const [result = "", tree = ""] = await git.lines(["rev-parse", "HEAD", "HEAD^{tree}"]);
+  await requireNothingDropped(git, job, trial, tree);
+  if (result === onto) return null;
+  if (job.verify.length === 0) return result;
+
+  // A hook may have edited files without committing them. Only what lands is verified.
+  await git.run(["reset", "--hard", "--no-recurse-submodules", result]);
+  const env = trialEnv && tree === trial.tree ? trialEnv : await setUp();
+  const failure = await runCommands(repo, { commands: job.verify, cwd: path, env }, controls);
+  if (!failure) return result;
+  throw verifyFailed(
+    t(
+      'With "{0}" on top of {1}, "{2}" failed with exit code {3}. Nothing of it was integrated.',
+      job.name,
+      target,
+      failure.command,
+      failure.exitCode,
+    ),
+    failure,
+  );
+}
+
+/** Whatever was changed in a merge commit itself would be lost without a word. */
+async function requireNothingDropped(
+  git: Git,
+  job: Job,
+  trial: TrialMerge,
+  tree: string,
+): Promise<void> {
+  if (!replaysCommits(job.strategy) || (trial.clean && tree === trial.tree)) return;
+  const merges = await git.lines(["rev-list", "--merges", `${job.onto}..${job.head}`, "--"]);
+  if (merges.length === 0) return;
+  const undecided = new Set(trial.conflicts);
+  const files = (await diffChanges(git, trial.tree, tree))
+    .map(({ path }) => path)
+    .filter((path) => !undecided.has(path));
+  if (files.length === 0) return;
+  throw refused(
+    "merge_commits",
+    t(
+      'A merge commit in "{0}" has changes that copying its commits would leave out. Merge or squash it instead:\n{1}',
+      job.name,
+      fileList(files),
+    ),
+    { details: { files } },
+  );
+}
+
+function conflict({ name, target }: Job, files: string[]): WtaskError {
+  return failed(
+    "integration_conflict",
+    t(
+      '"{0}" conflicts with {1}, so nothing of it was integrated:\n{2}',
+      name,
+      target,
+      fileList(files),
+    ),
+    { details: { files } },
+  );
+}
+
+async function readSettings(
+  repo: Repository,
+): Promise<{ mayFastForward: boolean; hasHooks: boolean }> {
+  const config = await readGitConfig(
+    repo.git,
+    "^(merge\\.(ff|verifysignatures)|core\\.hookspath|hook\\..*)$",
+  );
+  const hooks = listIfPresent(join(repo.commonDir, "hooks")).filter(
+    (it) => !it.endsWith(".sample"),
+  );
+  const fastForward = config.get("merge.ff") ?? "only";
+  return {
+    mayFastForward:
+      (fastForward === "only" || isTrue(fastForward)) &&
+      !isTrue(config.get("merge.verifysignatures")),
+    hasHooks: hooks.length > 0 || [...config.keys()].some((key) => !key.startsWith("merge.")),
+  };
+}

@@ -1,0 +1,126 @@
+import { join } from "node:path";
+import { readStatus, type StatusEntry } from "../git/status";
+import { hasUnfinishedCommand } from "../git/unfinished-command";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { invalid, refused, type WtaskError } from "../shared/errors";
+import { exists } from "../shared/files";
+import { checkLength } from "../shared/limits";
+import { t } from "../shared/text";
+import { locateUsable } from "../worktrees/find";
+import type { Worktree } from "../worktrees/worktree";
+import { fileList } from "./file-list";
+import { gitDirOf, stageEverything } from "./scratch-store";
+
+interface Place {
+  name: string;
+  path: string;
+}
+
+/** What to do about uncommitted work. With neither, the operation is refused. */
+export interface UncommittedChoice {
+  /** Commit it first, with this message. */
+  commit?: string;
+  leaveUncommitted?: boolean;
+}
+
+/** Commits every changed and untracked file, with the user's hooks and signing. */
+export async function commitAll(
+  repo: Repository,
+  name: string,
+  message: string,
+  { signal, onOutput }: Controls = {},
+): Promise<void> {
+  checkLength("description", message);
+  if (message.trim() === "") throw invalid("empty_message", t("A commit needs a message."));
+  const facts = await locateUsable(repo, name);
+  const status = await requireNothingPaused(repo, facts);
+  const files = await nestedWork(repo, facts.path, status);
+  if (files.length > 0) {
+    throw refused(
+      "nested_work",
+      t(
+        'Work in a repository inside "{0}" has to be committed there:\n{1}',
+        facts.name,
+        fileList(files),
+      ),
+      { details: { files } },
+    );
+  }
+  const git = repo.git.inCheckout(facts.path);
+  await stageEverything(git, status);
+  const staged = await git.run(["diff-index", "--cached", "--quiet", "HEAD"], { expect: [0, 1] });
+  if (staged.exitCode === 0) return;
+  await git.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
+    input: message,
+    signal,
+    onStderr: onOutput,
+    timeoutMs: null,
+  });
+}
+
+/** Refuses before anything is committed, so that several worktrees are settled all or none. */
+export async function settleUncommitted(
+  repo: Repository,
+  worktrees: readonly Worktree[],
+  { commit, leaveUncommitted }: UncommittedChoice,
+  controls: Controls,
+): Promise<void> {
+  const unsettled: Place[] = [];
+  for (const worktree of worktrees) {
+    const status = await requireNothingPaused(repo, worktree);
+    if (status.length === 0 || leaveUncommitted) continue;
+    if (commit === undefined) throw uncommittedWork(repo, worktree, status);
+    unsettled.push(worktree);
+  }
+  for (const { path } of unsettled) await commitAll(repo, path, commit ?? "", controls);
+}
+
+/** Returns the uncommitted files. */
+export async function requireNothingPaused(
+  repo: Repository,
+  { name, path }: Place,
+): Promise<StatusEntry[]> {
+  const git = repo.git.inCheckout(path);
+  const [status, isPaused] = await Promise.all([
+    readStatus(git),
+    hasUnfinishedCommand(git, gitDirOf(path)),
+  ]);
+  if (status.some(({ kind }) => kind === "conflicted") || isPaused) {
+    throw refused(
+      "operation_paused",
+      t('A merge, rebase or the like is unfinished in "{0}". Finish or abort it first.', name),
+      { details: { name, path } },
+    );
+  }
+  return status;
+}
+
+function uncommittedWork(
+  repo: Repository,
+  { name, path, task_id }: Worktree,
+  status: readonly StatusEntry[],
+): WtaskError {
+  const files = status.map((entry) => entry.path);
+  const task = repo.store.ledger().tasks.find(({ id }) => id === task_id);
+  return refused("uncommitted_work", t('"{0}" has uncommitted work:\n{1}', name, fileList(files)), {
+    hint: "Commit it, or add --commit MESSAGE or --leave-uncommitted",
+    details: { name, path, files, suggested_message: task?.subject ?? name },
+  });
+}
+
+/** Git would commit only a link to these repositories, and the edits in them would look saved. */
+async function nestedWork(
+  repo: Repository,
+  top: string,
+  status: readonly StatusEntry[],
+): Promise<string[]> {
+  const found: string[] = [];
+  for (const { path, submodule } of status) {
+    const folder = join(top, path);
+    const isPresent = submodule && exists(join(folder, ".git"));
+    const isEdited = isPresent && (await readStatus(repo.git.inCheckout(folder))).length > 0;
+    if (isEdited || path.endsWith("/")) found.push(path);
+  }
+  return found;
+}

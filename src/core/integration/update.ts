@@ -1,0 +1,76 @@
+import { diffChanges } from "../git/diff-changes";
+import { forkPoint } from "../git/fork-point";
+import { shortRefName } from "../git/refs";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { refused } from "../shared/errors";
+import { t } from "../shared/text";
+import { locateUsable, requireLinked } from "../worktrees/find";
+import { describeWorktree } from "../worktrees/worktree";
+import { fileList } from "./file-list";
+import { refsOfTarget } from "./review";
+import { requireHead } from "./scratch-store";
+import { conflictsOf, mergeMessage, ONLY_THIS_BRANCH, withHooks } from "./strategies";
+import { noTarget } from "./target-branch";
+import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
+import { filesInTheWay } from "./working-files";
+
+export interface UpdateOptions extends UncommittedChoice {
+  rebase?: boolean;
+  /** Another branch than the worktree's target. */
+  from?: string;
+}
+
+export interface Update {
+  name: string;
+  path: string;
+  target: string;
+  outcome: "up_to_date" | "updated" | "conflicts";
+  /** The files in conflict. The merge or rebase waits in the worktree until they are resolved. */
+  files: string[];
+}
+
+/** Merges the target into a worktree, or rebases it onto the target, in its own folder. */
+export async function updateFromTarget(
+  repo: Repository,
+  wanted: string,
+  options: UpdateOptions = {},
+  controls: Controls = {},
+): Promise<Update> {
+  const worktree = await describeWorktree(repo, requireLinked(await locateUsable(repo, wanted)));
+  const { name, path, branch, task_id } = worktree;
+  const target = options.from ?? worktree.target;
+  const [tip] = await refsOfTarget(repo, target);
+  if (!target || !tip) throw noTarget(name, target);
+  const update = { name, path, target, files: [] };
+  if ((await forkPoint(repo.git, requireHead(worktree), [tip.commit])) === tip.commit) {
+    return { ...update, outcome: "up_to_date" };
+  }
+
+  await settleUncommitted(repo, [worktree], options, controls);
+  const git = repo.git.inCheckout(path);
+  // Git itself would overwrite an ignored file without a word.
+  const obstacles = filesInTheWay(path, await diffChanges(git, "HEAD", tip.commit));
+  if (obstacles.length > 0) {
+    throw refused(
+      "files_in_the_way",
+      t(
+        "Updating would overwrite these files in {0}. Move them first:\n{1}",
+        path,
+        fileList(obstacles),
+      ),
+      { details: { files: obstacles, path } },
+    );
+  }
+  const message = mergeMessage(shortRefName(tip.name), branch ?? name);
+  const args = options.rebase
+    ? ["rebase", ...ONLY_THIS_BRANCH, "--no-autostash", tip.name]
+    : ["merge", "--ff", "--no-edit", "--no-autostash", "-m", message, tip.name];
+  // Stopped halfway, git would leave the user's own files in between, so it is not cancelled.
+  const files = await conflictsOf(git, () =>
+    git.run(args, withHooks({ onOutput: controls.onOutput })),
+  );
+  const outcome = files.length > 0 ? "conflicts" : "updated";
+  repo.store.log("worktree.update", { worktree: name, task_id, target, outcome });
+  return { ...update, outcome, files };
+}

@@ -1,0 +1,95 @@
+import type { Repository } from "../repository";
+import { approvedCommands, isUntrusted, runCommands, waitForSetup } from "../setup/commands";
+import type { CommandFailure } from "../setup/commands";
+import { variablesOf } from "../setup/variables";
+import type { Controls } from "../shared/controls";
+import { failed, refused, type WtaskError } from "../shared/errors";
+import { t } from "../shared/text";
+import { now } from "../shared/time";
+import { takeLease } from "../store/leases";
+import type { WorktreeRecord } from "../store/schema";
+import { findLive, requireLinked, requireUsable } from "../worktrees/find";
+import { eventOf, recordByKey, recordOf } from "../worktrees/records";
+import { surveyWorktrees } from "../worktrees/survey";
+import { usableWorktree } from "./review";
+import { contentOf, digestOf } from "./verification";
+
+export interface Verified {
+  name: string;
+  /** `none`: no commands are configured. `stale`: they passed, but files changed while they ran. */
+  state: "none" | "passed" | "stale";
+}
+
+/** Runs the verify commands in the worktree and records the result. A failure throws `verify_failed`. */
+export async function verify(
+  repo: Repository,
+  wanted: string,
+  controls: Controls = {},
+): Promise<Verified> {
+  const worktree = await usableWorktree(repo, wanted);
+  const { name, path } = worktree;
+  const commands = verifyCommands(repo, [worktree]);
+  if (commands.length === 0) return { name, state: "none" };
+
+  await waitForSetup(repo, path, controls);
+  const { facts, lease } = await repo.store.transact(async (tx) => {
+    const all = await surveyWorktrees(repo, tx.ledger);
+    const facts = requireUsable(requireLinked(findLive(repo, all, path)));
+    tx.emit("worktree.verify.before", eventOf(recordOf(tx, facts)));
+    tx.save();
+    return {
+      facts,
+      lease: takeLease(repo.store, { path, kind: "command", label: t("verification") }),
+    };
+  });
+  try {
+    const [tree, env] = await Promise.all([contentOf(repo, facts), variablesOf(repo, facts)]);
+    const failure = await runCommands(repo, { commands, cwd: path, env, lease }, controls);
+    await repo.store.transact((tx) => {
+      const record = recordByKey(tx.ledger, facts.record.key);
+      record.verification = { passed: !failure, tree, commands: digestOf(commands), at: now() };
+      tx.emit(`worktree.verify.${failure ? "failed" : "after"}`, { ...eventOf(record), tree });
+    });
+    if (failure) {
+      const { command, exitCode } = failure;
+      throw verifyFailed(
+        t('"{0}" failed in "{1}" with exit code {2}.', command, name, exitCode),
+        failure,
+      );
+    }
+    const unchanged = (await contentOf(repo, await usableWorktree(repo, path))) === tree;
+    return { name, state: unchanged ? "passed" : "stale" };
+  } finally {
+    lease.release();
+  }
+}
+
+/** Commands that await approval are neither run nor skipped: the operation is refused. */
+export function verifyCommands(
+  repo: Repository,
+  worktrees: readonly Pick<WorktreeRecord, "name" | "pull_request">[],
+): string[] {
+  const stranger = worktrees.find(isUntrusted);
+  if (stranger) {
+    throw refused(
+      "untrusted_code",
+      t(
+        '"{0}" is a pull request that you have not trusted yet, and this would run its code.',
+        stranger.name,
+      ),
+      { hint: "wtask setup NAME --trust" },
+    );
+  }
+  const commands = approvedCommands(repo, "verify");
+  if (commands) return commands;
+  throw refused("approval_needed", t("The verify commands are not approved yet."), {
+    hint: "wtask approve",
+  });
+}
+
+export function verifyFailed(message: string, failure: CommandFailure): WtaskError {
+  const { command, exitCode, output } = failure;
+  return failed("verify_failed", message, {
+    details: { step: command, exit_code: exitCode, output },
+  });
+}

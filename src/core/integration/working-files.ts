@@ -1,0 +1,126 @@
+import * as fs from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import type { TreeChange, TreeEntry } from "../git/diff-changes";
+import { SUBMODULE_MODE } from "../git/diff-changes";
+import type { Git } from "../git/runner";
+import { exists, ifPresent, uniqueKey } from "../shared/files";
+import { foldersOf } from "./footprint";
+import type { ScratchStore } from "./scratch-store";
+
+// All of these take changes without renames.
+
+/** What is on disk, untracked or ignored, where the changes would put a new file. */
+export function filesInTheWay(top: string, changes: readonly TreeChange[]): string[] {
+  const leaving = changes.filter(({ status }) => status === "deleted").map(({ path }) => path);
+  // By identity, because on some disks two spellings name one file.
+  const identities = new Set(leaving.map((path) => identityOf(join(top, path))));
+  const obstacles = new Set<string>();
+  for (const { status, path, after } of changes) {
+    if (status !== "added") continue;
+    const blocked = [...foldersOf(path), path].find((it) => !statOf(join(top, it))?.isDirectory());
+    const found = blocked ?? (after.mode === SUBMODULE_MODE ? [] : filesBelow(top, path));
+    for (const file of [found].flat()) {
+      const identity = identityOf(join(top, file));
+      if (identity && !identities.has(identity)) obstacles.add(file);
+    }
+  }
+  return [...obstacles];
+}
+
+/** The paths whose file is not as that side of its change has it. Absent sides are not looked at. */
+export async function filesDifferingFrom(
+  side: "before" | "after",
+  changes: readonly TreeChange[],
+  { scratch, top }: { scratch: ScratchStore; top: string },
+): Promise<string[]> {
+  const git = scratch.inCheckout(top);
+  const settings = [...scratch.settings(), "-c", "core.ignoreStat=false"];
+  await setIndexEntries(git, entriesOf(side, changes), settings);
+  await git.run([...settings, "update-index", "-q", "--refresh"], { expect: [0, 1] });
+  return git.fields([...settings, "diff-files", "-z", "--name-only", "--ignore-submodules"]);
+}
+
+/** Makes the changes to the files alone, all or none. New content is on the disk before any old file moves. */
+export async function changeFiles(
+  changes: readonly TreeChange[],
+  { scratch, top }: { scratch: ScratchStore; top: string },
+): Promise<void> {
+  const stage = `.wtask-${uniqueKey()}`;
+  const [incoming, outgoing] = [join(top, stage, "new"), join(top, stage, "old")];
+  const written = entriesOf("after", changes);
+  const moves: [from: string, to: string][] = [];
+  const move = (from: string, to: string): void => {
+    fs.mkdirSync(dirname(to), { recursive: true });
+    fs.renameSync(from, to);
+    moves.push([from, to]);
+  };
+  const discardStage = (): void => fs.rmSync(join(top, stage), { recursive: true, force: true });
+
+  try {
+    const git = scratch.inCheckout(top);
+    await setIndexEntries(git, written, scratch.settings());
+    await git.run([...scratch.settings(), "checkout-index", "--all", `--prefix=${stage}/new/`]);
+    for (const { status, path } of changes) {
+      if (status === "added" || !exists(join(top, path))) continue;
+      move(join(top, path), join(outgoing, path));
+      if (status === "deleted") removeEmptyFolders(top, path);
+    }
+    for (const { path } of written) move(join(incoming, path), join(top, path));
+  } catch (error) {
+    // If this fails too, the stage stays, with the old files in it.
+    for (const [from, to] of moves.toReversed()) {
+      move(to, from);
+      removeEmptyFolders(top, relativePath(top, to));
+    }
+    discardStage();
+    throw error;
+  }
+  discardStage();
+}
+
+/** An entry with the mode 000000 is taken out. */
+export async function setIndexEntries(
+  git: Git,
+  entries: readonly (TreeEntry & { path: string })[],
+  settings: string[] = [],
+): Promise<void> {
+  const input = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join("");
+  await git.run([...settings, "update-index", "--replace", "-z", "--index-info"], { input });
+}
+
+function entriesOf(
+  side: "before" | "after",
+  changes: readonly TreeChange[],
+): (TreeEntry & { path: string })[] {
+  return changes
+    .filter(({ status }) => status !== (side === "before" ? "added" : "deleted"))
+    .map((change) => ({ ...change[side], path: change.path }));
+}
+
+function removeEmptyFolders(top: string, file: string): void {
+  try {
+    for (const folder of foldersOf(file).reverse()) fs.rmdirSync(join(top, folder));
+  } catch {
+    // The first one that holds something ends it.
+  }
+}
+
+function filesBelow(top: string, folder: string): string[] {
+  return fs.readdirSync(join(top, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = `${folder}/${entry.name}`;
+    return entry.isDirectory() ? filesBelow(top, path) : path;
+  });
+}
+
+function relativePath(top: string, path: string): string {
+  return relative(top, path).replaceAll(sep, "/");
+}
+
+function statOf(path: string): fs.BigIntStats | null {
+  return ifPresent(() => fs.lstatSync(path, { bigint: true }));
+}
+
+function identityOf(path: string): string | null {
+  const stats = statOf(path);
+  return stats && `${stats.ino} ${path.normalize().toLowerCase()}`;
+}

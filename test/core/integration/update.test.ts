@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { commit, git, read, rejectsWith, write } from "../../support/sandbox";
+import { lines, makeScenario } from "./scenario";
+
+describe("update from target", () => {
+  for (const rebase of [false, true]) {
+    it(`leaves the conflicts of a ${rebase ? "rebase" : "merge"} in the worktree, and then it lands`, async () => {
+      const { main, integration, committed } = await makeScenario();
+      const one = await committed("one", { "a.txt": lines({ 2: "one" }) });
+      assert.equal((await integration.updateFromTarget("one", { rebase })).outcome, "up_to_date");
+      commit(main, { "a.txt": lines({ 2: "main" }) });
+      const { outcome, files } = await integration.updateFromTarget("one", { rebase });
+      assert.deepEqual([outcome, files], ["conflicts", ["a.txt"]]);
+      await rejectsWith(integration.integrate(["one"], { commit: "Markers" }), "operation_paused");
+
+      commit(one, { "a.txt": lines({ 2: "both" }) });
+      if (rebase) git(one, "rebase", "--continue");
+      assert.ifError(
+        (await integration.integrate(["one"], { strategy: rebase ? "rebase" : "merge" })).error,
+      );
+      assert.equal(read(main, "a.txt"), lines({ 2: "both" }));
+    });
+  }
+
+  it("asks about uncommitted work, and overwrites no ignored file", async () => {
+    const { main, integration, edited } = await makeScenario();
+    const one = await edited("one", { "b.txt": "b" });
+    commit(main, { "later.txt": "l" });
+    await rejectsWith(integration.updateFromTarget("one"), "uncommitted_work");
+    assert.equal(
+      (await integration.updateFromTarget("one", { commit: "Work" })).outcome,
+      "updated",
+    );
+    commit(main, { ".gitignore": "", ".env": "main" });
+    write(one, { ".env": "mine" });
+    await rejectsWith(integration.updateFromTarget("one"), "files_in_the_way", /\.env/);
+    assert.equal(read(one, ".env"), "mine");
+  });
+});
