@@ -1,28 +1,110 @@
 import type { Command } from "commander";
+import type { CreatedWorktree, Worktree, WorktreeManager } from "../../core/manager";
 import { printable } from "../../core/shared/text";
-import { taskId } from "../arguments";
+import { repeated, taskId } from "../arguments";
+import { fields } from "../format";
 import type { Session } from "../session";
+import { addSetupCommands, runSetup } from "./setup";
+import { addShellCommands } from "./shell";
 
 interface CreateOptions {
   task?: number;
   from?: string;
+  fresh?: boolean;
   branch?: string;
+  pr?: string;
+  fromTask?: number;
+  withChanges?: boolean;
+  fetch?: boolean;
+  sparse?: string[];
   ephemeral?: boolean;
+  trust?: boolean;
+  setup: boolean;
 }
 
 export function addCreateCommands(program: Command, session: Session): void {
   program
     .command("create [name]")
-    .description("make a worktree on a branch of its own")
+    .description("make a worktree on a branch of its own, ready to run")
     .option("--task <id>", "bind this task, and name the worktree after it", taskId)
     .option("--from <ref>", "start from this branch, tag or commit")
-    .option("--branch <existing>", "continue on this branch")
+    .option("--fresh", "start from the remote's default branch, as last fetched")
+    .option("--branch <existing>", "continue on this local or remote branch")
+    .option("--pr <number-or-url>", "check out a GitHub pull request or a GitLab merge request")
+    .option("--from-task <id>", "start from another task's branch", taskId)
+    .option("--with-changes", "start from HEAD, with a copy of your uncommitted changes")
+    .option("--fetch", "first fetch the remote branch to start from")
+    .option("--sparse <dir>", "check out only this folder (repeatable)", repeated(String))
     .option("--ephemeral", "let it be swept away once it is idle and holds nothing")
-    .action(async (name: string | undefined, { task, ...options }: CreateOptions) => {
-      const manager = await session.open();
-      const request = { ...options, name, taskId: task };
-      const worktree = await manager.worktrees.create(request, session.controls());
-      const verb = worktree.existed ? "Found" : "Created";
-      session.print(worktree, () => printable(`${verb} ${worktree.name} at ${worktree.path}`));
+    .option("--trust", "give a pull request your ignored files, and run its setup")
+    .option("--no-setup", "do not run the setup commands")
+    .action((name: string | undefined, options: CreateOptions) => create(session, name, options));
+  addSetupCommands(program, session);
+  addShellCommands(program, session);
+}
+
+async function create(
+  session: Session,
+  name: string | undefined,
+  { task, setup, ...options }: CreateOptions,
+): Promise<void> {
+  const manager = await session.open();
+  const controls = session.controls();
+  const request = {
+    ...options,
+    name,
+    taskId: task,
+    ignoreRemoteBranch: options.from !== undefined || options.fresh,
+  };
+  const startsHere =
+    !options.withChanges &&
+    (options.from ?? "HEAD") === "HEAD" &&
+    !(options.fresh ?? options.branch ?? options.pr ?? options.fromTask);
+  const [created, leftBehind] = await Promise.all([
+    manager.worktrees.create(request, controls),
+    startsHere ? countUncommitted(manager) : 0,
+  ]);
+  const { existed } = created;
+  if (!existed && leftBehind > 0) {
+    const files =
+      leftBehind === 1 ? "1 uncommitted file stays" : `${leftBehind} uncommitted files stay`;
+    session.note(
+      `${files} behind in ${String(manager.location.currentPath)}. --with-changes would copy your changes.`,
+    );
+  }
+
+  let worktree: Worktree | null = created;
+  const nowTrusted = options.trust && created.pull_request?.trusted === false;
+  if (setup && (nowTrusted || (!existed && created.setup))) {
+    const filesProvided = created.setup?.state === "pending";
+    worktree = await runSetup(session, manager, created, controls, {
+      trust: options.trust,
+      filesProvided,
     });
+  }
+  if (worktree) session.print({ ...worktree, existed }, () => describeCreated(created));
+}
+
+/** Only a remark rests on it, so a status that cannot be read does not fail the creation. */
+async function countUncommitted({ worktrees, location }: WorktreeManager): Promise<number> {
+  if (!location.currentPath) return 0;
+  return (await worktrees.uncommittedFiles({ path: location.currentPath }).catch(() => [])).length;
+}
+
+function describeCreated({
+  existed,
+  name,
+  path,
+  branch,
+  base,
+  target,
+  task_id,
+}: CreatedWorktree): string {
+  const details = fields({
+    Branch: branch,
+    Base: base && `${base.ref} (${base.commit.slice(0, 7)})`,
+    Target: target,
+    Task: task_id === null ? null : `#${task_id}`,
+  });
+  return `${printable(`${existed ? "Found" : "Created"} ${name} at ${path}`)}\n${details}`;
 }

@@ -2,7 +2,7 @@ import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { hasErrorCode, refused, toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+import { shellWord, t } from "../shared/text";
 import { takeLease, type HeldLease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
 import { runCheckoutHook } from "../worktrees/checkout-hook";
@@ -23,13 +23,15 @@ export interface SetupOptions {
   trust?: boolean;
   /** More ignored files to copy, as VS Code globs. */
   includeGlobs?: readonly string[];
+  /** It has just been created with its files, so they need not be looked for again. */
+  filesProvided?: boolean;
 }
 
 /** `skipped` says why the commands did not run. */
 export type SetupResult = Worktree & { skipped: "unapproved" | "untrusted" | null };
 
 /**
- * Runs the setup commands; when run again, it first provides the files that are missing.
+ * Provides the files that are missing, then runs the setup commands.
  * A failing step throws `setup_failed`, and leaves a usable worktree.
  */
 export async function run(
@@ -67,7 +69,6 @@ export async function run(
   const log = openSetupLog(facts.gitDir, controls);
   let step: string | null = null;
   try {
-    // Straight after creation the files are there.
     if (wasUntrusted || facts.record.setup?.state !== "pending")
       await provideAgain(repo, facts, options, log.controls);
     if (wasUntrusted && facts.head) {
@@ -122,7 +123,10 @@ async function runSteps(
     controls,
   );
   if (failure)
-    throw setupFailed(failure, `The worktree is usable. To try again: wtask setup ${facts.name}`);
+    throw setupFailed(
+      failure,
+      `The worktree is usable. To try again: wtask setup ${shellWord(facts.name)}`,
+    );
 }
 
 function setState(

@@ -1,11 +1,13 @@
-import { isValidBranchName } from "../git/refs";
+import { lstatSync } from "node:fs";
+import { isValidBranchName, shortRefName } from "../git/refs";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
 import { exists, listIfPresent } from "../shared/files";
 import { isInside } from "../shared/paths";
-import { t } from "../shared/text";
-import { lstatSync } from "node:fs";
+import { shellWord, t } from "../shared/text";
+import { nameFault } from "./names";
 import type { WorktreeFacts } from "./survey";
+import { branchOfRef } from "./target";
 
 // Letter case is ignored on every platform: a repository is shared with macOS and Windows.
 
@@ -36,12 +38,15 @@ export function checkPathFree(
   }
 }
 
-/** Checks what does not depend on other branches, so it needs no lock. */
-export async function checkBranchName(repo: Repository, branch: string): Promise<void> {
-  const [valid, remotes] = await Promise.all([
-    isValidBranchName(repo.git, branch),
-    repo.git.lines(["remote"]),
-  ]);
+export async function checkBranchName(
+  repo: Repository,
+  branch: string,
+  remotes?: readonly string[],
+): Promise<void> {
+  // Git allows every branch that would do as a name, which saves asking it.
+  const valid =
+    (!nameFault(branch) && branch !== "HEAD") || (await isValidBranchName(repo.git, branch));
+  remotes ??= await repo.git.lines(["remote"]);
   if (!valid) throw invalid("invalid_name", t('Git does not allow the branch "{0}".', branch));
   const shadowed = [...remotes, "refs", "heads", "tags", "remotes"].find((prefix) =>
     branch.toLowerCase().startsWith(`${prefix.toLowerCase()}/`),
@@ -64,7 +69,7 @@ export function checkBranchFree(branches: readonly string[], branch: string, nam
       "branch_exists",
       t('The branch "{0}" already exists, and is never reset.', branch),
       {
-        hint: `To continue on it: wtask create ${name} --branch ${branch}`,
+        hint: `To continue on it: wtask create ${name} --branch ${shellWord(branch)}`,
         details: { branch, name },
       },
     );
@@ -81,11 +86,27 @@ export function checkBranchFree(branches: readonly string[], branch: string, nam
   }
 }
 
+/** A new branch beside a remote's of the same name would be unrelated to it, and is rarely meant. */
+export function checkNotOnRemote(refs: readonly string[], branch: string, name: string): void {
+  const remotes = refs.filter((ref) => ref.startsWith("refs/remotes/"));
+  // With a local branch of the typed name, the user knows of it and wants another.
+  const typed = refs.includes(`refs/heads/${name}`) ? [] : [name];
+  const ref = [branch, ...typed]
+    .map((wanted) => remotes.find((it) => branchOfRef(it) === wanted))
+    .find(Boolean);
+  if (!ref) return;
+  const remote = shortRefName(ref);
+  throw refused("remote_branch_exists", t('The remote already has a branch "{0}".', remote), {
+    hint: `To continue on it: wtask create ${name} --branch ${shellWord(remote)}\nTo start anew, name a base with --from.`,
+    details: { branch: remote, name },
+  });
+}
+
 export function checkBranchNotInUse(live: readonly WorktreeFacts[], branch: string): void {
   const user = live.find((facts) => facts.gitDir && facts.branch === branch);
   if (user) {
     throw refused("branch_in_use", t('"{0}" is already checked out in {1}.', branch, user.path), {
-      hint: `wtask enter ${user.name}`,
+      hint: `wtask enter ${shellWord(user.name)}`,
       details: { branch, path: user.path },
     });
   }

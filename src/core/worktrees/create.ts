@@ -1,40 +1,43 @@
+import { rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
-import { readGitSettings } from "../setup/git-settings";
+import { enableAttribution } from "../setup/attribution";
+import { approvedCommands, isUntrusted } from "../setup/commands";
+import { provideFiles } from "../setup/files";
+import { shareCryptKeys } from "../setup/git-settings";
+import { setCone } from "../setup/sparse";
 import type { Controls } from "../shared/controls";
-import { failed } from "../shared/errors";
+import { cancelled, failed, hasErrorCode, toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
+import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
 import { findTask } from "../tasks/task";
-import { checkTaskFields, insertTask, markBound } from "../tasks/transitions";
+import { insertTask, markBound } from "../tasks/transitions";
+import { applyChanges } from "./carry-changes";
 import { checkOut } from "./checkout";
 import { runCheckoutHook } from "./checkout-hook";
+import { coneOf, planCreation, type CreateRequest, type CreationPlan } from "./creation-plan";
 import { requireUsable } from "./find";
-import { checkName } from "./names";
 import { eventOf, recordByKey } from "./records";
-import { register, undoRegistration, type CreateRequest } from "./register";
-import { resolveStartPoint } from "./start-point";
+import { register, undoRegistration, UNFILLED_MARK, type Registered } from "./register";
 import { surveyWorktrees, type WorktreeFacts } from "./survey";
 import { describeWorktree, type Worktree } from "./worktree";
 
 export type CreatedWorktree = Worktree & { existed: boolean };
 
-/** Check, register, check out, confirm with git, and only then bind the task. */
+/**
+ * Check, register, check out, confirm with git, and only then bind the task. It returns once the
+ * files are there. `setup` on the result says whether commands remain to be run.
+ */
 export async function create(
   repo: Repository,
   request: CreateRequest,
   controls: Controls = {},
 ): Promise<CreatedWorktree> {
-  if (request.name !== undefined) checkName(request.name);
-  if (request.taskId !== undefined) findTask(repo.store.ledger(), request.taskId);
-  if (request.newTask) checkTaskFields(repo.store.ledger(), request.newTask);
-  const config = readConfig(repo);
-  const start = await resolveStartPoint(repo, request, config);
-
-  const attempt = (tx: Transaction): ReturnType<typeof register> =>
-    register(repo, tx, { request, start, config });
+  const plan = await planCreation(repo, request, controls);
+  const attempt = (tx: Transaction): ReturnType<typeof register> => register(repo, tx, plan);
   let registration = await repo.store.transact(attempt);
   // The same request is under way in another process.
   while (registration.outcome === "exists" && registration.facts.busyWith === "create") {
@@ -45,43 +48,96 @@ export async function create(
     return { ...(await describeWorktree(repo, requireUsable(registration.facts))), existed: true };
   }
 
-  const { key, path } = registration.record;
-  const empty = { path, gitDir: registration.gitDir, commit: start.base.commit, sparse: false };
+  const { record } = registration;
   let facts: WorktreeFacts;
   try {
-    controls.onProgress?.(t("Checking out {0}…", start.base.ref));
-    await checkOut(repo, empty, controls);
-    facts = await repo.store.transact((tx) => confirm(repo, tx, key, request));
+    await fill(repo, registration, plan, controls);
+    const setup = await prepare(repo, registration, plan, controls);
+    if (controls.signal?.aborted) throw cancelled();
+    facts = await repo.store.transact((tx) => {
+      const stored = Object.assign(recordByKey(tx.ledger, record.key), { setup });
+      return confirmCreation(repo, tx, stored, request);
+    });
   } catch (error) {
     // The files go first, as that can take long and needs no lock.
-    await rm(path, { recursive: true, force: true }).catch(() => undefined);
+    await rm(record.path, { recursive: true, force: true }).catch(() => undefined);
     await repo.store.transact((tx) =>
-      undoRegistration(repo, tx, recordByKey(tx.ledger, key), error),
+      undoRegistration(repo, tx, recordByKey(tx.ledger, record.key), error),
     );
     throw error;
   }
-  await runCheckoutHook(repo, empty, await readGitSettings(repo), controls);
+  if (!isUntrusted(record)) {
+    await runCheckoutHook(
+      repo,
+      { path: record.path, commit: plan.start.base.commit },
+      plan.settings,
+      controls,
+    );
+  }
   return { ...(await describeWorktree(repo, facts)), existed: false };
 }
 
-async function confirm(
+/** Ends the operation, once git confirms the worktree, and binds its task. */
+export async function confirmCreation(
   repo: Repository,
   tx: Transaction,
-  key: string,
-  request: CreateRequest,
+  record: WorktreeRecord,
+  { newTask, taskId }: Pick<CreateRequest, "newTask" | "taskId">,
 ): Promise<WorktreeFacts> {
-  const record = recordByKey(tx.ledger, key);
   record.operation = null;
   const facts = (await surveyWorktrees(repo, tx.ledger)).find((it) => it.record === record);
-  if (facts?.health !== "ok") {
+  if (facts?.health !== "ok")
     throw failed("not_registered", t("Git did not register {0}.", record.path));
-  }
-  if (request.newTask) markBound(tx, insertTask(tx, request.newTask), record);
-  else if (request.taskId !== undefined) markBound(tx, findTask(tx.ledger, request.taskId), record);
+  if (newTask) markBound(tx, insertTask(tx, newTask), record);
+  else if (taskId !== undefined) markBound(tx, findTask(tx.ledger, taskId), record);
   tx.emit("worktree.create.after", {
     ...eventOf(record),
     path: record.path,
     branch: record.branch,
   });
   return facts;
+}
+
+/** What the worktree is no good without. */
+async function fill(
+  repo: Repository,
+  { record, gitDir }: Registered,
+  plan: CreationPlan,
+  controls: Controls,
+): Promise<void> {
+  const { base } = plan.start;
+  const cone = coneOf(plan);
+  const empty = { path: record.path, gitDir, commit: base.commit, sparse: cone.length > 0 };
+  controls.onProgress?.(t("Checking out {0}…", base.ref));
+  shareCryptKeys(repo, gitDir);
+  await setCone(repo, empty, cone);
+  await checkOut(repo, empty, controls);
+  rmSync(join(gitDir, UNFILLED_MARK));
+  if (plan.changes) await applyChanges(repo, record.path, plan.changes);
+}
+
+/** What may fail and still leave a usable worktree. Returns the state of its setup. */
+async function prepare(
+  repo: Repository,
+  { record, gitDir }: Registered,
+  plan: CreationPlan,
+  controls: Controls,
+): Promise<WorktreeRecord["setup"]> {
+  if (isUntrusted(record)) return { state: "pending", step: null };
+  const { config, request, settings } = plan;
+  try {
+    if (config.attribution) await enableAttribution(repo, record.path);
+    const rules = {
+      config,
+      globs: request.includeGlobs ?? [],
+      hooksFolder: settings.hooksFolder,
+      cone: coneOf(plan),
+    };
+    await provideFiles(repo, { path: record.path, gitDir }, rules, controls);
+    return approvedCommands(repo, "setup")?.length === 0 ? null : { state: "pending", step: null };
+  } catch (error) {
+    if (hasErrorCode(error, "cancelled")) throw error;
+    repo.warn(toWtaskError(error).message);
+    return { state: "failed", step: null };
+  }
 }

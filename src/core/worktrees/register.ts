@@ -1,78 +1,92 @@
-import { rm } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
+import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Config } from "../config/definition";
 import { createBranch, deleteRef, listRefs, shortRefName } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
-import { registerWorktree } from "../git/worktree";
+import { listGitWorktrees, registerWorktree, retryingRaces } from "../git/worktree";
 import { listRegistrations, readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
-import { failed, invalid, refused } from "../shared/errors";
-import { uniqueKey } from "../shared/files";
+import { isUntrusted } from "../setup/commands";
+import { failed, refused } from "../shared/errors";
+import { exists, readTextIfPresent, uniqueKey } from "../shared/files";
 import { samePath } from "../shared/paths";
-import { t } from "../shared/text";
+import { shellWord, t } from "../shared/text";
 import { now } from "../shared/time";
-import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store/schema";
+import { newWorktreeRecord, type WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { findTask, worktreeOfTask } from "../tasks/task";
-import { checkBindable, type TaskFields } from "../tasks/transitions";
+import { findTask } from "../tasks/task";
+import { checkBindable } from "../tasks/transitions";
 import * as free from "./availability";
-import { branchFor, firstFreeName, folderFor, nameFromBranch, nameFromText } from "./names";
-import { hideRoot, worktreeRoot } from "./place";
+import type { CreationPlan } from "./creation-plan";
+import { branchFor, folderFor } from "./names";
+import { hideRoot, pullRequestRoot, worktreeRoot } from "./place";
+import { proposeName } from "./propose-name";
 import { beginOperation, writeKey } from "./records";
-import type { StartPoint, StartRequest } from "./start-point";
-import { surveyWorktrees, type WorktreeFacts } from "./survey";
-import { defaultBranch, firstTarget } from "./target";
+import { KEY_FILE, surveyWorktrees, type WorktreeFacts } from "./survey";
+import { branchOfRef, defaultBranch, firstTarget } from "./target";
 
-export interface CreateRequest extends StartRequest {
-  /** Default: proposed from the task or the branch. */
-  name?: string;
-  taskId?: number;
-  /** A task to add and bind, only if the worktree comes to be. */
-  newTask?: TaskFields;
-  ephemeral?: boolean;
+export interface Registered {
+  outcome: "registered";
+  record: WorktreeRecord;
+  gitDir: string;
 }
 
-export type Registration =
-  | { outcome: "exists"; facts: WorktreeFacts }
-  | { outcome: "registered"; record: WorktreeRecord; gitDir: string };
+/** In git's record of a worktree until its checkout is complete. */
+export const UNFILLED_MARK = "wtask-unfilled";
 
 /** The part of creation that needs the lock: every check, the intent, the branch, git's record. */
 export async function register(
   repo: Repository,
   tx: Transaction,
-  plan: { request: CreateRequest; start: StartPoint; config: Config },
-): Promise<Registration> {
+  plan: CreationPlan,
+): Promise<Registered | { outcome: "exists"; facts: WorktreeFacts }> {
   const { request, start, config } = plan;
-  const [all, heads, fallbackTarget] = await Promise.all([
+  const [all, refs] = await Promise.all([
     surveyWorktrees(repo, tx.ledger),
-    listRefs(repo.git, "refs/heads"),
-    defaultBranch(repo),
+    listRefs(repo.git, "refs/heads", "refs/remotes"),
   ]);
   const live = all.filter(({ record }) => record.status !== "removed");
-  const branches = heads.map(({ name }) => shortRefName(name));
-  const name = request.name ?? proposeName(tx.ledger, plan, live, branches);
+  const refNames = refs.filter(({ pointsAt }) => !pointsAt).map((ref) => ref.name);
+  const name =
+    request.name ??
+    proposeName(
+      tx.ledger,
+      plan,
+      live,
+      refNames.flatMap((ref) => branchOfRef(ref) ?? []),
+    );
 
   const existing = live.find((facts) => !facts.main && facts.name === name);
   if (existing) {
-    if (!existing.busyWith) checkSameRequest(existing, request, start);
+    if (!existing.busyWith) checkSameRequest(existing, plan);
     return { outcome: "exists", facts: existing };
   }
 
-  const root = worktreeRoot(repo, config);
-  const path = join(root, folderFor(name));
   const branch = start.existingBranch ?? branchFor(name, config.branchPrefix);
+  const isNewBranch = !start.existingBranch || start.upstream !== undefined;
+  const pull_request = pullRequestOf(all, plan);
+  const root = pull_request ? pullRequestRoot(repo, config) : worktreeRoot(repo, config);
+  const path = join(root, folderFor(name));
   if (request.taskId !== undefined) checkBindable(tx.ledger, findTask(tx.ledger, request.taskId));
   free.checkNameFree(live, name);
-  if (start.existingBranch) free.checkBranchNotInUse(live, branch);
-  else {
-    await free.checkBranchName(repo, branch);
-    free.checkBranchFree(branches, branch, name);
+  if (isNewBranch) {
+    await free.checkBranchName(repo, branch, plan.settings.remotes);
+    free.checkBranchFree(
+      refNames.filter((ref) => ref.startsWith("refs/heads/")).map(shortRefName),
+      branch,
+      name,
+    );
+  } else free.checkBranchNotInUse(live, branch);
+  if (
+    request.name !== undefined &&
+    !start.existingBranch &&
+    !start.pullRequest &&
+    !request.ignoreRemoteBranch
+  ) {
+    free.checkNotOnRemote(refNames, branch, name);
   }
   free.checkPathFree(repo, live, path);
 
-  const parent = live.find(
-    (it) => !it.record.foreign && it.record.target && it.branch === start.parentBranch,
-  );
   const record = newWorktreeRecord({
     key: uniqueKey(),
     name,
@@ -80,29 +94,32 @@ export async function register(
     branch,
     head: start.base.commit,
     base: start.base,
-    target: firstTarget(
-      branch,
-      config.target,
-      parent?.record.target,
-      start.parentBranch,
-      fallbackTarget,
-    ),
+    target: await targetOf(repo, all, branch, plan),
     status: "active",
     ephemeral: request.ephemeral,
     created_at: now(),
+    sparse: plan.sparse.length > 0 ? plan.sparse : null,
+    with_changes: plan.changes !== null,
+    pull_request,
   });
   tx.ledger.worktrees.push(record);
   const task_id = request.taskId ?? null;
   tx.emit("worktree.create.before", { worktree: name, task_id, base: start.base });
-  beginOperation(tx, record, "create", { task_id, new_branch: !start.existingBranch });
+  beginOperation(tx, record, "create", {
+    task_id,
+    new_task: request.newTask,
+    new_branch: isNewBranch,
+  });
 
   try {
     hideRoot(repo, root);
-    if (!start.existingBranch) await createBranch(repo.git, branch, start.base.commit);
+    if (isNewBranch) await createBranch(repo.git, branch, start.base.commit);
     await registerWorktree(repo.git, path, branch);
     const gitDir = readGitLink(path);
     if (!gitDir) throw failed("not_registered", t("Git did not register {0}.", path));
+    writeFileSync(join(gitDir, UNFILLED_MARK), "");
     writeKey(gitDir, record.key);
+    if (start.upstream) await track(repo, branch, start.upstream);
     return { outcome: "registered", record, gitDir };
   } catch (error) {
     await undoRegistration(repo, tx, record, error);
@@ -110,7 +127,7 @@ export async function register(
   }
 }
 
-/** Takes back a creation whose folder nobody has been given. What cannot be undone stays `partial`. */
+/** Takes back a creation whose folder is empty. What cannot be undone stays `partial`. */
 export async function undoRegistration(
   repo: Repository,
   tx: Transaction,
@@ -127,13 +144,14 @@ export async function undoRegistration(
   try {
     for (const { path, gitDir } of listRegistrations(repo.commonDir)) {
       if (!samePath(path ?? "", record.path)) continue;
-      await rm(record.path, { recursive: true, force: true });
+      const key = readTextIfPresent(join(gitDir, KEY_FILE))?.trim();
+      if (key && key !== record.key) continue;
+      // Never recursive: whatever else is in the folder is somebody's.
+      await rm(join(record.path, ".git"), { force: true });
+      if (exists(record.path)) await rmdir(record.path);
       await rm(gitDir, { recursive: true, force: true });
     }
-    const ref = `refs/heads/${String(record.branch)}`;
-    if (new_branch && record.base && (await resolveCommit(repo.git, ref)) === record.base.commit) {
-      await deleteRef(repo.git, ref, record.base.commit);
-    }
+    if (new_branch) await deleteUnusedBranch(repo, record);
     tx.ledger.worktrees = tx.ledger.worktrees.filter((other) => other !== record);
   } catch {
     if (record.operation) record.operation.holder = null;
@@ -142,58 +160,82 @@ export async function undoRegistration(
   tx.save();
 }
 
-function proposeName(
-  ledger: Ledger,
-  { request, start, config }: { request: CreateRequest; start: StartPoint; config: Config },
-  live: readonly WorktreeFacts[],
-  branches: readonly string[],
-): string {
-  const task = request.taskId === undefined ? undefined : findTask(ledger, request.taskId);
-  if (task) {
-    // Asked again, a task gets its own worktree, or the offer to continue on its earlier branch.
-    const own =
-      worktreeOfTask(ledger, task.id) ??
-      ledger.worktrees.findLast(
-        ({ task_id, operation, name }) =>
-          operation?.details.task_id === task.id ||
-          (task_id === task.id && !live.some((it) => it.name === name)),
-      );
-    if (own) return own.name;
-  }
-  const subject = task?.subject ?? request.newTask?.subject;
-  const fromBranch =
-    start.existingBranch && nameFromBranch(start.existingBranch, config.branchPrefix);
-  if (fromBranch) return fromBranch;
-  if (subject === undefined && !request.ephemeral && !start.existingBranch) {
-    throw invalid("name_needed", t("Give the worktree a name or a task."));
-  }
-  const proposed =
-    subject === undefined
-      ? `work-${uniqueKey().slice(0, 6)}`
-      : (nameFromText(subject) ?? `task-${task?.id ?? ledger.next_task_id}`);
-  const taken = new Set([...live.map((it) => it.name), ...branches].map((it) => it.toLowerCase()));
-  return firstFreeName(
-    proposed,
-    (name) => taken.has(name) || taken.has(branchFor(name, config.branchPrefix).toLowerCase()),
+async function deleteUnusedBranch(
+  repo: Repository,
+  { branch, base }: WorktreeRecord,
+): Promise<void> {
+  const ref = `refs/heads/${String(branch)}`;
+  const [tip, checkouts] = await Promise.all([
+    resolveCommit(repo.git, ref),
+    listGitWorktrees(repo.git),
+  ]);
+  if (tip === base?.commit && !checkouts.some((it) => it.branch === branch))
+    await deleteRef(repo.git, ref, tip);
+}
+
+async function track(repo: Repository, branch: string, upstream: string): Promise<void> {
+  const remote = upstream.slice("refs/remotes/".length, -branch.length - 1);
+  // `branch --track` refuses in a single-branch clone, and in a bare one.
+  await retryingRaces(() => repo.git.run(["config", `branch.${branch}.remote`, remote]));
+  await retryingRaces(() =>
+    repo.git.run(["config", `branch.${branch}.merge`, `refs/heads/${branch}`]),
   );
 }
 
-function checkSameRequest(
-  existing: WorktreeFacts,
-  request: CreateRequest,
-  start: StartPoint,
-): void {
+/** Code that starts from an untrusted pull request is as much a stranger's. */
+function pullRequestOf(
+  all: readonly WorktreeFacts[],
+  { start, request }: CreationPlan,
+): WorktreeRecord["pull_request"] {
+  const from = start.existingBranch ?? start.parentBranch;
+  const source = all.findLast(({ branch, head, record }) => {
+    const isItsCommit = [head, record.base?.commit].includes(start.base.commit);
+    return record.pull_request && (from ? branch === from : isItsCommit);
+  })?.record;
+  const number =
+    start.pullRequest ?? (source && isUntrusted(source) ? source.pull_request?.number : undefined);
+  return number === undefined ? null : { number, trusted: request.trust ?? false };
+}
+
+async function targetOf(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+  branch: string,
+  { start, config }: CreationPlan,
+): Promise<string | null> {
+  const parents = all.filter(
+    (it) => !it.record.foreign && it.record.target && it.branch === start.parentBranch,
+  );
+  const parent = parents.findLast(({ record }) => record.status !== "removed") ?? parents.at(-1);
+  return (
+    firstTarget(branch, config.target, parent?.record.target, start.parentBranch) ??
+    firstTarget(branch, await defaultBranch(repo))
+  );
+}
+
+function checkSameRequest(existing: WorktreeFacts, { request, start, sparse }: CreationPlan): void {
   const { record, name, path } = existing;
+  const namesBase = request.from !== undefined || request.fresh || request.fromTask !== undefined;
+  // A branch may have moved since the first request; an expression must still give the same commit.
+  const sameBase = start.parentBranch
+    ? start.base.ref === record.base?.ref
+    : start.base.commit === record.base?.commit;
   const same =
     !request.newTask &&
     (request.taskId === undefined || request.taskId === record.task_id) &&
-    (request.from === undefined || start.base.ref === record.base?.ref) &&
-    (request.branch === undefined || start.existingBranch === existing.branch) &&
+    (!namesBase || sameBase) &&
+    (start.existingBranch === undefined || start.existingBranch === existing.branch) &&
+    (start.pullRequest === undefined || start.pullRequest === record.pull_request?.number) &&
+    (!request.withChanges || record.with_changes) &&
+    (request.sparse === undefined || sparse.join("\0") === (record.sparse ?? []).join("\0")) &&
     (!request.ephemeral || record.ephemeral);
   if (same) return;
   throw refused(
     "name_taken",
     t('A worktree "{0}" already exists with another base, branch or task: {1}', name, path),
-    { hint: `Choose another name, or: wtask enter ${name}`, details: { path } },
+    {
+      hint: `Choose another name, or: wtask enter ${shellWord(name)}`,
+      details: { path },
+    },
   );
 }

@@ -7,10 +7,14 @@ export const setupFields = {
   setup: unset(
     z.object({
       state: z.enum(["pending", "running", "done", "failed", "cancelled"]),
-      /** The command that is running or has failed. */
+      /** The command that is running or has failed; null while files are provided. */
       step: unset(z.string()),
     }),
   ),
+  /** The folders that were asked for at creation; null for a full checkout. */
+  sparse: unset(z.array(z.string())),
+  /** It was created with a copy of another checkout's uncommitted changes. */
+  with_changes: z._default(z.boolean(), false),
   /** Set for a stranger's code: a pull request, and whatever was started from an untrusted one. */
   pull_request: unset(z.object({ number: z.int(), trusted: z.boolean() })),
 };

@@ -1,0 +1,129 @@
+import { Option, type Command } from "commander";
+import type { PendingApproval, SetupOptions, Worktree, WorktreeManager } from "../../core/manager";
+import type { Controls } from "../../core/shared/controls";
+import { describeSettings } from "../../core/shared/describe-settings";
+import { hasErrorCode, refused, toWtaskError } from "../../core/shared/errors";
+import { printable, shellWord } from "../../core/shared/text";
+import { repeated } from "../arguments";
+import type { Session } from "../session";
+
+export function addSetupCommands(program: Command, session: Session): void {
+  program
+    .command("setup [name]")
+    .description("copy the files that a worktree lacks, and run the setup commands")
+    .option("--trust", "trust this pull request's code")
+    .addOption(new Option("--include-glob <glob>").argParser(repeated(String)).hideHelp())
+    .action(
+      async (name: string | undefined, options: { trust?: boolean; includeGlob?: string[] }) => {
+        const manager = await session.open();
+        const setup = { trust: options.trust, includeGlobs: options.includeGlob };
+        const worktree = await runSetup(
+          session,
+          manager,
+          await manager.worktrees.get(name),
+          session.controls(),
+          setup,
+        );
+        if (worktree)
+          session.print(worktree, () =>
+            worktree.setup?.state === "done" ? printable(`${worktree.name} is ready.`) : "",
+          );
+      },
+    );
+
+  program
+    .command("approve")
+    .description("review and approve what the repository's configuration would run")
+    .option("--yes", "approve without asking")
+    .action(async ({ yes }: { yes?: boolean }) => {
+      const { setup } = await session.open();
+      const pending = setup.pendingApproval();
+      if (pending) {
+        if (yes || !session.canPrompt) session.note(describePending(pending));
+        if (!yes && !(await askApproval(session, pending))) {
+          throw refused("approval_needed", "Nothing was approved.", {
+            hint: "wtask approve --yes",
+            details: { ...pending },
+          });
+        }
+        await setup.approve(pending);
+      }
+      session.print({ approved: pending?.settings ?? {}, files: pending?.files ?? [] }, () =>
+        pending ? "Approved." : "Nothing waits for approval.",
+      );
+    });
+
+  program
+    .command("init")
+    .description("write a .wtask.json for the team, from the lock files and ignored .env files")
+    .action(async () => {
+      const { path, include, setup } = await (await session.open()).setup.init();
+      session.print({ path, include, setup }, () =>
+        [
+          printable(`Wrote ${path}. Commit it to share it.`),
+          ...describeSettings({ include, setup }),
+        ].join("\n"),
+      );
+    });
+
+  program
+    .command("env [name]")
+    .description("print a worktree's variables, as lines that a shell can read")
+    .action(async (name: string | undefined) => {
+      const manager = await session.open();
+      const variables = await manager.setup.variables(name ?? (await manager.worktrees.get()).path);
+      if (manager.setup.pendingApproval()?.settings.env) {
+        session.warn(
+          "The repository's variables are left out until you approve them: wtask approve",
+        );
+      }
+      session.print(variables, () =>
+        Object.entries(variables)
+          .map(([key, value]) => `export ${key}=${shellWord(value)}`)
+          .join("\n"),
+      );
+    });
+}
+
+/** Runs setup. If a step fails, it reports that with the worktree beside it, and returns null. */
+export async function runSetup(
+  session: Session,
+  manager: WorktreeManager,
+  { name, path, pull_request }: Worktree,
+  controls: Controls,
+  options: SetupOptions,
+): Promise<Worktree | null> {
+  const pending =
+    pull_request?.trusted === false && !options.trust ? null : manager.setup.pendingApproval();
+  if (pending && (await askApproval(session, pending))) await manager.setup.approve(pending);
+  try {
+    const { skipped, ...worktree } = await manager.setup.run(path, controls, options);
+    const word = shellWord(name);
+    if (skipped === "unapproved") {
+      session.warn(
+        `Setup was skipped, as it is not approved yet. To review and run it: wtask approve && wtask setup ${word}`,
+      );
+    } else if (skipped === "untrusted") {
+      session.warn(
+        `A pull request gets no ignored files and no setup until you trust it: wtask setup ${word} --trust`,
+      );
+    }
+    return worktree;
+  } catch (error) {
+    if (!hasErrorCode(error, "setup_failed", "cancelled")) throw error;
+    session.note(`The worktree is at ${path}`);
+    session.fail(toWtaskError(error), { worktree: await manager.worktrees.get(path) });
+    session.exitCode = 1;
+    return null;
+  }
+}
+
+async function askApproval(session: Session, pending: PendingApproval): Promise<boolean> {
+  if (!session.canPrompt) return false;
+  session.note(describePending(pending));
+  return session.confirm("Approve this, until it changes?");
+}
+
+function describePending({ files, settings }: PendingApproval): string {
+  return [`From ${files.map(printable).join(" and ")}:`, ...describeSettings(settings)].join("\n");
+}
