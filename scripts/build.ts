@@ -1,5 +1,6 @@
 import { build, type BuildOptions } from "esbuild";
-import { existsSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { runScript } from "./project";
 import { writeThirdPartyNotices } from "./third-party-notices";
 
@@ -19,6 +20,12 @@ const bundles: BuildOptions[] = [
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] },
   {
     entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/cli-main.js",
+    // The launcher runs it as a plain script, which has no `import()`.
+    supported: { "dynamic-import": false },
+  },
+  {
+    entryPoints: ["src/cli/launch.ts"],
     outfile: "dist/cli.js",
     banner: { js: "#!/usr/bin/env node" },
   },
@@ -32,4 +39,7 @@ runScript(async () => {
       .map((bundle) => build({ ...common, ...bundle })),
   );
   writeThirdPartyNotices();
+  for (const name of readdirSync("dist")) if (name.endsWith(".cache")) rmSync(`dist/${name}`);
+  // The first run fills the launcher's cache, even where it finds no repository to list.
+  spawnSync(process.execPath, ["dist/cli.js", "list"]);
 });

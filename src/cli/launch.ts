@@ -1,0 +1,30 @@
+// The `wtask` script. Compiling would take a quarter of a short command's time, so it runs the real
+// bundle from code that the first run compiled. Node has such a cache of its own only from 22.1 on.
+import { accessSync, chmodSync, constants, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
+import { ifPresent, writeAtomically } from "../core/shared/files";
+
+type Bundle = (load: NodeJS.Require, filename: string, folder: string) => void;
+
+const bundle = join(__dirname, "cli-main.js");
+const { size, ctimeMs } = statSync(bundle);
+// Of the source, V8 checks only the length.
+const cache = `${bundle}.${[process.version, process.arch, size, ctimeMs].join("-")}.cache`;
+const cachedData = ifPresent(() => readFileSync(cache)) ?? undefined;
+const source = `(function (require, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`;
+const script = new Script(source, { filename: bundle, cachedData });
+
+if (!cachedData) process.once("exit", keepCompiledCode);
+(script.runInThisContext() as Bundle)(require, __filename, __dirname);
+
+function keepCompiledCode(): void {
+  try {
+    accessSync(__dirname, constants.W_OK);
+    writeAtomically(cache, script.createCachedData());
+    // Whatever the umask: every user of this installation reads it.
+    chmodSync(cache, 0o644);
+  } catch {
+    // Where the installation is read-only, each run compiles what it needs.
+  }
+}
