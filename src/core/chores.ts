@@ -5,6 +5,7 @@ import { toWtaskError } from "./shared/errors";
 import { refreshFreshIndexes } from "./spare/fresh-index";
 import { keepSpare } from "./spare/keep-spare";
 import { spawnCli } from "./spawn-cli";
+import { expireDeletedBranches } from "./upkeep/deleted-branches";
 
 /** Work that nobody waits for. Two processes may run the same chore at once. */
 export interface Chore {
@@ -15,7 +16,7 @@ export interface Chore {
 }
 
 /** The quick ones first. */
-const CHORES: Chore[] = [refreshFreshIndexes, trashChore, keepSpare];
+const CHORES: Chore[] = [expireDeletedBranches, refreshFreshIndexes, trashChore, keepSpare];
 
 /** Starts `wtask chores` at low priority, if anything is due, and does not wait for it. */
 export function startDueChores(repo: Repository): void {

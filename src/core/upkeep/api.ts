@@ -1,1 +1,13 @@
+export { breakLease, type BrokenLease } from "./break-lease";
+export { deleteBranch, planBranchDeletion, restoreBranch } from "./delete-branch";
+export type { BranchDeletion } from "./delete-branch";
+export { doctor, type DoctorProblem, type DoctorReport } from "./doctor";
+export { fetchTargets } from "./fetch-targets";
 export { checkIntegrated, integratedStates, type IntegratedState } from "./integrated";
+export { lock, unlock } from "./locking";
+export { move, nameProblem, rename } from "./move";
+export { repair, type RepairResult } from "./repair";
+export { clean, surveyCleanup, type RatedEntry } from "./clean";
+export { measureSizes, type CleanupEntry, type CleanupResult } from "./cleanup-entry";
+export { prune, type PruneOptions } from "./prune";
+export { sweep, type SweepOptions } from "./sweep";

@@ -1,9 +1,8 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { readGitConfig } from "../git/config";
 import { patchIds, touchedFiles } from "../git/patch-id";
 import type { Git } from "../git/runner";
+import { withScratchStore } from "../integration/scratch-store";
+import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 
 export type Equivalence = "squashed" | "rebased";
@@ -13,13 +12,16 @@ const MAX_TRIAL_MERGES = 3;
 
 /** How the target got the work of a tip that is not its ancestor, or null if it lacks some. */
 export async function findEquivalent(
-  git: Git,
-  commonDir: string,
+  repo: Repository,
   head: string,
   target: string,
 ): Promise<Equivalence | null> {
   try {
-    return await search(git.withEnv({ GIT_NO_LAZY_FETCH: "1" }), commonDir, head, target);
+    return await search(
+      { ...repo, git: repo.git.withEnv({ GIT_NO_LAZY_FETCH: "1" }) },
+      head,
+      target,
+    );
   } catch (error) {
     // A partial clone lacks the files that would prove it.
     if (/lazy fetching disabled|promisor remote/.test(toWtaskError(error).message)) return null;
@@ -27,12 +29,8 @@ export async function findEquivalent(
   }
 }
 
-async function search(
-  git: Git,
-  commonDir: string,
-  head: string,
-  target: string,
-): Promise<Equivalence | null> {
+async function search(repo: Repository, head: string, target: string): Promise<Equivalence | null> {
+  const { git } = repo;
   const [fork, own] = await Promise.all([
     git.text(["merge-base", head, target], { expect: [0, 1] }),
     git.lines(["rev-list", "--parents", head, `^${target}`, "--"]),
@@ -51,7 +49,7 @@ async function search(
   if (wholeFiles.length === 0 && latestMerge && own[0]?.startsWith(latestMerge)) {
     // It has merged the target and is left with nothing else, so judge what it was before that.
     const before = await git.text(["rev-parse", `${latestMerge}^`]);
-    return search(git, commonDir, before, target);
+    return search(repo, before, target);
   }
 
   const later = await commitsTouching(git, [wholeFiles, ...ownFiles.values()], head, target);
@@ -65,7 +63,7 @@ async function search(
   // Commits that cancel out add nothing to any target, but that does not integrate them.
   if (wholeFiles.length === 0) return null;
   const moments = new Set([target, ...likeWhole.slice(0, MAX_TRIAL_MERGES)]);
-  if (await addsNothingToAny(git, commonDir, head, moments)) return "squashed";
+  if (await addsNothingToAny(repo, head, moments)) return "squashed";
   if (likeWhole.length <= MAX_TRIAL_MERGES) return null;
   const [[id], ids] = await Promise.all([
     patchIds(git, [whole]),
@@ -116,33 +114,25 @@ async function addOwnChanges(git: Git, merges: readonly string[]): Promise<boole
 }
 
 async function addsNothingToAny(
-  git: Git,
-  commonDir: string,
+  repo: Repository,
   head: string,
   moments: Iterable<string>,
 ): Promise<boolean> {
   // A driver such as `merge=ours` drops the branch's side, which would look like nothing to add.
-  const drivers = [...(await readGitConfig(git, "^merge\\..*\\.driver$")).keys()];
+  const drivers = [...(await readGitConfig(repo.git, "^merge\\..*\\.driver$")).keys()];
   const settings = drivers.flatMap((key) => ["-c", `${key}=false`]);
-  const scratch = await mkdtemp(join(tmpdir(), "wtask-objects-"));
-  const env = {
-    GIT_OBJECT_DIRECTORY: scratch,
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, "objects")),
-  };
-  try {
+  return withScratchStore(repo, async ({ git }) => {
     for (const moment of moments) {
       const merge = [...settings, "merge-tree", "--write-tree", "--no-messages", moment, head];
       const [merged, tree] = await Promise.all([
-        git.text(merge, { env, expect: [0, 1] }),
+        git.text(merge, { expect: [0, 1] }),
         git.text(["rev-parse", `${moment}^{tree}`]),
       ]);
       // After a conflict, more lines follow the tree.
       if (merged === tree) return true;
     }
     return false;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 function asChanges(commits: readonly string[]): { commit: string }[] {

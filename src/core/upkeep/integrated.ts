@@ -83,10 +83,11 @@ async function checkOnce(
 }
 
 async function compare(
-  { git, commonDir }: Repository,
+  repo: Repository,
   tip: BranchTip & { head: string },
   refs: readonly Ref[],
 ): Promise<IntegratedState> {
+  const { git } = repo;
   const { head, base } = tip;
   if (refs.length === 0) {
     const since = base ? [`^${base.commit}`] : [];
@@ -101,7 +102,7 @@ async function compare(
   const holder = copies.find(({ ahead }) => ahead === 0);
   if (holder) return (await hasOwnCommits(git, tip, holder.commit)) ? found("merged", holder) : NEW;
   for (const copy of copies) {
-    const how = await findEquivalent(git, commonDir, head, copy.commit);
+    const how = await findEquivalent(repo, head, copy.commit);
     if (how) return found(how, copy);
   }
   return unmerged(Math.min(...copies.map(({ ahead }) => ahead)));

@@ -30,7 +30,7 @@ export async function hasOwnCommits(
 }
 
 /** A worktree on an existing branch or a pull request starts with work of its own. */
-function continuesItsBase({ base, branch }: BranchTip): boolean {
+export function continuesItsBase({ base, branch }: BranchTip): boolean {
   const ref = `/${base?.ref ?? ""}`;
   return ref.endsWith(`/${branch ?? ""}`) || /\/(pull|merge-requests)\/\d+/.test(ref);
 }

@@ -1,0 +1,40 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { listRegistrations } from "../git/worktree-links";
+import type { Repository } from "../repository";
+import { exists, listIfPresent } from "../shared/files";
+import { t } from "../shared/text";
+import { readLock } from "../store/lock";
+import type { Finding } from "./finding";
+
+/** A draft that is being written is renamed well within this time. */
+const SETTLE_MS = 300;
+const DRAFT = /\.[0-9a-f]{12}\.tmp$/;
+
+/** A dead holder's lock needs no word: the next write takes it over. */
+export function checkRepositoryLock({ store }: Repository): Finding[] {
+  const claim = readLock(store.lockPath);
+  if (!claim?.holder || claim.liveness !== "unknown") return [];
+  const { pid, host } = claim.holder;
+  const message = t(
+    "Process {0} on {1} holds the repository's lock, and cannot be checked from here.",
+    pid,
+    host,
+  );
+  return [{ code: "lock_unchecked", message, hint: "If it has ended: wtask lease break" }];
+}
+
+export async function checkTemporaryFiles({ store, commonDir }: Repository): Promise<Finding[]> {
+  const inside = (folder: string): string[] => listIfPresent(folder).map((it) => join(folder, it));
+  const ours = inside(store.folder);
+  const gitDirs = listRegistrations(commonDir).map(({ gitDir }) => gitDir);
+  const drafts = [...ours, ...[...ours, ...gitDirs].flatMap(inside)].filter((it) => DRAFT.test(it));
+  if (drafts.length > 0) await sleep(SETTLE_MS);
+  return drafts.filter(exists).map((path) => ({
+    code: "temporary_file",
+    message: t("An interrupted write left the temporary file {0}.", path),
+    path,
+    fix: () => store.locked(() => rm(path, { recursive: true, force: true })),
+  }));
+}

@@ -1,0 +1,113 @@
+import { recoverIntegration } from "../integration/operation";
+import { recoverRemoval } from "../removal/recover";
+import type { Repository } from "../repository";
+import { samePath } from "../shared/paths";
+import { shellWord, t } from "../shared/text";
+import { livenessOf } from "../store/holder";
+import { liveLeases } from "../store/leases";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import type { Finding } from "./finding";
+import { recoverMove } from "./move-steps";
+import { folderOf, isDisconnected, isReplaced, repair } from "./repair";
+
+type Recovery = (repo: Repository, facts: WorktreeFacts) => Promise<unknown>;
+
+const RECOVERIES: Record<string, Recovery | undefined> = {
+  remove: recoverRemoval,
+  restore: recoverRemoval,
+  move: recoverMove,
+  integrate: recoverIntegration,
+};
+
+export async function checkOperations(repo: Repository): Promise<Finding[]> {
+  return (await surveyWorktrees(repo))
+    .filter(({ health }) => health === "partial")
+    .map((facts) => {
+      const { name, record } = facts;
+      if (!record.operation) {
+        const message = t('Git did not finish checking out "{0}", and left it locked.', name);
+        const hint = `If git is no longer running: wtask unlock ${shellWord(name)}, then wtask remove ${shellWord(name)}`;
+        return about(facts, { code: "checkout_interrupted", message, hint });
+      }
+      const recover = RECOVERIES[record.operation.kind];
+      return about(facts, {
+        code: "operation_interrupted",
+        message: t('An operation on "{0}" was interrupted: {1}.', name, record.operation.kind),
+        fix: recover && (() => recover(repo, facts)),
+      });
+    });
+}
+
+export async function checkWorktrees(repo: Repository): Promise<Finding[]> {
+  const all = await surveyWorktrees(repo);
+  const leases = liveLeases(repo.store);
+  return all.flatMap((facts) => {
+    const { name, path, head, branch, record } = facts;
+    const findings = isDisconnected(facts) ? [explainDisconnection(repo, all, facts)] : [];
+    const holders = leases.filter((it) => samePath(it.path, path)).map(({ holder }) => holder);
+    const unchecked = [record.operation?.holder, ...(facts.gitDir ? holders : [])].find(
+      (holder) => holder && livenessOf(holder) === "unknown",
+    );
+    if (unchecked) {
+      const { pid, host } = unchecked;
+      findings.push({
+        code: "lease_unchecked",
+        message: t(
+          '"{0}" is in use by process {1} on {2}, which cannot be checked from here.',
+          name,
+          pid,
+          host,
+        ),
+        hint: `If it has ended: wtask lease break ${shellWord(name)}`,
+      });
+    }
+    if (facts.health === "ok" && facts.gitDir && !head && record.head && branch === record.branch) {
+      findings.push({
+        code: "branch_gone",
+        message: t('The branch of "{0}" was deleted. It was last seen at {1}.', name, record.head),
+        hint: `git branch ${shellWord(String(branch))} ${record.head}`,
+      });
+    }
+    return findings.map((finding) => about(facts, finding));
+  });
+}
+
+function explainDisconnection(
+  repo: Repository,
+  all: WorktreeFacts[],
+  facts: WorktreeFacts,
+): Finding {
+  const { name, path, gitDir, health } = facts;
+  const folder = folderOf(repo, all, facts);
+  if (folder) {
+    const fix = (): Promise<unknown> => repair(repo, folder);
+    if (!samePath(folder, path)) {
+      return { code: "folder_moved", message: t('"{0}" was moved to {1}.', name, folder), fix };
+    }
+    const message = gitDir
+      ? t('"{0}" has lost its link to the repository.', name)
+      : t('Git has forgotten "{0}", but its files are still in {1}.', name, path);
+    return { code: "link_lost", message, fix };
+  }
+  const hint = `If it was moved: wtask repair NEW-PATH. If it is gone for good: wtask prune ${shellWord(name)} --apply`;
+  if (health === "missing") {
+    const message = isReplaced(all, facts)
+      ? t('"{0}" was removed with git, and another worktree is now at {1}.', name, path)
+      : t('The folder of "{0}" is missing: {1}', name, path);
+    return { code: "folder_missing", message, hint };
+  }
+  const message = t(
+    'The folder of "{0}" is empty, or belongs to another repository: {1}',
+    name,
+    path,
+  );
+  return {
+    code: "folder_replaced",
+    message,
+    hint: `Once that folder is out of the way: wtask prune ${shellWord(name)} --apply. If the worktree was moved: wtask repair NEW-PATH`,
+  };
+}
+
+function about({ name, path }: WorktreeFacts, finding: Finding): Finding {
+  return { worktree: name, path, ...finding };
+}

@@ -1,0 +1,163 @@
+import { join } from "node:path";
+import { createBranch, deleteRef } from "../git/refs";
+import { resolveCommit } from "../git/rev-parse";
+import type { Repository } from "../repository";
+import { invalid, refused } from "../shared/errors";
+import { readTextIfPresent } from "../shared/files";
+import { shellWord, t } from "../shared/text";
+import { now } from "../shared/time";
+import { checkBranchNotInUse } from "../worktrees/availability";
+import { findRemoved, findWorktree } from "../worktrees/find";
+import { eventOf } from "../worktrees/records";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { describeWorktree, type Worktree } from "../worktrees/worktree";
+import { forgetDeleted, listDeleted, rememberDeleted } from "./deleted-branches";
+import { checkIntegrated, type IntegratedState } from "./integrated";
+import { targetBranches } from "./target-branches";
+
+export interface BranchDeletion {
+  worktree: Worktree;
+  branch: string;
+  commit: string;
+  integrated: IntegratedState;
+  /** The subjects of the newest commits that deleting would discard. Empty if it is free. */
+  at_risk: string[];
+}
+
+const MAX_LISTED_COMMITS = 20;
+
+/** What deleting a removed worktree's branch would lose. Refuses what no approval allows. */
+export async function planBranchDeletion(repo: Repository, name: string): Promise<BranchDeletion> {
+  const all = await surveyWorktrees(repo);
+  const facts = requireRemoved(findWorktree(repo, all, name));
+  const { branch } = facts;
+  const commit = branch && (await resolveCommit(repo.git, `refs/heads/${branch}`));
+  if (!branch || !commit) throw invalid("no_branch", t('"{0}" has no branch left.', facts.name));
+  await checkDeletable(repo, all, branch);
+
+  const worktree = await describeWorktree(repo, facts);
+  const integrated = await checkIntegrated(repo, { ...worktree, head: commit });
+  const at_risk = await commitsAtRisk(repo, { worktree, branch, commit, integrated });
+  return { worktree, branch, commit, integrated, at_risk };
+}
+
+/** Stops if the branch has moved since the plan. `restoreBranch` undoes it. */
+export async function deleteBranch(
+  repo: Repository,
+  plan: BranchDeletion,
+  { discard = false } = {},
+): Promise<Worktree> {
+  const { worktree, branch, commit, at_risk } = plan;
+  if (at_risk.length > 0 && !discard) {
+    throw refused(
+      "branch_not_integrated",
+      t('The branch "{0}" has work that is not merged:\n{1}', branch, at_risk.join("\n")),
+      {
+        hint: `If it was merged on the remote: wtask delete-branch ${shellWord(worktree.name)} --fetch. To delete it anyway, add --discard.`,
+        details: { branch, commit, at_risk },
+      },
+    );
+  }
+  await repo.store.transact(async (tx) => {
+    const all = await surveyWorktrees(repo, tx.ledger);
+    const { record } = requireRemoved(findWorktree(repo, all, worktree.key ?? worktree.name));
+    await checkDeletable(repo, all, branch);
+    if ((await resolveCommit(repo.git, `refs/heads/${branch}`)) !== commit) {
+      throw refused("branch_moved", t('The branch "{0}" has changed meanwhile.', branch));
+    }
+    const settings = await readSettings(repo, branch);
+    await rememberDeleted(repo, { key: record.key, branch, commit, settings, at: now() });
+    await deleteRef(repo.git, `refs/heads/${branch}`, commit);
+    tx.emit("branch.deleted", { ...eventOf(record), branch, commit, discarded: at_risk });
+    tx.save();
+    // Left behind, its upstream would pass to the next branch of that name.
+    if (settings.length > 0) await repo.git.run(["config", "--remove-section", `branch.${branch}`]);
+  });
+  return worktree;
+}
+
+export async function restoreBranch(repo: Repository, name: string): Promise<Worktree> {
+  const restored = await repo.store.transact(async (tx) => {
+    const all = await surveyWorktrees(repo, tx.ledger);
+    const facts = findRemoved(repo, all, name) ?? findWorktree(repo, all, name);
+    const deleted = listDeleted(repo).findLast(({ key }) => key === facts.record.key);
+    if (!deleted) {
+      throw invalid("no_deleted_branch", t('No deleted branch of "{0}" is kept.', facts.name));
+    }
+    const { branch, commit, settings } = deleted;
+    const present = await resolveCommit(repo.git, `refs/heads/${branch}`);
+    if (present !== null && present !== commit) {
+      throw refused(
+        "branch_exists",
+        t('Another branch is now called "{0}". The deleted one was at {1}.', branch, commit),
+        { hint: `git branch NEW-NAME ${commit}`, details: { branch, commit } },
+      );
+    }
+    if (present === null) await createBranch(repo.git, branch, commit);
+    if ((await readSettings(repo, branch)).length === 0) {
+      for (const setting of settings) await repo.git.run(["config", "--add", "--", ...setting]);
+    }
+    await forgetDeleted(repo, deleted);
+    tx.emit("branch.restored", { ...eventOf(facts.record), branch, commit });
+    return facts;
+  });
+  return describeWorktree(repo, restored);
+}
+
+async function commitsAtRisk(
+  repo: Repository,
+  { worktree, branch, commit, integrated }: Omit<BranchDeletion, "at_risk">,
+): Promise<string[]> {
+  if (integrated.state === "integrated") return [];
+  const log = ["log", "--no-show-signature", "--format=%h %s", `--max-count=${MAX_LISTED_COMMITS}`];
+  // A branch with no commits of its own can still be the last to hold those that it started from.
+  const others = [`--exclude=${branch}`, "--branches", "--tags", "--remotes"];
+  const target = worktree.target === null ? [] : [`refs/heads/${worktree.target}`];
+  const holders = integrated.state === "new" ? others : target;
+  const newest =
+    integrated.state === "new"
+      ? []
+      : [`--max-count=${Math.min(integrated.commits, MAX_LISTED_COMMITS)}`];
+  return repo.git.lines([...log, ...newest, "--ignore-missing", commit, "--not", ...holders, "--"]);
+}
+
+function requireRemoved(facts: WorktreeFacts): WorktreeFacts {
+  if (facts.record.status === "removed" && !facts.record.operation) return facts;
+  throw refused("branch_in_use", t('Remove "{0}" before deleting its branch.', facts.name), {
+    hint: `wtask remove ${shellWord(facts.name)}`,
+  });
+}
+
+/** While a rebase or a bisection has detached HEAD, these files name the branch that it is for. */
+const PAUSED_ON = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
+
+async function checkDeletable(
+  repo: Repository,
+  all: WorktreeFacts[],
+  branch: string,
+): Promise<void> {
+  const isPausedOn = ({ gitDir }: WorktreeFacts): boolean =>
+    gitDir !== null &&
+    PAUSED_ON.some((file) =>
+      [branch, `refs/heads/${branch}`].includes(
+        readTextIfPresent(join(gitDir, file))?.trim() ?? "",
+      ),
+    );
+  checkBranchNotInUse(
+    all.map((facts) => (isPausedOn(facts) ? { ...facts, branch } : facts)),
+    branch,
+  );
+  if ((await targetBranches(repo, all)).has(branch)) {
+    throw refused("branch_is_target", t('Other work is meant for the branch "{0}".', branch));
+  }
+}
+
+async function readSettings(repo: Repository, branch: string): Promise<[string, string][]> {
+  const entries = await repo.git.fields(["config", "--local", "--list", "-z"]);
+  return entries
+    .map((entry): [string, string] => {
+      const [key = "", ...value] = entry.split("\n");
+      return [key, value.join("\n")];
+    })
+    .filter(([key]) => key.slice(0, key.lastIndexOf(".")) === `branch.${branch}`);
+}

@@ -1,0 +1,12 @@
+/** One disagreement between git, the disk and the ledger. */
+export interface Finding {
+  code: string;
+  message: string;
+
+  worktree?: string;
+  path?: string | null;
+  /** What the user can do on the command line, where the choice is theirs. */
+  hint?: string;
+  /** Only what cannot lose work is done without asking. */
+  fix?: (() => Promise<unknown>) | null;
+}

@@ -1,0 +1,124 @@
+import { mkdirSync, rmdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as z from "zod/mini";
+import { createBranch } from "../git/refs";
+import { resolveCommit } from "../git/rev-parse";
+import { moveTree, settleMove, type TreeMove } from "../removal/disk/move-tree";
+import type { Repository } from "../repository";
+import { failed, toWtaskError } from "../shared/errors";
+import { exists, ifPresent } from "../shared/files";
+import { samePath } from "../shared/paths";
+import type { WorktreeRecord } from "../store/schema";
+import type { Transaction } from "../store/store";
+import { hideRoot } from "../worktrees/place";
+import { eventOf, recordByKey } from "../worktrees/records";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { relink } from "./relink";
+
+const intentSchema = z.object({
+  from: z.string(),
+  to: z.string(),
+  name: z.string(),
+  from_branch: z.nullable(z.string()),
+  branch: z.nullable(z.string()),
+});
+
+export type MoveIntent = z.infer<typeof intentSchema>;
+
+/** The steps after the intent is recorded. A failure is settled just as a crash is. */
+export async function carryOutMove(
+  repo: Repository,
+  key: string,
+  intent: MoveIntent,
+): Promise<void> {
+  try {
+    if (!samePath(intent.from, intent.to)) await transfer(key, intent);
+  } finally {
+    await settle(repo, key, intent).catch(async (error: unknown) => {
+      await repo.store.transact((tx) => {
+        const { operation } = recordByKey(tx.ledger, key);
+        if (operation) operation.holder = null;
+      });
+      const { code, message } = toWtaskError(error);
+      throw failed(code, message, { hint: "To finish the move: wtask doctor --fix" });
+    });
+  }
+}
+
+/** Finishes an interrupted move or rename if the folder has arrived, and else undoes it. */
+export function recoverMove(repo: Repository, { record }: WorktreeFacts): Promise<void> {
+  return settle(repo, record.key, intentSchema.parse(record.operation?.details));
+}
+
+async function transfer(key: string, intent: MoveIntent): Promise<void> {
+  mkdirSync(dirname(intent.to), { recursive: true });
+  // Windows does not rename over a folder, even an empty one.
+  ifPresent(() => rmdirSync(intent.to));
+  await moveTree(treeMove(key, intent));
+}
+
+async function settle(repo: Repository, key: string, intent: MoveIntent): Promise<void> {
+  const { from, to } = intent;
+  await settleMove(treeMove(key, intent));
+  const arrived = samePath(from, to) || (exists(join(to, ".git")) && !exists(join(from, ".git")));
+  await repo.store.transact(async (tx) => {
+    const record = recordByKey(tx.ledger, key);
+    if (record.operation?.kind !== "move") return;
+    if (arrived) await arrive(repo, tx, record, intent);
+    record.operation = null;
+  });
+}
+
+async function arrive(
+  repo: Repository,
+  tx: Transaction,
+  record: WorktreeRecord,
+  intent: MoveIntent,
+): Promise<void> {
+  const { from, to, name } = intent;
+  const facts = (await surveyWorktrees(repo, tx.ledger)).find((it) => it.record === record);
+  if (!samePath(from, to)) {
+    // If git has pruned it meanwhile, it shows as broken, and a repair registers it again.
+    if (facts?.gitDir) await relink(repo, to, facts.gitDir);
+    hideRoot(repo, to);
+    tx.emit("worktree.move", { ...eventOf(record), from, to });
+  }
+  const branch = await renameBranch(repo, record, intent);
+  if (name !== record.name) {
+    tx.emit("worktree.rename", { ...eventOf(record), worktree: name, from: record.name, branch });
+  }
+  for (const other of tx.ledger.worktrees) {
+    if (other.origin === from) other.origin = to;
+    if (other.target !== null && other.target === intent.from_branch) other.target = branch;
+  }
+  Object.assign(record, { name, path: to, branch });
+}
+
+async function renameBranch(
+  repo: Repository,
+  { head }: WorktreeRecord,
+  { from_branch: old, branch, to }: MoveIntent,
+): Promise<string | null> {
+  if (old === null || branch === null || old === branch) return branch;
+  const [before, after] = await Promise.all(
+    [old, branch].map((name) => resolveCommit(repo.git, `refs/heads/${name}`)),
+  );
+  if (before) {
+    // Somebody has taken the new name since it was checked.
+    if (after && old.toLowerCase() !== branch.toLowerCase()) return old;
+    await repo.git.run(["branch", "--move", "--", old, branch]);
+    return branch;
+  }
+  // Git deletes the old ref, writes the new one and then points HEAD at it; it may have died between.
+  if (!after && head) await createBranch(repo.git, branch, head);
+  const git = repo.git.inCheckout(to);
+  if ((await git.text(["branch", "--show-current"])) === old) {
+    await git.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+  }
+  return branch;
+}
+
+function treeMove(key: string, { from, to }: MoveIntent): TreeMove {
+  const aside = join(dirname(from), `.wtask-${key}.leaving`);
+  return { from, to, aside, draft: join(dirname(to), `.wtask-${key}.arriving`) };
+}

@@ -1,0 +1,111 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Repository } from "../repository";
+import { repairAttribution } from "../setup/attribution";
+import { invalid, refused } from "../shared/errors";
+import { ifPresent, listIfPresent } from "../shared/files";
+import { canonical, samePath } from "../shared/paths";
+import { t } from "../shared/text";
+import type { Transaction } from "../store/store";
+import { requireUsable } from "../worktrees/find";
+import { eventOf, recordOf } from "../worktrees/records";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { describeWorktrees, type Worktree } from "../worktrees/worktree";
+import { registerAgain } from "./register-again";
+import { relink } from "./relink";
+import { findMovedFolder, isFolderOf, isOwnedByAnother } from "./whereabouts";
+
+export interface RepairResult {
+  repaired: Worktree[];
+  /** Missing or broken ones whose folder was not found. */
+  remaining: Worktree[];
+}
+
+/** Reconnects every worktree whose folder can be found, or only the one that is now at `path`. */
+export async function repair(repo: Repository, path?: string): Promise<RepairResult> {
+  const repaired = await repo.store.transact(async (tx) => {
+    const all = await surveyWorktrees(repo, tx.ledger);
+    const folder = path === undefined ? undefined : canonical(resolve(repo.openedFrom, path));
+    const found = folder
+      ? ownerOf(all, folder).map((facts) => ({ facts, folder }))
+      : all.filter(isDisconnected).map((facts) => ({ facts, folder: folderOf(repo, all, facts) }));
+    const paths: string[] = [];
+    for (const { facts, folder } of found) {
+      if (!folder) continue;
+      await reconnect(repo, tx, facts, folder);
+      paths.push(folder);
+    }
+    return paths;
+  });
+  const all = (await surveyWorktrees(repo)).filter(({ record }) => record.status !== "removed");
+  const mended = all.filter(({ health, path }) => health === "ok" && repaired.includes(path));
+  for (const facts of mended) await repairAttribution(repo, requireUsable(facts));
+  return {
+    repaired: await describeWorktrees(repo, mended),
+    remaining: await describeWorktrees(repo, all.filter(isDisconnected)),
+  };
+}
+
+export function isDisconnected({ main, health }: WorktreeFacts): boolean {
+  return !main && (health === "missing" || health === "broken");
+}
+
+/** The folder that a disconnected worktree can be tied to without asking, or null. */
+export function folderOf(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+  facts: WorktreeFacts,
+): string | null {
+  const { path } = facts;
+  if (isFolderOf(facts, path) && !isReplaced(all, facts)) return path;
+  const moved = findMovedFolder(repo, facts);
+  if (moved && !all.some((it) => it.health === "ok" && it.gitDir && samePath(it.path, moved))) {
+    return moved;
+  }
+  // An empty folder is what an unplugged disk leaves.
+  return listIfPresent(path).length > 0 && !isOwnedByAnother(path) ? path : null;
+}
+
+/** Git has forgotten it, and has another worktree at its path. */
+export function isReplaced(all: readonly WorktreeFacts[], facts: WorktreeFacts): boolean {
+  return !facts.gitDir && all.some(({ gitDir, path }) => gitDir && samePath(path, facts.path));
+}
+
+/** Empty if the folder needs no repair. */
+function ownerOf(all: readonly WorktreeFacts[], folder: string): WorktreeFacts[] {
+  if (!ifPresent(() => statSync(folder))?.isDirectory()) {
+    throw invalid("folder_missing", t("The folder {0} does not exist.", folder));
+  }
+  const live = all.filter(({ record }) => record.status !== "removed");
+  const here = live.filter(({ path }) => samePath(path, folder));
+  if (here.some(({ health }) => health === "ok")) return [];
+  const owner = live.find((facts) => !facts.main && isFolderOf(facts, folder)) ?? here[0];
+  if (!owner || (!isFolderOf(owner, folder) && isOwnedByAnother(folder))) {
+    throw invalid("not_a_worktree", t("{0} is not a worktree of this repository.", folder));
+  }
+  if (owner.health === "ok") {
+    throw refused(
+      "worktree_copied",
+      t('{0} is a copy of "{1}", which is still at {2}.', folder, owner.name, owner.path),
+    );
+  }
+  if (!isDisconnected(owner)) {
+    throw refused("worktree_unhealthy", t('An operation on "{0}" was interrupted.', owner.name), {
+      hint: "wtask doctor --fix",
+    });
+  }
+  return [owner];
+}
+
+async function reconnect(
+  repo: Repository,
+  tx: Transaction,
+  facts: WorktreeFacts,
+  folder: string,
+): Promise<void> {
+  if (facts.gitDir) await relink(repo, folder, facts.gitDir);
+  else await registerAgain(repo, facts, folder);
+  if (facts.record.key) recordOf(tx, { ...facts, path: folder });
+  tx.emit("worktree.repair", { ...eventOf(facts.record), from: facts.path, to: folder });
+  tx.save();
+}

@@ -1,0 +1,14 @@
+import { readConfig } from "../config/read-config";
+import type { Repository } from "../repository";
+import type { WorktreeFacts } from "../worktrees/survey";
+import { defaultBranch } from "../worktrees/target";
+
+/** The default branch and every branch that work is meant for. These are never finished work. */
+export async function targetBranches(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+): Promise<Set<string>> {
+  const recorded = all.flatMap(({ record }) => (record.status === "removed" ? [] : record.target));
+  const names = [await defaultBranch(repo), readConfig(repo).target, ...recorded];
+  return new Set(names.filter((name) => typeof name === "string"));
+}

@@ -1,0 +1,75 @@
+import { basename, dirname, join, sep } from "node:path";
+import { readConfig } from "../config/read-config";
+import { listRegistrations, readGitLink } from "../git/worktree-links";
+import type { Repository } from "../repository";
+import { exists, listIfPresent, readTextIfPresent } from "../shared/files";
+import { canonical, samePath } from "../shared/paths";
+import { worktreeRoot } from "../worktrees/place";
+import { KEY_FILE, type WorktreeFacts } from "../worktrees/survey";
+
+/** How many folders up a repository and its worktrees are assumed to have moved together. */
+const NEARBY = 3;
+
+/** The one folder that a missing or broken worktree has evidently moved to, if there is one. */
+export function findMovedFolder(repo: Repository, facts: WorktreeFacts): string | null {
+  const root = worktreeRoot(repo, readConfig(repo));
+  const neighbours = [root, dirname(facts.path), dirname(root)].flatMap(childrenOf);
+  const renamed = [repo.currentPath ?? [], neighbours]
+    .flat()
+    .filter((path) => facts.gitDir && samePath(linkOf(path) ?? "", facts.gitDir));
+  const carriedAlong = [join(root, basename(facts.path)), ...samePlaceNearby(repo, facts.path)];
+  const found = [...renamed, ...carriedAlong.filter((path) => isFolderOf(facts, path))];
+  const distinct = new Set(found.map(canonical));
+  distinct.delete(facts.path);
+  return distinct.size === 1 ? ([...distinct][0] ?? null) : null;
+}
+
+/** Whether the folder's link leads to this worktree's record, here or where the repository was. */
+export function isFolderOf({ gitDir, record, path: known }: WorktreeFacts, path: string): boolean {
+  const link = linkOf(path);
+  if (!link || basename(dirname(link)) !== "worktrees") return false;
+  if (gitDir && samePath(link, gitDir)) return true;
+  if (basename(link) !== basename(gitDir ?? known)) return false;
+  // In a copy of the repository, the link still leads to the original, which must keep its folder.
+  return !exists(link) || (keyIn(link) === record.key && !isOwnedByAnother(path));
+}
+
+/** A repository of its own, or a checkout that some repository has registered at this path. */
+export function isOwnedByAnother(path: string): boolean {
+  const link = linkOf(path);
+  if (!link) return exists(join(path, ".git", "HEAD"));
+  if (!exists(link)) return false;
+  const owner = listRegistrations(dirname(dirname(link))).find((it) => samePath(it.gitDir, link));
+  return !owner || samePath(owner.path ?? "", path);
+}
+
+export function keyIn(gitDir: string): string | undefined {
+  return readTextIfPresent(join(gitDir, KEY_FILE))?.trim();
+}
+
+/** The end of the old path, under each folder around the repository's new place. */
+function samePlaceNearby({ commonDir }: Repository, oldPath: string): string[] {
+  const parts = oldPath.split(sep);
+  const steps = Array.from({ length: NEARBY }, (_, index) => index + 1);
+  return steps.flatMap((up) =>
+    steps.map((kept) => join(commonDir, ...Array<string>(up).fill(".."), ...parts.slice(-kept))),
+  );
+}
+
+// The search passes by folders that are none of our business, and may not be readable.
+
+function linkOf(path: string): string | null {
+  try {
+    return readGitLink(path);
+  } catch {
+    return null;
+  }
+}
+
+function childrenOf(folder: string): string[] {
+  try {
+    return listIfPresent(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
