@@ -1,9 +1,13 @@
+import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import pLimit from "p-limit";
 import { countDivergence, type Divergence } from "../git/rev-list";
 import { readStatus, type StatusEntry, type StatusOptions } from "../git/status";
+import { readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
+import { ifPresent } from "../shared/files";
 import { t } from "../shared/text";
 import { readTargetRefs } from "./target";
 import type { Worktree } from "./worktree";
@@ -41,6 +45,18 @@ export function uncommittedFiles(
   options?: StatusOptions,
 ): Promise<StatusEntry[]> {
   return readStatus(repo.git.inCheckout(worktree.path), options);
+}
+
+/** About 10,000 files. Beyond that, a status takes longer than a creation from the spare. */
+const QUICK_INDEX_BYTES = 1_000_000;
+
+/** For a passing remark: the current checkout's uncommitted files, or null if that takes long. */
+export async function countUncommittedIfQuick(repo: Repository): Promise<number | null> {
+  const path = repo.currentPath;
+  if (path === null) return 0;
+  const index = join(readGitLink(path) ?? repo.commonDir, "index");
+  if ((ifPresent(() => statSync(index).size) ?? 0) > QUICK_INDEX_BYTES) return null;
+  return (await uncommittedFiles(repo, { path })).length;
 }
 
 /** Each worktree's commits ahead of and behind its target, in order. Null where that is unknown. */
