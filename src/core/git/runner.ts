@@ -7,6 +7,7 @@ import { cancelled, failed, invalid } from "../shared/errors";
 import { exists } from "../shared/files";
 import { t } from "../shared/text";
 import { explainFailure, folderMissing } from "./failures";
+import { defaultGitProgram } from "./program";
 
 export interface GitOptions {
   /** The exit codes that are answers rather than failures. Default: 0. */
@@ -126,7 +127,7 @@ export class Git {
     let consumed: Promise<void> | undefined;
     await simpleGit({
       baseDir: this.cwd,
-      binary: this.setup.gitPath ?? "git",
+      binary: this.setup.gitPath ?? defaultGitProgram(),
       abort,
       // A hook's background job can hold the pipes open long after git has ended.
       completion: { onClose: true, onExit: 250 },

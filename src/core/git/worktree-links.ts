@@ -1,3 +1,4 @@
+import { closeSync, constants, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { hasErrorCode } from "../shared/errors";
 import { listIfPresent, readTextIfPresent } from "../shared/files";
@@ -28,5 +29,16 @@ export function readGitLink(checkout: string): string | null {
   } catch (error) {
     if (hasErrorCode(error, "EISDIR")) return null;
     throw error;
+  }
+}
+
+/** Git for Windows hides a checkout's `.git` file, and Windows refuses to create over a hidden file. */
+export function writeGitLink(checkout: string, text: string): void {
+  const descriptor = openSync(join(checkout, ".git"), constants.O_WRONLY | constants.O_CREAT);
+  try {
+    writeFileSync(descriptor, text);
+    ftruncateSync(descriptor, Buffer.byteLength(text));
+  } finally {
+    closeSync(descriptor);
   }
 }

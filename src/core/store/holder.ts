@@ -35,13 +35,15 @@ export function thisProcess(): Holder {
 
 /** The holder for another process on this machine, or null if it has ended. */
 export function holderOf(pid: number): Holder | null {
+  recentAnswers.delete(pid);
   const started = startOf(pid);
   return started === null ? null : { ...thisProcess(), pid, started };
 }
 
 export function livenessOf(holder: Holder): Liveness {
-  const { host, namespace, pid, started } = thisProcess();
-  if (holder.host !== host || holder.namespace !== namespace) return "unknown";
+  const presence = presenceOf(holder);
+  if (presence !== "live") return presence;
+  const { pid, started } = thisProcess();
   try {
     const actual = holder.pid === pid ? started : startOf(holder.pid);
     if (actual === null) return "dead";
@@ -53,6 +55,13 @@ export function livenessOf(holder: Holder): Liveness {
   } catch {
     return "unknown";
   }
+}
+
+/** As `livenessOf`, but a reused pid counts as live. It starts no process on any platform. */
+export function presenceOf(holder: Holder): Liveness {
+  const { host, namespace } = thisProcess();
+  if (holder.host !== host || holder.namespace !== namespace) return "unknown";
+  return isRunning(holder.pid) ? "live" : "dead";
 }
 
 function startOf(pid: number): string | null {
@@ -84,10 +93,10 @@ function readStartTicks(pid: number): string | null {
 
 const recentAnswers = new Map<number, { at: number; start: number }>();
 
-/** Asking starts a process, so whoever waits for a lock reuses the answer for a while. */
+/** Asking starts a process, so the answer is reused. An old one can only say "live". */
 function askStartTime(pid: number): number {
   const recent = recentAnswers.get(pid);
-  if (recent && Date.now() - recent.at < 10_000) return recent.start;
+  if (recent && Date.now() - recent.at < 300_000) return recent.start;
   const [command, ...args]: [string, ...string[]] =
     process.platform === "win32"
       ? ["powershell.exe", "-NoProfile", "-c", `(Get-Process -Id ${pid}).StartTime.ToString('o')`]
@@ -96,6 +105,8 @@ function askStartTime(pid: number): number {
   const answer = execFileSync(command, args, {
     encoding: "utf8",
     env,
+    // Windows looks for the program in the working folder first.
+    cwd: process.env.SystemRoot,
     stdio: "pipe",
     windowsHide: true,
   });

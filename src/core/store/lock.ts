@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasErrorCode, refused } from "../shared/errors";
 import { listIfPresent, readTextIfPresent, uniqueKey } from "../shared/files";
 import { t } from "../shared/text";
-import { holderSchema, livenessOf, thisProcess, type Holder, type Liveness } from "./holder";
+import { holderSchema, livenessOf, presenceOf, thisProcess } from "./holder";
+import type { Holder, Liveness } from "./holder";
 
 // A lock is a folder with one uniquely named file, which names the holder. It is taken by renaming
 // a prepared folder into place, which fails while a file is there. A dead holder's lock is freed by
@@ -12,6 +13,9 @@ import { holderSchema, livenessOf, thisProcess, type Holder, type Liveness } fro
 
 /** How long one holder may keep others waiting before they give up. */
 const PATIENCE_MS: Record<Exclude<Liveness, "dead">, number> = { live: 60_000, unknown: 5000 };
+
+/** Until then a holder is not checked closely, which outside Linux takes longer than its turn. */
+const USUAL_TURN_MS = 250;
 
 const queues = new Map<string, Promise<unknown>>();
 
@@ -39,13 +43,13 @@ export interface LockClaim {
   liveness: Liveness;
 }
 
-export function readLock(lock: string): LockClaim | null {
+export function readLock(lock: string, judge = livenessOf): LockClaim | null {
   const [name] = listIfPresent(lock);
   const text = name === undefined ? null : readTextIfPresent(join(lock, name));
   if (name === undefined || text === null) return null;
   try {
     const holder = holderSchema.parse(JSON.parse(text));
-    return { name, holder, liveness: livenessOf(holder) };
+    return { name, holder, liveness: judge(holder) };
   } catch {
     return { name, holder: null, liveness: "dead" };
   }
@@ -59,9 +63,10 @@ export function free(lock: string, claim: string): void {
 
 async function acquire(lock: string): Promise<string> {
   const claim = uniqueKey();
-  let waitingFor = { name: "", since: 0 };
+  let waitingFor = { name: "", since: performance.now() };
   for (;;) {
-    const current = readLock(lock);
+    const overdue = performance.now() - waitingFor.since > USUAL_TURN_MS;
+    const current = readLock(lock, overdue ? livenessOf : presenceOf);
     if (!current) {
       if (tryToTake(lock, claim)) return claim;
       await sleep(1);
