@@ -24,6 +24,8 @@ export interface Collision {
   with: string;
   /** The other worktree's folder; null for the target. */
   path: string | null;
+  /** The target's commit; null for a worktree. */
+  commit: string | null;
   files: string[];
 }
 
@@ -119,15 +121,21 @@ export class ConflictChecker {
     const { clean, conflicts } = await this.once(["target", target, snapshot.commit], () =>
       trialMerge(this.scratch.git, target, snapshot.commit),
     );
-    if (!clean) result.collisions.push({ with: worktree.target, path: null, files: conflicts });
+    if (!clean)
+      result.collisions.push({
+        with: worktree.target,
+        path: null,
+        commit: target,
+        files: conflicts,
+      });
   }
 
   private async checkPair(a: Work, b: Work): Promise<void> {
     const key = ["pair", a.snapshot.commit, a.base, b.snapshot.commit, b.base];
     const files = await this.once(key, () => this.conflictsBetween(a, b));
     if (!files) return;
-    a.result.collisions.push({ with: b.worktree.name, path: b.worktree.path, files });
-    b.result.collisions.push({ with: a.worktree.name, path: a.worktree.path, files });
+    a.result.collisions.push({ with: b.worktree.name, path: b.worktree.path, commit: null, files });
+    b.result.collisions.push({ with: a.worktree.name, path: a.worktree.path, commit: null, files });
   }
 
   private async conflictsBetween(a: Work, b: Work): Promise<string[] | null> {

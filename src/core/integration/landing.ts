@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { diffChanges, SUBMODULE_MODE, type TreeChange } from "../git/diff-changes";
 import { updateRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
@@ -38,9 +39,11 @@ export function land(
     try {
       for (const { path } of checkouts) {
         const git = repo.git.inCheckout(path);
-        await git.run(["update-index", "-q", "--refresh"], { expect: [0, 1] });
-        await git.run(["read-tree", "-m", "-u", "--no-recurse-submodules", from, to], {
-          timeoutMs: null,
+        await whenIndexIsFree(async () => {
+          await git.run(["update-index", "--refresh"], { expect: [0, 1] });
+          await git.run(["read-tree", "-m", "-u", "--no-recurse-submodules", from, to], {
+            timeoutMs: null,
+          });
         });
       }
       // Run where it is checked out, git also notes the move in that HEAD's reflog.
@@ -62,6 +65,20 @@ export function land(
       throw error;
     }
   });
+}
+
+/** An editor's own `git status` holds the index for a moment, which must not waste a verification. */
+async function whenIndexIsFree(work: () => Promise<void>): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await work();
+      return;
+    } catch (error) {
+      if (attempt === 20 || !toWtaskError(error).message.includes("index.lock': File exists"))
+        throw error;
+      await sleep(100);
+    }
+  }
 }
 
 export function withLandingLock<T>(repo: Repository, work: () => Promise<T>): Promise<T> {

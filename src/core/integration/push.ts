@@ -1,4 +1,5 @@
 import { readGitConfig } from "../git/config";
+import { fetchEnvironment } from "../git/fetch-refspec";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { failed, refused } from "../shared/errors";
@@ -47,7 +48,11 @@ export async function push(
       ...["--config-env", `remote.${remote}.mirror=WTASK_NO`],
       ...["push", "--porcelain", "--no-follow-tags", "--", remote, `${ref}:${ref}`],
     ],
-    { ...withHooks({ signal: controls.signal }), env: { WTASK_NO: "false" }, expect: [0, 1, 128] },
+    {
+      ...withHooks({ signal: controls.signal }),
+      env: { ...fetchEnvironment(), WTASK_NO: "false" },
+      expect: [0, 1, 128],
+    },
   );
   if (/^!.*\[rejected\] \((non-fast-forward|fetch first)\)/m.test(stdout.toString())) {
     throw refused(

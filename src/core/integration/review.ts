@@ -56,10 +56,20 @@ export function readPatch(
   });
 }
 
-/** A file of a commit, as a checkout would write it. */
-export async function fileAt(repo: Repository, commit: string, path: string): Promise<Buffer> {
+/** A file of a commit, as a checkout would write it. Null if the commit has no such file. */
+export async function fileAt(
+  repo: Repository,
+  commit: string,
+  path: string,
+): Promise<Buffer | null> {
   const args = ["cat-file", "--filters", "--end-of-options", `${commit}:${path}`];
-  return (await repo.git.run(args)).stdout;
+  try {
+    return (await repo.git.run(args)).stdout;
+  } catch (error) {
+    const listing = ["--literal-pathspecs", "ls-tree", "--end-of-options", commit, path];
+    if ((await repo.git.text(listing)) === "") return null;
+    throw error;
+  }
 }
 
 /** Where the work left its target. With the target gone, its base is what is left. */

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
-import { rm } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
 import { readConfig } from "../config/read-config";
+import { deleteTree } from "../removal/disk/tree";
 import type { Repository } from "../repository";
 import { shareCryptKeys } from "../setup/git-settings";
 import { releaseScratchCheckout } from "../setup/scratch";
@@ -66,11 +66,10 @@ export async function deleteScratchCheckout(
 ): Promise<void> {
   const gitDir = scratchGitDir(repo, id);
   const link = readTextIfPresent(join(gitDir, "gitdir"));
-  const everything = { recursive: true, force: true, maxRetries: 5 };
   if (link?.endsWith(`integrate-${id}${sep}.git\n`)) {
     const path = dirname(link);
     if (exists(join(gitDir, SET_UP))) await releaseScratchCheckout(repo, path, controls);
-    await rm(path, everything);
+    await deleteTree(path);
   }
-  await rm(gitDir, everything);
+  await deleteTree(gitDir);
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { readStatus, type StatusEntry } from "../git/status";
-import { hasUnfinishedCommand } from "../git/unfinished-command";
+import { findPausedCommand } from "../removal/verdict/git-state";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { invalid, refused, type WtaskError } from "../shared/errors";
@@ -82,11 +82,11 @@ export async function requireNothingPaused(
   { name, path }: Place,
 ): Promise<StatusEntry[]> {
   const git = repo.git.inCheckout(path);
-  const [status, isPaused] = await Promise.all([
+  const [status, paused] = await Promise.all([
     readStatus(git),
-    hasUnfinishedCommand(git, gitDirOf(path)),
+    findPausedCommand(git.inGitDir(gitDirOf(path))),
   ]);
-  if (status.some(({ kind }) => kind === "conflicted") || isPaused) {
+  if (status.some(({ kind }) => kind === "conflicted") || paused) {
     throw refused(
       "operation_paused",
       t('A merge, rebase or the like is unfinished in "{0}". Finish or abort it first.', name),

@@ -16,7 +16,13 @@ export function verificationState(
 ): VerificationState {
   if (!verification) return "none";
   if (tree === null) return "unknown";
-  const commands = approvedCommands(repo, "verify");
+  let commands: string[] | null;
+  try {
+    commands = approvedCommands(repo, "verify");
+  } catch {
+    // A mistake in the configuration is reported by whatever needs to run it.
+    return "unknown";
+  }
   const sameCommands = commands !== null && verification.commands === digestOf(commands);
   if (verification.tree !== tree || !sameCommands) return "stale";
   return verification.passed ? "passed" : "failed";

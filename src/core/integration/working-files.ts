@@ -65,7 +65,13 @@ export async function changeFiles(
       move(join(top, path), join(outgoing, path));
       if (status === "deleted") removeEmptyFolders(top, path);
     }
-    for (const { path } of written) move(join(incoming, path), join(top, path));
+    for (const { path } of written) {
+      // Git does not count folders that hold no file.
+      if (statOf(join(top, path))?.isDirectory() && filesBelow(top, path).length === 0) {
+        fs.rmSync(join(top, path), { recursive: true });
+      }
+      move(join(incoming, path), join(top, path));
+    }
   } catch (error) {
     // If this fails too, the stage stays, with the old files in it.
     for (const [from, to] of moves.toReversed()) {

@@ -1,3 +1,20 @@
 import type { Editor } from "../editor";
+import { addFinishCommands } from "./finish";
+import { addMoveCommands } from "./move-changes";
+import { rowNotes } from "./notes";
+import { addReviewCommands, changedFileItems } from "./review";
+import { serveRevisions } from "./revisions";
+import { Runner } from "./runner";
+import { addShowConflicts } from "./show-conflicts";
+import { track } from "./tracker";
 
-export const activateIntegration: (editor: Editor) => void = () => undefined;
+export function activateIntegration(editor: Editor): void {
+  editor.model.forEachProject(track);
+  editor.rowContributions.push({ notes: rowNotes, children: changedFileItems });
+  serveRevisions(editor);
+  addReviewCommands(editor);
+  addShowConflicts(editor);
+  const runner = new Runner(editor);
+  addFinishCommands(editor, runner);
+  addMoveCommands(editor, runner);
+}

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import {
   chmodSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -67,27 +68,26 @@ describe("apply", () => {
     assert.equal(read(main, "a.txt"), "a\r\nb\r\n");
   });
 
-  itOnUnix(
-    "brings links and modes, and puts all back when one file cannot be written",
-    async function () {
-      if (process.getuid() === 0) this.skip();
-      const { main, integration, edited } = await makeScenario(
-        {},
-        makeRepository({ "a.txt": "a", "z/z.txt": "z" }),
-      );
-      const one = await edited("one", { "a.txt": "one", "new/b.txt": "b", "z/new.txt": "n" });
-      chmodSync(join(one, "a.txt"), 0o755);
-      symlinkSync("a.txt", join(one, "link"));
-      chmodSync(join(main, "z"), 0o555);
-      await assert.rejects(integration.apply("one"), /EACCES/);
-      chmodSync(join(main, "z"), 0o755);
-      assert.equal(git(main, "status", "--porcelain"), "");
-      assert.deepEqual(readdirSync(main).sort(), [".git", ".gitignore", "README.md", "a.txt", "z"]);
-      await integration.apply("one");
-      assert.deepEqual(
-        [readlinkSync(join(main, "link")), statSync(join(main, "a.txt")).mode & 0o100],
-        ["a.txt", 0o100],
-      );
-    },
-  );
+  itOnUnix("brings links and modes, and replaces an empty folder", async () => {
+    const { main, integration, edited } = await makeScenario();
+    const one = await edited("one");
+    chmodSync(join(one, "a.txt"), 0o755);
+    symlinkSync("a.txt", join(one, "link"));
+    mkdirSync(join(main, "link", "empty"), { recursive: true });
+    await integration.apply("one");
+    assert.equal(readlinkSync(join(main, "link")), "a.txt");
+    assert.equal(statSync(join(main, "a.txt")).mode & 0o100, 0o100);
+  });
+
+  itOnUnix("puts everything back when the last file cannot be written", async () => {
+    const { main, integration, edited } = await makeScenario();
+    const files = { "a.txt": "one", "new/b.txt": "b", "z/c.txt": "c" };
+    await edited("one", files);
+    // While the new files are being prepared, something takes the last one's place.
+    write(main, { ".git/info/attributes": "c.txt filter=intruder" });
+    git(main, "config", "filter.intruder.smudge", "echo mine > z; cat");
+    await assert.rejects(integration.apply("one"), /EEXIST|ENOTDIR/);
+    assert.equal(git(main, "status", "--porcelain"), "?? z");
+    assert.deepEqual(readdirSync(main).sort(), [".git", ".gitignore", "README.md", "a.txt", "z"]);
+  });
 });

@@ -125,7 +125,7 @@ describe("the conflict watcher", () => {
       await watcher.settled();
       assert.deepEqual([merges, changes], [3, 2]);
       assert.deepEqual(watcher.resultOf(one).collisions, [
-        { with: "two", path: two, files: ["a.txt"] },
+        { with: "two", path: two, commit: null, files: ["a.txt"] },
       ]);
     } finally {
       watcher.dispose();

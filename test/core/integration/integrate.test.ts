@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { WorktreeManager } from "../../../src/core/manager";
 import {
   cloneRepository,
   commit,
@@ -200,6 +201,30 @@ describe("integrate", () => {
     assert.equal(tip(main), before);
     await integration.integrate(["one"], { strategy: "squash" });
     assert.match(git(main, "log", "-1", "--format=%B"), /^one 1\s+Hooked: yes$/);
+  });
+
+  it("runs hooks from an ignored folder of the checkout, as Husky keeps them", async () => {
+    const { main, integration, committed } = await makeScenario();
+    await committed("one", { "b.txt": "b" });
+    write(main, {
+      ".husky/_/.gitignore": "*",
+      ".husky/_/pre-commit": "#!/bin/sh\necho linted >&2; exit 1",
+    });
+    chmodSync(join(main, ".husky/_/pre-commit"), 0o755);
+    git(main, "config", "core.hooksPath", ".husky/_");
+    const { error } = await integration.integrate(["one"], { strategy: "squash" });
+    assert.match(error?.message ?? "", /linted/);
+  });
+
+  it("waits for another git to let go of the target's index", async () => {
+    const { main, committed } = await makeScenario();
+    await committed("one", { "b.txt": "b" });
+    utimesSync(join(main, "a.txt"), 1, 1);
+    write(main, { ".git/index.lock": "" });
+    const { integration } = await WorktreeManager.open(main, {
+      onGitCall: ({ exitCode }) => exitCode === 128 && rmSync(join(main, ".git/index.lock")),
+    });
+    assert.deepEqual(outcomes(await integration.integrate(["one"])), ["landed"]);
   });
 
   itOnUnix("signs its commits as the user has set", async () => {

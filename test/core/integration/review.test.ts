@@ -28,6 +28,7 @@ describe("review", () => {
       "added staged.txt",
     ]);
     assert.equal(String(await integration.fileAt(base, "a.txt")), lines());
+    assert.equal(await integration.fileAt(base, "moved.txt"), null);
   });
 
   it("leaves out what an unfinished update brought in", async () => {

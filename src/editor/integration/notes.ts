@@ -1,0 +1,91 @@
+import * as vscode from "vscode";
+import type { CheckResult, Collision, VerificationState } from "../../core/manager";
+import { shorten, t } from "../../core/shared/text";
+import type { RowNote } from "../editor";
+import type { WorktreeRow } from "../model/rows";
+import { inertLabel } from "../ui/inert-text";
+import { relativeTime, taskLabel } from "../ui/labels";
+import { checkOf, isWorkable } from "./tracker";
+
+export const CONFLICT_ICON = new vscode.ThemeIcon(
+  "warning",
+  new vscode.ThemeColor("list.warningForeground"),
+);
+
+export function rowNotes(row: WorktreeRow): RowNote[] {
+  const check = isWorkable(row) ? checkOf(row) : undefined;
+  if (!check) return [];
+  return [conflictNote(row, check), unknownNote(check), verificationNote(row, check)].filter(
+    (note) => note !== undefined,
+  );
+}
+
+/** The other task, or else the other worktree or the target. */
+export function otherSide({ project }: WorktreeRow, collision: Collision): string {
+  const task = collision.path === null ? undefined : project.rowAt(collision.path)?.task;
+  return task ? taskLabel(task, 24) : collision.with;
+}
+
+/** The first few, and how many more. */
+export function someOf(texts: readonly string[], shown: number): string {
+  const first = texts.slice(0, shown).join(", ");
+  return texts.length > shown ? t("{0} and {1} more", first, texts.length - shown) : first;
+}
+
+function conflictNote(row: WorktreeRow, { collisions }: CheckResult): RowNote | undefined {
+  if (collisions.length === 0) return undefined;
+  const others = someOf(
+    collisions.map((collision) => otherSide(row, collision)),
+    1,
+  );
+  const paths = [...new Set(collisions.flatMap(({ files }) => files))];
+  const files = someOf(
+    paths.map((path) => shorten(path.split("/").at(-1) ?? path, 24)),
+    1,
+  );
+  const text = files
+    ? t("conflicts with {0} in {1}", others, files)
+    : t("conflicts with {0}", others);
+  return {
+    text,
+    tooltip: collisions
+      .map((collision) =>
+        t("Conflicts with {0}: {1}", otherSide(row, collision), someOf(collision.files, 5)),
+      )
+      .join("\n"),
+    icon: CONFLICT_ICON,
+    statusBar: `$(warning) ${inertLabel(text)}`,
+    flags: ["conflicts"],
+  };
+}
+
+function unknownNote({ unknown }: CheckResult): RowNote | undefined {
+  if (unknown === null) return undefined;
+  const text = t("conflicts unknown");
+  return {
+    text,
+    tooltip: t("Conflicts could not be checked: {0}", unknown),
+    statusBar: `$(question) ${text}`,
+  };
+}
+
+function verificationNote(row: WorktreeRow, { tree }: CheckResult): RowNote | undefined {
+  const { verification } = row.worktree;
+  if (!verification) return undefined;
+  const when = relativeTime(verification.at);
+  const notes: Record<VerificationState, RowNote | undefined> = {
+    none: undefined,
+    unknown: undefined,
+    passed: { text: t("verified"), tooltip: t("Verified {0}", when), statusBar: "$(pass)" },
+    failed: {
+      text: t("verify failed"),
+      tooltip: t("Verification failed {0}", when),
+      statusBar: "$(error)",
+    },
+    stale: {
+      text: t("changed since verify"),
+      tooltip: t("Changed since it was last verified, {0}", when),
+    },
+  };
+  return notes[row.project.manager.integration.verificationState(row.worktree, tree)];
+}

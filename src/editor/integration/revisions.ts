@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { Editor } from "../editor";
+import type { WorktreeRow } from "../model/rows";
+
+const SCHEME = "worktree-tasks";
+
+interface Revision {
+  repository: string;
+  /** Null for an empty file. */
+  commit: string | null;
+  path: string;
+}
+
+export function fileUri({ worktree }: WorktreeRow, path: string): vscode.Uri {
+  return vscode.Uri.file(join(worktree.path, path));
+}
+
+/** A file as a commit has it, for one side of a diff. Without a commit, an empty file. */
+export function revisionUri(row: WorktreeRow, commit: string | null, path: string): vscode.Uri {
+  const revision: Revision = { repository: row.project.manager.location.commonDir, commit, path };
+  return fileUri(row, path).with({ scheme: SCHEME, query: JSON.stringify(revision) });
+}
+
+/** As a file system rather than as text, so that images and other encodings open too. */
+export function serveRevisions(editor: Editor): void {
+  const readFile = async (uri: vscode.Uri): Promise<Uint8Array> => {
+    const { repository, commit, path } = JSON.parse(uri.query) as Revision;
+    // A restored window asks for its editors before the repositories are open.
+    await editor.model.ready;
+    const project = editor.model.projects.find(
+      ({ manager }) => manager.location.commonDir === repository,
+    );
+    if (!project) throw vscode.FileSystemError.FileNotFound(uri);
+    const content = commit === null ? null : await project.manager.integration.fileAt(commit, path);
+    return content ?? new Uint8Array();
+  };
+  const refuse = (): never => {
+    throw vscode.FileSystemError.NoPermissions();
+  };
+  const provider: vscode.FileSystemProvider = {
+    readFile,
+    stat: async (uri) => ({
+      type: vscode.FileType.File,
+      ctime: 0,
+      mtime: 0,
+      size: (await readFile(uri)).length,
+    }),
+    onDidChangeFile: editor.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>()).event,
+    watch: () => new vscode.Disposable(() => undefined),
+    readDirectory: refuse,
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  editor.own(
+    vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
+      isReadonly: true,
+      isCaseSensitive: true,
+    }),
+  );
+}

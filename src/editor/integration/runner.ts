@@ -1,0 +1,111 @@
+import { stripVTControlCharacters } from "node:util";
+import * as vscode from "vscode";
+import type { UncommittedChoice } from "../../core/manager";
+import type { Controls } from "../../core/shared/controls";
+import { cancelled, toWtaskError, type WtaskError } from "../../core/shared/errors";
+import { canonical, isInside } from "../../core/shared/paths";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { WorktreeRow } from "../model/rows";
+import { askText, type Some } from "../ui/choose";
+import { ask, withProgress } from "../ui/messages";
+import { someOf } from "./notes";
+
+export interface Job<T> {
+  title: string;
+  rows: Some<WorktreeRow>;
+  /** Whether the user may go on without the uncommitted work. */
+  mayLeaveOut?: boolean;
+  work(choice: UncommittedChoice, controls: Controls): Promise<T>;
+}
+
+/** Runs long work on worktrees, and asks for what it needs: saved files, a commit, an approval. */
+export class Runner {
+  private channel: vscode.OutputChannel | undefined;
+
+  constructor(private readonly editor: Editor) {}
+
+  async run<T>(job: Job<T>): Promise<T> {
+    const { title, rows } = job;
+    await saveEditors(rows);
+    this.channel?.appendLine(`\n${title}`);
+    const choice: UncommittedChoice = {};
+    for (;;) {
+      try {
+        return await this.withOutput(title, (controls) => job.work(choice, controls));
+      } catch (thrown) {
+        const error = toWtaskError(thrown);
+        if (error.code === "approval_needed") await askForApproval(rows[0]);
+        else if (error.code === "uncommitted_work") await this.offerToCommit(job, error, choice);
+        else throw thrown;
+      }
+    }
+  }
+
+  showOutput(): void {
+    this.output.show(true);
+  }
+
+  private get output(): vscode.OutputChannel {
+    this.channel ??= this.editor.own(
+      vscode.window.createOutputChannel(t("Worktree Tasks: Verify")),
+    );
+    return this.channel;
+  }
+
+  private withOutput<T>(title: string, work: (controls: Controls) => Promise<T>): Promise<T> {
+    const onOutput = (text: string): void => this.output.append(stripVTControlCharacters(text));
+    return withProgress(title, (controls) => work({ ...controls, onOutput }));
+  }
+
+  private async offerToCommit(
+    { rows, mayLeaveOut }: Job<unknown>,
+    { details }: WtaskError,
+    choice: UncommittedChoice,
+  ): Promise<void> {
+    const { name, path, files, suggested_message } = details as {
+      [Key in "name" | "path" | "suggested_message"]: string;
+    } & { files: string[] };
+    const [commit, edit, leave] = [t("Commit All"), t("Edit Message…"), t("Leave It Out")];
+    const answer = await ask(
+      t('Commit the uncommitted work in "{0}" first?', name),
+      `${someOf(files, 10)}\n\n${t("Message: {0}", suggested_message)}`,
+      ...[commit, edit, ...(mayLeaveOut && rows.length === 1 ? [leave] : [])],
+    );
+    if (answer === undefined) throw cancelled();
+    if (answer === leave) {
+      choice.leaveUncommitted = true;
+      return;
+    }
+    const message =
+      answer === edit
+        ? await askText({ prompt: t("Commit message"), value: suggested_message })
+        : suggested_message;
+    const { integration } = rows[0].project.manager;
+    await this.withOutput(t("Committing in {0}", name), (controls) =>
+      integration.commitAll(path, message, controls),
+    );
+  }
+}
+
+async function askForApproval(row: WorktreeRow): Promise<void> {
+  await vscode.commands.executeCommand("worktreeTasks.approve", row);
+  if (row.project.manager.setup.pendingApproval()) throw cancelled();
+}
+
+/** What is not saved would be left out without a word. */
+async function saveEditors(rows: readonly WorktreeRow[]): Promise<void> {
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) =>
+      isDirty &&
+      uri.scheme === "file" &&
+      rows.some(({ worktree }) => isInside(worktree.path, canonical(uri.fsPath))),
+  );
+  if (unsaved.length === 0) return;
+  const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri));
+  if (!(await ask(t("Save your changes first?"), someOf(names, 10), t("Save and Continue"))))
+    throw cancelled();
+  const saved = await Promise.all(unsaved.map(async (document) => document.save()));
+  // The editor itself says why a file could not be saved.
+  if (saved.includes(false)) throw cancelled();
+}

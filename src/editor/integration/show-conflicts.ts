@@ -1,0 +1,75 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import type { Collision } from "../../core/manager";
+import { exists } from "../../core/shared/files";
+import { printable, t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { WorktreeRow } from "../model/rows";
+import { chooseWorktrees, pickOne } from "../ui/choose";
+import { inertLabel } from "../ui/inert-text";
+import { showInfo, showWarning } from "../ui/messages";
+import { otherSide } from "./notes";
+import { fileUri, revisionUri } from "./revisions";
+import { checkNow, isWorkable } from "./tracker";
+
+interface ConflictItem extends vscode.QuickPickItem {
+  run(): PromiseLike<unknown>;
+}
+
+export function addShowConflicts(editor: Editor): void {
+  editor.command("showConflicts", async (...args) => {
+    const [row] = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Choose the worktree whose conflicts to show"),
+      accepts: isWorkable,
+      preferCurrent: true,
+    });
+    const { collisions = [], unknown = null } = (await checkNow(row)) ?? {};
+    if (unknown !== null) void showWarning(t("Conflicts could not be checked: {0}", unknown));
+    else if (collisions.length === 0)
+      void showInfo(t('"{0}" has no conflicts.', row.worktree.name));
+    if (collisions.length === 0) return;
+    const items = collisions.flatMap((collision) => itemsOf(row, collision));
+    const only = items.length === 1 ? items[0] : undefined;
+    await (only ?? (await pickOne(items, t("Choose a file to see both versions")))).run();
+  });
+}
+
+function itemsOf(row: WorktreeRow, collision: Collision): ConflictItem[] {
+  const other = collision.path === null ? undefined : row.project.rowAt(collision.path);
+  const description = inertLabel(t("conflicts with {0}", otherSide(row, collision)));
+  const files = collision.files.map((path): ConflictItem => ({
+    label: `$(warning) ${inertLabel(path)}`,
+    description,
+    run: () =>
+      vscode.commands.executeCommand(
+        "vscode.diff",
+        other ? onDisk(other, path) : revisionUri(row, collision.commit, path),
+        onDisk(row, path),
+        printable(`${posix.basename(path)} (${collision.with} ↔ ${row.worktree.name})`),
+      ),
+  }));
+  const command =
+    (name: string, ...args: unknown[]) =>
+    () =>
+      vscode.commands.executeCommand(`worktreeTasks.${name}`, ...args);
+  if (!other) {
+    const label = `$(git-merge) ${t("Update from Target")}`;
+    return [
+      ...files,
+      { label, description: t("Resolve them now"), run: command("updateFromTarget", row) },
+    ];
+  }
+  // A conflict over a folder's rename names no file.
+  const whole = {
+    label: `$(diff-multiple) ${t("Compare")}`,
+    description,
+    run: command("compare", other, [other, row]),
+  };
+  return files.length > 0 ? files : [whole];
+}
+
+/** A file that one side has deleted shows as empty. */
+function onDisk(row: WorktreeRow, path: string): vscode.Uri {
+  const uri = fileUri(row, path);
+  return exists(uri.fsPath) ? uri : revisionUri(row, null, path);
+}

@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { existsSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { lines, makeScenario, node } from "../../core/integration/scenario";
+import {
+  cloneRepository,
+  commit,
+  eventually,
+  git,
+  makeRepository,
+  read,
+  write,
+} from "../../support/sandbox";
+import { openEditor } from "../support/open-editor";
+import { untilOneMatches } from "../support/waiting";
+
+describe("finishing a task", () => {
+  it("goes from a conflict warning through review to Merge into main and Remove", async () => {
+    const { main, manager, edited } = await makeScenario({
+      verify: [node("fs.statSync('a.txt')")],
+    });
+    const login = await edited("login", { "new.txt": "brand new\n" });
+    renameSync(join(login, "README.md"), join(login, "GUIDE.md"));
+    const search = await edited("search", { "a.txt": `${lines()}by search\n` });
+    const window = await openEditor(login);
+    await window.openFile("a.txt");
+    await window.typeInFile("by login");
+    await window.save();
+    await window.waitForStatusBar("conflicts with #2 Do search in a.txt");
+
+    // With the view hidden too, the warning follows the other worktree's edits.
+    write(search, { "a.txt": lines({ 2: "by search" }) });
+    await window.waitForStatusBar(/#1 Do login ●\d$/);
+    write(search, { "a.txt": `${lines()}by search\n` });
+    await window.waitForStatusBar("conflicts with #2");
+
+    const { worktrees } = await window.openViews();
+    await window.resizeSideBar(460);
+    await worktrees.waitForRow(/^search .*conflicts with #1 Do login in a.txt/);
+    await worktrees.expand("login");
+    await worktrees.waitForRow("GUIDE.md renamed from README.md");
+    await worktrees.click("a.txt");
+    await untilOneMatches(() => window.tabTitles(), "a.txt (login)", "a tab");
+    await worktrees.chooseFromMenu("login", "Show Conflicts");
+    await window.page.locator(".monaco-diff-editor").getByText("by search").first().waitFor();
+    await window.screenshot("integration-conflict");
+
+    await window.runCommand("Review Changes");
+    await window.page.locator(".multiDiffEditor").getByText("brand new").first().waitFor();
+    await window.runCommand("Worktree Tasks: Verify");
+    await worktrees.waitForRow(/^login .*verified/);
+    await window.screenshot("integration-review");
+    write(login, { "new.txt": "newer\n" });
+    await worktrees.waitForRow(/^login .*changed since verify/);
+
+    await window.runCommand("Exit Worktree");
+    await window.quickPick.choose("Merge into main and Remove");
+    await window.dialog.waitFor(/Commit the uncommitted work[^]*Do login/);
+    await window.screenshot("integration-commit");
+    await window.navigatesAfter(() => window.dialog.click("Commit All"));
+    assert.equal(window.path, main);
+    await eventually(() => !existsSync(login));
+    assert.equal(read(main, "a.txt"), `${lines()}by login`);
+    assert.equal(git(main, "status", "--porcelain"), "");
+    const { status, integration } = await eventually(
+      () => manager.tasks.get(1).worktree === null && manager.tasks.get(1),
+    );
+    assert.deepEqual([status, integration.commit], ["completed", git(main, "rev-parse", "main")]);
+    await (await window.openViews()).worktrees.waitForRow(/^search .*conflicts with main in a.txt/);
+    await window.screenshot("integration-landed");
+  });
+
+  it("offers to update after a conflict, and compares, applies and pushes", async () => {
+    const remote = cloneRepository(makeRepository({ "a.txt": lines() }), "--bare");
+    const { main, committed } = await makeScenario({}, cloneRepository(remote));
+    const one = await committed("one", { "a.txt": lines({ 2: "by one" }) });
+    const two = await committed("two", { "b.txt": "by two\n" });
+    commit(main, { "a.txt": lines({ 2: "by main" }) });
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+
+    await worktrees.chooseFromMenu("one", "Integrate…");
+    await window.quickPick.choose("Squash");
+    await window.notifications.click(/conflicts with main.*a\.txt/, "Update from Target");
+    await window.notifications.waitFor(/Resolve the conflicts in "one".*a\.txt/);
+    assert.equal(git(one, "status", "--porcelain"), "UU a.txt");
+
+    await window.runCommand("Worktree Tasks: Apply");
+    await window.quickPick.choose("two");
+    await window.notifications.waitFor('Applied "two"');
+    assert.equal(git(main, "status", "--porcelain"), "?? b.txt");
+
+    await window.runCommand("Worktree Tasks: Compare");
+    await window.quickPick.choose("two");
+    await window.page.locator(".multiDiffEditor").getByText("by main").first().waitFor();
+
+    await worktrees.chooseFromMenu("two", "Push and Open Pull Request");
+    await window.notifications.waitFor("Pushed wt/two to origin");
+    assert.equal(git(remote, "rev-parse", "wt/two"), git(two, "rev-parse", "HEAD"));
+    await window.screenshot("integration-others");
+  });
+});
