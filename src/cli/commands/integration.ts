@@ -36,7 +36,10 @@ export function addIntegrationCommands(program: Command, session: Session): void
         integration.integrate(names, choice, session.controls()),
       );
       const report = (): string => integrations.map(describeIntegration).join("\n");
-      if (!error) return session.print({ integrations }, report);
+      if (!error) {
+        session.print({ integrations }, report);
+        return;
+      }
       if (!session.json && integrations.length > 1) session.print(null, report);
       session.fail(withUpdateHint(error, integrations), { integrations });
       const changedNothing = !integrations.some(({ outcome }) => outcome === "landed");
