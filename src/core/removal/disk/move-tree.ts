@@ -1,8 +1,10 @@
 import { constants, renameSync, type Stats } from "node:fs";
 import * as fs from "node:fs/promises";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failed, hasErrorCode } from "../../shared/errors";
 import { exists } from "../../shared/files";
+import { isInside } from "../../shared/paths";
 import { t } from "../../shared/text";
 import { bytesOf, toRaw, toText, type RawPath } from "./raw-path";
 import { deleteTree, haveSameContent, statOf, walkFolders } from "./tree";
@@ -45,6 +47,9 @@ export async function settleMove(move: TreeMove): Promise<void> {
 }
 
 async function rename({ guard }: TreeMove, from: string, to: string): Promise<void> {
+  const windows = process.platform === "win32";
+  // Windows does not rename the working folder of any process, this one included.
+  if (windows && isInside(from, process.cwd())) process.chdir(dirname(from));
   for (let attempt = 1; ; attempt++) {
     try {
       if (guard) await guard(() => renameSync(from, to));
@@ -52,7 +57,6 @@ async function rename({ guard }: TreeMove, from: string, to: string): Promise<vo
       return;
     } catch (error) {
       // Windows cannot rename a folder that a virus scanner or a closing terminal has open.
-      const windows = process.platform === "win32";
       if (!hasErrorCode(error, "EBUSY", ...(windows ? ["EPERM", "EACCES"] : []))) throw error;
       if (!windows || attempt === 8) {
         const message = t("{0} cannot be moved: a program has it open, or it is a mount.", from);

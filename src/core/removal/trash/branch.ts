@@ -66,7 +66,8 @@ export async function returnBranch(
   }
 }
 
-function branchHeldBy({ branch, gitDir }: WorktreeFacts): string | null {
+/** The branch that is checked out, or that a paused rebase or bisect will go back to. */
+export function branchHeldBy({ branch, gitDir }: WorktreeFacts): string | null {
   if (branch || !gitDir) return branch;
   for (const [file, prefix] of RETURN_NOTES) {
     const note = readTextIfPresent(join(gitDir, file))?.trim();

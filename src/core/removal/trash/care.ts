@@ -2,6 +2,7 @@ import type { Chore } from "../../chores";
 import { pendingApproval } from "../../config/approval";
 import type { Repository } from "../../repository";
 import { now } from "../../shared/time";
+import { forgetDeleted, listDeleted } from "../../upkeep/deleted-branches";
 import { findWorktree, findRemoved } from "../../worktrees/find";
 import { surveyWorktrees } from "../../worktrees/survey";
 import { refused } from "../../shared/errors";
@@ -25,15 +26,22 @@ export interface TrashItem extends Pick<Trash, "state" | "expires_at" | "problem
 }
 
 /** For this long an entry stays whole, and Undo is a rename. */
-export const UNDO_SECONDS = 300;
+const UNDO_SECONDS = 300;
 
 export const trashChore: Chore = {
   name: "trash",
-  isDue: (repo) => trashed(repo).some((record) => needsCare(repo, record)),
+  isDue: (repo) => (trashDueAt(repo) ?? Infinity) <= now(),
   run: async (repo) => {
-    for (const record of trashed(repo)) if (needsCare(repo, record)) await careFor(repo, record);
+    for (const record of trashed(repo))
+      if (dueAt(repo, record) <= now()) await careFor(repo, record);
   },
 };
+
+/** When the trash next needs compaction or expiry. Null if it is empty. */
+export function trashDueAt(repo: Repository): number | null {
+  const times = trashed(repo).map((record) => dueAt(repo, record));
+  return times.length > 0 ? Math.min(...times) : null;
+}
 
 /** What is in the trash, the latest removal first. */
 export async function trash(repo: Repository): Promise<TrashItem[]> {
@@ -58,10 +66,15 @@ export async function compactTrash(repo: Repository): Promise<TrashItem[]> {
 /** Deletes for good the entries of that name, path or key, or else all. Returns what is left. */
 export async function emptyTrash(repo: Repository, name?: string): Promise<TrashItem[]> {
   const failures: unknown[] = [];
-  for (const record of name === undefined ? trashed(repo) : await trashedAs(repo, name)) {
+  const records = name === undefined ? trashed(repo) : await trashedAs(repo, name);
+  for (const record of records) {
     await deleteEntry(repo, record, "trash.emptied").catch((error: unknown) =>
       failures.push(error),
     );
+  }
+  for (const deleted of listDeleted(repo)) {
+    if (name === undefined || records.some(({ key }) => key === deleted.key))
+      await forgetDeleted(repo, deleted);
   }
   if (failures.length > 0) throw failures[0];
   return trash(repo);
@@ -80,10 +93,10 @@ function trashed(repo: Repository): TrashedRecord[] {
   return repo.store.ledger().worktrees.filter(isTrashed);
 }
 
-function needsCare(repo: Repository, record: TrashedRecord): boolean {
+function dueAt(repo: Repository, record: TrashedRecord): number {
   const { state, retry_at, expires_at } = record.trash;
-  if (now() < Math.max((record.removed_at ?? 0) + UNDO_SECONDS, retry_at ?? 0)) return false;
-  return state !== "compacted" || expires_at <= now() || expires_at !== expiry(repo, record);
+  const settled = state === "compacted" && expires_at === expiry(repo, record);
+  return Math.max((record.removed_at ?? 0) + UNDO_SECONDS, retry_at ?? 0, settled ? expires_at : 0);
 }
 
 async function careFor(repo: Repository, record: TrashedRecord): Promise<void> {

@@ -35,6 +35,8 @@ export function closeOut(
 /** Brings back what the removal changed. A task that has changed since stays as it is. */
 export function reopen(tx: Transaction, record: WorktreeRecord, undo: Trash["undo"]): void {
   Object.assign(record, { status: undo.status, closeout: undo.closeout, removed_at: null });
+  // Otherwise the next sweep would take it away again.
+  if (record.ephemeral) record.last_entered_at = now();
   const task = taskOf(tx, record);
   if (!task) return;
   const untouched = task.status === undo.task?.after.status && task.owner === undo.task.after.owner;

@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
-import { readGitLink } from "../../git/worktree-links";
+import { readGitLink, writeGitLink } from "../../git/worktree-links";
 import type { Repository } from "../../repository";
 import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
 import { isInside, samePath } from "../../shared/paths";
@@ -19,8 +19,8 @@ export function readLinks(top: string, gitDir: string, submodules: string[]): Ma
 /** Left alone, they would answer for the next worktree of the same name. */
 export function breakLinks(entry: Entry, { links }: Manifest): void {
   for (const { checkout } of links) {
-    const file = join(entry.files, checkout, ".git");
-    if (exists(file)) writeFileSync(file, `gitdir: ${join(entry.folder, "removed")}\n`);
+    const folder = join(entry.files, checkout);
+    if (exists(folder)) writeGitLink(folder, `gitdir: ${slashed(join(entry.folder, "removed"))}\n`);
   }
 }
 
@@ -35,7 +35,7 @@ export async function mendLinks(
     const [checkout, target] = [join(path, link.checkout), join(gitDir, link.git_dir)];
     if (!exists(checkout)) continue;
     const address = link.checkout === "" ? target : relative(checkout, target);
-    writeFileSync(join(checkout, ".git"), unmoved ? link.text : `gitdir: ${slashed(address)}\n`);
+    writeGitLink(checkout, unmoved ? link.text : `gitdir: ${slashed(address)}\n`);
     if (unmoved || link.checkout === "") continue;
     for (const file of ["config", "config.worktree"].map((name) => join(target, name))) {
       if (!/^\s*worktree\s*=/m.test(readTextIfPresent(file) ?? "")) continue;
@@ -52,6 +52,6 @@ export function readdress(entry: Entry, path: string, gitDir: string): void {
   writeAtomically(file, `${slashed(link)}\n`, { mode: 0o666 });
 }
 
-function slashed(path: string): string {
+export function slashed(path: string): string {
   return path.replaceAll(sep, "/");
 }

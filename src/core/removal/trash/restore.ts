@@ -180,7 +180,8 @@ async function moveOut(repo: Repository, entry: Entry, record: WorktreeRecord): 
       await returnBranch(repo, gitDir, manifest.branch, intent.branch);
     }
     // Files that were written anew would otherwise be hashed again by every status.
-    if (exists(entry.shedList)) {
+    // A sparse index is left alone, as writing it can change its flags.
+    if (exists(entry.shedList) && !exists(join(gitDir, "info", "sparse-checkout"))) {
       const refresh = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
       await repo.git.inCheckout(path).run(refresh, { expect: [0, 1, 128] });
     }

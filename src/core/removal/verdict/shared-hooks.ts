@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, sep } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { readGitConfig } from "../../git/config";
 import type { Repository } from "../../repository";
 import { ifPresent, listIfPresent, readTextIfPresent } from "../../shared/files";
 import { canonical, isInside } from "../../shared/paths";
 import { t } from "../../shared/text";
+import { slashed } from "../trash/links";
 import { finding, type Finding } from "./finding";
 
 const MAX_SCRIPT_BYTES = 100_000;
@@ -31,8 +32,8 @@ function dependsOn(hook: string, top: string): boolean {
   if (isInside(top, canonical(hook))) return true;
   const stat = ifPresent(() => statSync(hook));
   if (!stat?.isFile() || stat.size > MAX_SCRIPT_BYTES) return false;
-  const script = (readTextIfPresent(hook) ?? "").replaceAll(sep, "/");
+  const script = slashed(readTextIfPresent(hook) ?? "");
   // Lefthook notes where it was installed, but goes on to look elsewhere.
-  const [, ...mentions] = script.split(`${top.replaceAll(sep, "/")}/`);
+  const [, ...mentions] = script.split(`${slashed(top)}/`);
   return mentions.some((rest) => !/^node_modules\/\S*lefthook/.test(rest));
 }

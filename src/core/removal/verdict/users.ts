@@ -1,4 +1,4 @@
-import { relative, sep } from "node:path";
+import { relative } from "node:path";
 import type { Repository } from "../../repository";
 import { exists } from "../../shared/files";
 import { isInside, samePath } from "../../shared/paths";
@@ -6,6 +6,7 @@ import { t } from "../../shared/text";
 import { livenessOf } from "../../store/holder";
 import { liveLeases } from "../../store/leases";
 import type { WorktreeFacts } from "../../worktrees/survey";
+import { slashed } from "../trash/links";
 import { askWindows, type WindowReply } from "../windows/ask";
 import { finding, pathFindings, type Finding } from "./finding";
 import { findProcessesInside } from "./processes";
@@ -88,5 +89,5 @@ export function windowRisks(replies: readonly WindowReply[]): Finding[] {
 }
 
 function pathFrom(top: string, path: string): string {
-  return relative(top, path).replaceAll(sep, "/");
+  return slashed(relative(top, path));
 }
