@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -57,13 +58,14 @@ async function timeBuiltInState(worktrees: number): Promise<number> {
 }
 
 async function watchIdleHost(): Promise<{ processes: number; cpuMs: number }> {
-  let processes = 0;
-  const count = (): void => void processes++;
+  const started: ChildProcess[] = [];
+  const count = (message: { process: ChildProcess }): void => void started.push(message.process);
   subscribe("child_process", count);
   const before = process.cpuUsage();
   await sleep(10_000);
   const { user, system } = process.cpuUsage(before);
   unsubscribe("child_process", count);
+  const processes = started.filter((child) => /git(\.exe)?$/.test(child.spawnfile)).length;
   return { processes, cpuMs: (user + system) / 1000 };
 }
 

@@ -65,7 +65,7 @@ export const editorStart: Scenario = {
         },
         { work: "Editor: memory held", ours: start.memory, unit: "MB", target: { atMost: 30 } },
         {
-          work: "Editor: started in 10 idle seconds",
+          work: "Editor: git started in 10 idle seconds",
           ours: start.idleProcesses,
           unit: "processes",
           target: { atMost: 0 },

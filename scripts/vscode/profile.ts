@@ -9,6 +9,7 @@ const quietSettings: Settings = {
   "extensions.ignoreRecommendations": true,
   // Otherwise the extension host scans for ports every two seconds.
   "remote.autoForwardPorts": false,
+  "remote.autoForwardPortsSource": "output",
   "telemetry.telemetryLevel": "off",
   "update.mode": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
