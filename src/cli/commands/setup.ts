@@ -12,11 +12,12 @@ export function addSetupCommands(program: Command, session: Session): void {
     .command("setup [name]")
     .description("copy the files that a worktree lacks, and run the setup commands")
     .option("--trust", "trust this pull request's code")
+    .addOption(new Option("--files-provided").hideHelp())
     .addOption(new Option("--include-glob <glob>").argParser(repeated(String)).hideHelp())
     .action(
-      async (name: string | undefined, options: { trust?: boolean; includeGlob?: string[] }) => {
+      async (name: string | undefined, options: SetupOptions & { includeGlob?: string[] }) => {
         const manager = await session.open();
-        const setup = { trust: options.trust, includeGlobs: options.includeGlob };
+        const setup = { ...options, includeGlobs: options.includeGlob };
         const worktree = await runSetup(
           session,
           manager,

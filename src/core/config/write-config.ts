@@ -8,7 +8,7 @@ import { describeIssue } from "./issues";
 import { privateConfigFile } from "./layers";
 import { readSettings, readUserText } from "./settings-file";
 
-/** Sets keys in this clone's own file, and keeps its comments. `disposable` is added to. */
+/** Sets keys in this clone's own file, and keeps its comments. `disposable` is added to, and undefined removes. */
 export function updatePrivateConfig(repo: Repository, changes: ConfigFile): Promise<void> {
   const [issue] = configFileSchema.safeParse(changes).error?.issues ?? [];
   if (issue) return Promise.reject(invalid("invalid_config", describeIssue(issue).message));

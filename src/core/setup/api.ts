@@ -8,5 +8,5 @@ export { cancel, followSetup, start } from "./background";
 export { waitForSetup } from "./commands";
 export { run, type SetupOptions, type SetupResult } from "./run";
 export { listFolders } from "./sparse";
-export { init, suggest, type SetupSuggestion } from "./suggest";
+export { answerSuggestion, init, suggest, type SetupSuggestion } from "./suggest";
 export { worktreeVariables as variables, type Variables } from "./variables";

@@ -1,14 +1,12 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
-import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
-import { userEnvironment } from "../shared/environment";
 import { cancelled, failed } from "../shared/errors";
 import { exists } from "../shared/files";
 import { t } from "../shared/text";
+import { spawnCli } from "../spawn-cli";
 import { locateUsable } from "../worktrees/find";
 import { get } from "../worktrees/list";
 import type { Worktree } from "../worktrees/worktree";
@@ -20,33 +18,29 @@ import { requestCancel, setupLogFile } from "./setup-log";
 export async function start(
   repo: Repository,
   name: string,
-  { trust, includeGlobs = [] }: SetupOptions = {},
+  { trust, filesProvided, includeGlobs = [] }: SetupOptions = {},
 ): Promise<void> {
-  const { cliScript, gitPath } = repo.host;
+  const { cliScript } = repo.host;
   if (!cliScript) throw failed("no_cli", t("The wtask command was not found."));
   const { path } = await locateUsable(repo, name);
   const options = [
     ...(trust ? ["--trust"] : []),
+    ...(filesProvided ? ["--files-provided"] : []),
     ...includeGlobs.map((it) => `--include-glob=${it}`),
   ];
-  const child = spawn(
-    process.execPath,
-    [cliScript, "-C", repo.mainPath ?? repo.commonDir, "setup", ...options, "--", path],
-    {
-      cwd: tmpdir(),
-      env: { ...userEnvironment(), ELECTRON_RUN_AS_NODE: "1", WTASK_GIT: gitPath },
-      detached: true,
-      stdio: ["ignore", "ignore", "pipe"],
-      windowsHide: true,
-    },
+  const child = spawnCli(
+    repo,
+    cliScript,
+    ["setup", ...options, "--", path],
+    ["ignore", "ignore", "pipe"],
   );
   let said = "";
-  child.stderr.setEncoding("utf8").on("data", (text: string) => (said += text));
+  child.stderr?.setEncoding("utf8").on("data", (text: string) => (said += text));
   const closed = once(child, "close").then(() => true);
   while (setupLease(repo, path)?.holder.pid !== child.pid) {
     if (await Promise.race([closed, sleep(20, false)])) break;
   }
-  child.stderr.destroy();
+  child.stderr?.destroy();
   child.unref();
   // A failed step (1) is on the worktree's record. Anything else kept setup from starting.
   if ((child.exitCode ?? 0) > 1) throw failed("setup_not_started", said.trim());

@@ -4,6 +4,7 @@ import { approve } from "../config/approval";
 import { DEFAULT_CONFIG } from "../config/definition";
 import { readLayers, TEAM_FILE } from "../config/layers";
 import { readConfig } from "../config/read-config";
+import { updatePrivateConfig } from "../config/write-config";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
 import { exists } from "../shared/files";
@@ -25,13 +26,25 @@ export async function suggest(repo: Repository): Promise<SetupSuggestion | null>
   const { mainPath } = repo;
   if (!mainPath) return null;
   const layers = readLayers(repo);
-  if (exists(join(mainPath, TEAM_FILE)) || layers.some(({ settings }) => settings.setup))
-    return null;
+  const settled = exists(answeredMark(repo)) || exists(join(mainPath, TEAM_FILE));
+  if (settled || layers.some(({ settings }) => settings.setup)) return null;
   const hasIncludes =
     exists(join(mainPath, INCLUDE_FILE)) || layers.some(({ settings }) => settings.include);
   const include = hasIncludes ? [] : await findLocalSettings(repo, mainPath);
   const setup = findInstallCommands(repo, mainPath);
   return include.length + setup.length > 0 ? { include, setup } : null;
+}
+
+/** Stores what the user chose. An empty list is left out, or it would hide a later team file's. */
+export async function answerSuggestion(
+  repo: Repository,
+  { include, setup }: SetupSuggestion,
+): Promise<void> {
+  await updatePrivateConfig(repo, {
+    ...(include.length > 0 && { include }),
+    ...(setup.length > 0 && { setup }),
+  });
+  writeFileSync(answeredMark(repo), "");
 }
 
 /** Writes `.wtask.json` for the team, from the user's own answer or else from what is found. */
@@ -48,7 +61,14 @@ export async function init(repo: Repository): Promise<SetupSuggestion & { path: 
   const setup = ownSetup?.length ? ownSetup : findInstallCommands(repo, mainPath);
   writeFileSync(path, `${JSON.stringify({ include, setup }, null, 2)}\n`, { flag: "wx" });
   await approve(repo, { files: [path], settings: { setup } });
+  // Left in the private file, they would hide every later edit of the team's.
+  if (ownInclude?.length) await updatePrivateConfig(repo, { include: undefined });
+  if (ownSetup?.length) await updatePrivateConfig(repo, { setup: undefined });
   return { path, include, setup };
+}
+
+function answeredMark(repo: Repository): string {
+  return join(repo.store.folder, "setup-answered");
 }
 
 async function findLocalSettings(repo: Repository, mainPath: string): Promise<string[]> {

@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { readGitLink } from "../git/worktree-links";
@@ -7,7 +7,7 @@ import { Destination } from "../setup/destination";
 import { shareCryptKeys } from "../setup/git-settings";
 import { isInCone, readCone } from "../setup/sparse";
 import { hasErrorCode, refused } from "../shared/errors";
-import { exists, listIfPresent, readTextIfPresent } from "../shared/files";
+import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../shared/files";
 import { t } from "../shared/text";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
@@ -86,14 +86,24 @@ async function claim(
 
 async function addMissingFiles(repo: Repository, { path, gitDir }: Claimed): Promise<void> {
   const git = repo.git.inCheckout(path);
-  const run = (args: string[], paths: readonly string[]): Promise<unknown> =>
+  const run = (args: string[], paths: readonly string[] = [], expect = [0]): Promise<unknown> =>
     git.run(["-c", `core.hooksPath=${devNull}`, ...args], {
       input: paths.map((it) => `${it}\0`).join(""),
       timeoutMs: null,
+      expect,
     });
+  const refresh = (): Promise<unknown> => run(["update-index", "-q", "--refresh"], [], [0, 1]);
   // The interrupted checkout left this behind.
   rmSync(join(gitDir, "index.lock"), { force: true });
   shareCryptKeys(repo, gitDir);
+  const [indexTime, markTime] = ["index", UNFILLED_MARK].map((name) =>
+    ifPresent(() => statSync(join(gitDir, name)).mtimeMs),
+  );
+  if (indexTime && markTime && indexTime < markTime) {
+    // A spare's index, perhaps of another commit. This merge refuses to overwrite an edit.
+    await refresh();
+    await run(["read-tree", "-m", "-u", "--no-recurse-submodules", "HEAD"], [], [0, 128]);
+  }
 
   const [tree, indexed, cone] = await Promise.all([
     git.fields(["ls-tree", "-r", "-z", "HEAD"]),
@@ -115,9 +125,7 @@ async function addMissingFiles(repo: Repository, { path, gitDir }: Claimed): Pro
     ["checkout-index", "--index", "-z", "--stdin"],
     absent.filter((file) => isInCone(cone, file) && destination.makeRoomFor(file)),
   );
-  await git.run(["-c", `core.hooksPath=${devNull}`, "update-index", "-q", "--refresh"], {
-    expect: [0, 1],
-  });
+  await refresh();
   rmSync(join(gitDir, UNFILLED_MARK));
 }
 

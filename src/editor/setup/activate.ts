@@ -1,3 +1,61 @@
+import * as vscode from "vscode";
+import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
+import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
+import { isLinked, isUsable } from "../model/rows";
+import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { showInfo } from "../ui/messages";
+import { askApproval } from "./approval";
+import { askName, createWorktree } from "./create-flow";
+import { runSetup, watchOwnSetup } from "./setup-flow";
+import { setupNotes } from "./setup-notes";
+import { openSetupTerminal } from "./setup-terminal";
+import { pickStartPoint } from "./start-choices";
+import { provideVariables } from "./variables";
 
-export const activateSetup: (editor: Editor) => void = () => undefined;
+export function activateSetup(editor: Editor): void {
+  const { model } = editor;
+  editor.rowContributions.push({ notes: setupNotes });
+  provideVariables(editor);
+  model.forEachProject((project) => watchOwnSetup(editor, project));
+
+  editor.command("create", async (...args) => {
+    const project = await chooseProject(model, args);
+    const start = await pickStartPoint(project);
+    const name = (start.branch ?? start.pr) === undefined ? await askName(project) : undefined;
+    await createWorktree(editor, project, { ...start, name }, { open: true });
+  });
+
+  editor.command("runSetup", async (...args) => {
+    const rows = await chooseWorktrees(model, args, {
+      placeholder: t("Choose the worktree to set up"),
+      accepts: (row) => isLinked(row) && isUsable(row),
+      preferCurrent: true,
+    });
+    for (const { project, worktree } of rows) await runSetup(editor, project, worktree);
+  });
+
+  editor.command("showSetupOutput", async (...args) => {
+    const [{ project, worktree }] = await chooseWorktrees(model, args, {
+      placeholder: t("Choose the worktree whose setup to show"),
+      accepts: (row) => isUsable(row) && row.worktree.setup !== null,
+      preferCurrent: true,
+    });
+    editor.inBackground(openSetupTerminal(editor, project, worktree));
+  });
+
+  editor.command("approve", async (...args) => {
+    const project = await chooseProject(model, args);
+    if (project.manager.setup.pendingApproval()) await askApproval(project);
+    else void showInfo(t("Nothing waits for your approval."));
+  });
+
+  editor.command("init", async (...args) => {
+    const { setup } = (await chooseProject(model, args)).manager;
+    const { path } = await setup.init().catch((error: unknown) => {
+      if (!hasErrorCode(error, "config_exists")) throw error;
+      return { path: String(toWtaskError(error).details.path) };
+    });
+    await vscode.window.showTextDocument(vscode.Uri.file(path));
+  });
+}

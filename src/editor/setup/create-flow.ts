@@ -1,20 +1,97 @@
-import type { CreateRequest, Worktree } from "../../core/manager";
+import type { CreatedWorktree, CreateRequest, Worktree } from "../../core/manager";
+import { cancelled, toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
-import { withProgress } from "../ui/messages";
+import { askText } from "../ui/choose";
+import { ask, withProgress } from "../ui/messages";
 import { enterWorktree } from "../windows";
+import { askApproval } from "./approval";
+import { askFirstQuestion } from "./first-question";
+import { includeGlobsOf, showSetupProgress } from "./setup-flow";
 
-/** The one way that the editor makes a worktree. */
+/** The one way that the editor makes a worktree. Setup is under way when it returns, not finished. */
 export async function createWorktree(
   editor: Editor,
   project: Project,
   request: CreateRequest,
   { open }: { open: boolean },
 ): Promise<Worktree> {
-  const worktree = await withProgress(t("Creating the worktree"), (controls) =>
-    project.manager.worktrees.create(request, controls),
-  );
+  const includeGlobs = includeGlobsOf(project);
+  // A pull request gets nothing until it is trusted, and is asked about then.
+  if (request.pr === undefined) {
+    await askFirstQuestion(project, includeGlobs.length > 0);
+    await askApproval(project, t("Create Without Them"));
+  }
+  const worktree = await createOrOffer(editor, project, { ...request, includeGlobs });
+
+  const { existed, setup, pull_request, path } = worktree;
+  if (!existed && setup && pull_request?.trusted !== false) {
+    await project.manager.setup.start(path, {
+      includeGlobs,
+      filesProvided: setup.state === "pending",
+    });
+    if (!open) showSetupProgress(editor, project, worktree);
+  }
   if (open) await enterWorktree(editor, project, worktree);
   return worktree;
+}
+
+async function createOrOffer(
+  editor: Editor,
+  project: Project,
+  request: CreateRequest,
+): Promise<CreatedWorktree> {
+  try {
+    return await withProgress(t("Creating the worktree"), (controls) =>
+      project.manager.worktrees.create(request, controls),
+    );
+  } catch (error) {
+    const { code, message, details } = toWtaskError(error);
+    if (code === "branch_exists" || code === "remote_branch_exists") {
+      const [branch, name] = [String(details.branch), String(details.name)];
+      return createOrOffer(
+        editor,
+        project,
+        await offerBranch(project, request, { branch, name, remote: code !== "branch_exists" }),
+      );
+    }
+    if (code !== "branch_in_use" && code !== "name_taken") throw error;
+    if (await ask(message, "", t("Open It")))
+      await enterWorktree(editor, project, { path: String(details.path) });
+    throw cancelled();
+  }
+}
+
+/** The request to try instead, when the branch is already there. */
+async function offerBranch(
+  project: Project,
+  request: CreateRequest,
+  { branch, name, remote }: { branch: string; name: string; remote: boolean },
+): Promise<CreateRequest> {
+  const [resume, anew] = [t("Continue on It"), t("Start a New Branch")];
+  const question = remote
+    ? t('The remote already has a branch "{0}".', branch)
+    : t('The branch "{0}" is left from earlier work.', branch);
+  const detail = request.withChanges
+    ? t("Continuing keeps its commits, and copies none of your uncommitted changes.")
+    : t("Continuing keeps its commits. A new branch leaves it as it is.");
+  const answer = await ask(question, detail, resume, anew);
+  if (!answer) throw cancelled();
+  if (answer === resume) {
+    const { taskId, newTask, ephemeral, sparse, includeGlobs } = request;
+    return { name, branch, taskId, newTask, ephemeral, sparse, includeGlobs };
+  }
+  if (remote) return { ...request, ignoreRemoteBranch: true };
+  return { ...request, name: await askName(project, `${name}-2`) };
+}
+
+export async function askName(project: Project, value?: string): Promise<string> {
+  const name = await askText({
+    prompt: t("Name the worktree and its branch"),
+    placeHolder: "fix-login",
+    value,
+    validateInput: (text) => project.manager.worktrees.nameProblem(text.trim()),
+  });
+  return name.trim();
 }

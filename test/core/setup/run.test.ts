@@ -175,8 +175,10 @@ describe("the suggestion for a repository with no configuration", () => {
       include: ["/.env", "/web/.env"],
       setup: ["pnpm install --frozen-lockfile", "uv sync --frozen"],
     });
-    await manager.setup.updatePrivateConfig({ setup: [] });
+    await manager.setup.answerSuggestion({ include: [], setup: [] });
     assert.equal(await manager.setup.suggest(), null);
+    write(main, { ".wtask.json": '{"include": ["later"]}' });
+    assert.deepEqual(manager.setup.readConfig().include, ["later"]);
   });
 
   it("is written for the team as the user answered it, and needs no approval from its author", async () => {
@@ -188,6 +190,7 @@ describe("the suggestion for a repository with no configuration", () => {
       setup: ["make"],
     });
     assert.equal(manager.setup.pendingApproval(), null);
+    assert.deepEqual(JSON.parse(read(manager.setup.privateConfigFile())), {});
     await rejectsWith(manager.setup.init(), "config_exists");
   });
 });

@@ -1,0 +1,56 @@
+import * as vscode from "vscode";
+import type { Worktree } from "../../core/manager";
+import { t } from "../../core/shared/text";
+import type { RowNote } from "../editor";
+import { isUsable, type WorktreeRow } from "../model/rows";
+
+export function setupNotes(row: WorktreeRow): RowNote[] {
+  const { worktree } = row;
+  if (!isUsable(row)) return [];
+  if (isSettingUp(worktree)) {
+    const step = worktree.setup?.state === "running" ? worktree.setup.step : null;
+    const tooltip = step ? t("Setup is running {0}", step) : t("Setup is running");
+    return [
+      {
+        text: t("setting up…"),
+        tooltip,
+        icon: new vscode.ThemeIcon("loading~spin"),
+        statusBar: "$(loading~spin)",
+      },
+    ];
+  }
+  const problem = setupProblem(worktree);
+  if (!problem) return [];
+  const note = { text: problem.label, tooltip: problem.sentence };
+  if (worktree.setup?.state !== "failed") return [note];
+  const icon = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+  return [{ ...note, icon, statusBar: "$(warning)" }];
+}
+
+export function isSettingUp({ used_by }: Worktree): boolean {
+  return used_by.some(({ kind }) => kind === "setup");
+}
+
+/** Why a worktree whose setup is not running may not be ready. */
+export function setupProblem({
+  name,
+  setup,
+  pull_request,
+}: Worktree): { label: string; sentence: string } | undefined {
+  if (pull_request?.trusted === false) {
+    const sentence = t(
+      "Pull request {0} gets no ignored files and no setup until you trust it.",
+      pull_request.number,
+    );
+    return { label: t("not trusted"), sentence };
+  }
+  if (!setup || setup.state === "done") return undefined;
+  if (setup.state === "pending")
+    return { label: t("not set up"), sentence: t("Setup has not run in {0}.", name) };
+  if (setup.state !== "failed")
+    return { label: t("setup stopped"), sentence: t("Setup in {0} stopped before its end.", name) };
+  const sentence = setup.step
+    ? t('Setup in {0} failed at "{1}".', name, setup.step)
+    : t("Setup could not provide all files in {0}.", name);
+  return { label: t("setup failed"), sentence };
+}

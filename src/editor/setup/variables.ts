@@ -1,0 +1,66 @@
+import * as vscode from "vscode";
+import type { Variables } from "../../core/manager";
+import { canonical, isInside } from "../../core/shared/paths";
+import { t } from "../../core/shared/text";
+import type { Editor, RowNote } from "../editor";
+import type { Project } from "../model/project";
+import { isLinked, type WorktreeRow } from "../model/rows";
+
+/** Gives the terminals and tasks of a worktree's window that worktree's variables. */
+export function provideVariables(editor: Editor): void {
+  const collection = editor.context.environmentVariableCollection;
+  // A later worktree at the same path must not start with this one's ports and database.
+  collection.persistent = false;
+  const known = new Map<string, Variables>();
+  editor.rowContributions.push({
+    notes: (row) => (isLinked(row) ? portNotes(known.get(row.worktree.path)) : []),
+  });
+
+  editor.model.forEachProject((project) => {
+    const applied = new Map<string, string>();
+    const scopesOf = (path: string): vscode.EnvironmentVariableCollection[] =>
+      (vscode.workspace.workspaceFolders ?? [])
+        .filter(({ uri }) => isInside(path, canonical(uri.fsPath)))
+        .map((workspaceFolder) => collection.getScoped({ workspaceFolder }));
+
+    const apply = async (row: WorktreeRow): Promise<void> => {
+      const { path } = row.worktree;
+      const inputs = inputsOf(project, row);
+      if (applied.get(path) === inputs) return;
+      applied.set(path, inputs);
+      const variables = await project.manager.setup.variables(path);
+      if (applied.get(path) !== inputs) return;
+      for (const scope of scopesOf(path)) {
+        scope.clear();
+        scope.description = t("This worktree's ports and variables");
+        for (const [name, value] of Object.entries(variables)) scope.replace(name, value);
+      }
+      known.set(path, variables);
+      project.redraw();
+    };
+    const look = (): void => {
+      for (const row of project.rows) {
+        if (row.current && isLinked(row) && row.worktree.health === "ok")
+          editor.inBackground(apply(row));
+      }
+    };
+    project.own(project.onDidChange(look));
+    // The configuration is edited and approved in other windows, too.
+    project.own(vscode.window.onDidChangeWindowState(look));
+    project.own(vscode.workspace.onDidSaveTextDocument(look));
+    look();
+  });
+}
+
+/** All that the variables depend on, from files alone. */
+function inputsOf(
+  { manager }: Project,
+  { worktree: { name, branch, task_id } }: WorktreeRow,
+): string {
+  return JSON.stringify([name, branch, task_id, manager.setup.readConfig().env]);
+}
+
+function portNotes(variables: Variables | undefined): RowNote[] {
+  const first = Number(variables?.WTASK_PORT);
+  return first ? [{ tooltip: t("Ports {0} to {1}", String(first), String(first + 9)) }] : [];
+}
