@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { CreatedWorktree, Worktree, WorktreeManager } from "../../core/manager";
+import type { CreatedWorktree, Worktree } from "../../core/manager";
 import { printable } from "../../core/shared/text";
 import { repeated, taskId } from "../arguments";
 import { fields } from "../format";
@@ -56,22 +56,14 @@ async function create(
     taskId: task,
     ignoreRemoteBranch: options.from !== undefined || options.fresh,
   };
-  const startsHere =
-    !options.withChanges &&
-    (options.from ?? "HEAD") === "HEAD" &&
-    !(options.fresh ?? options.branch ?? options.pr ?? options.fromTask);
   const [created, leftBehind] = await Promise.all([
     manager.worktrees.create(request, controls),
-    startsHere ? countUncommitted(manager) : 0,
+    // Only a remark rests on it, so a status that cannot be read does not fail the creation.
+    options.withChanges ? 0 : manager.worktrees.countUncommittedIfQuick().catch(() => null),
   ]);
   const { existed } = created;
-  if (!existed && leftBehind > 0) {
-    const files =
-      leftBehind === 1 ? "1 uncommitted file stays" : `${leftBehind} uncommitted files stay`;
-    session.note(
-      `${files} behind in ${String(manager.location.currentPath)}. --with-changes would copy your changes.`,
-    );
-  }
+  if (!existed && leftBehind !== 0)
+    session.note(describeLeftBehind(leftBehind, String(manager.location.currentPath)));
 
   let worktree: Worktree | null = created;
   const nowTrusted = options.trust && created.pull_request?.trusted === false;
@@ -85,10 +77,11 @@ async function create(
   if (worktree) session.print({ ...worktree, existed }, () => describeCreated(created));
 }
 
-/** Only a remark rests on it, so a status that cannot be read does not fail the creation. */
-async function countUncommitted({ worktrees, location }: WorktreeManager): Promise<number> {
-  if (!location.currentPath) return 0;
-  return (await worktrees.uncommittedFiles({ path: location.currentPath }).catch(() => [])).length;
+function describeLeftBehind(files: number | null, path: string): string {
+  if (files === null)
+    return `Uncommitted changes, if any, stay behind in ${path} (see --with-changes).`;
+  const count = files === 1 ? "1 uncommitted file stays" : `${files} uncommitted files stay`;
+  return `${count} behind in ${path} (see --with-changes).`;
 }
 
 function describeCreated({

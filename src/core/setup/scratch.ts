@@ -7,6 +7,7 @@ import { exists } from "../shared/files";
 import { t } from "../shared/text";
 import { approvedCommands, runCommands, setupFailed, teardownFailed } from "./commands";
 import { provideFiles } from "./files";
+import { readGitSettings } from "./git-settings";
 import { releaseResources } from "./resources";
 import { keyOfPath, variablesFor, type Variables } from "./variables";
 
@@ -21,7 +22,8 @@ export async function prepareScratchCheckout(
     throw refused("approval_needed", t("The setup commands are not approved yet."), {
       hint: "wtask approve",
     });
-  const rules = { config: readConfig(repo), globs: [], hooksFolder: null, cone: [] };
+  const { hooksFolder } = await readGitSettings(repo);
+  const rules = { config: readConfig(repo), globs: [], hooksFolder, cone: [] };
   await provideFiles(repo, { path, gitDir: null }, rules, controls);
   const env = await scratchVariables(repo, path);
   const failure = await runCommands(repo, { commands, cwd: path, env }, controls);

@@ -1,7 +1,6 @@
-export { divergences, uncommittedFiles, withChanges } from "./changes";
+export { countUncommittedIfQuick, divergences, uncommittedFiles, withChanges } from "./changes";
 export type { Changes, WorktreeWithChanges } from "./changes";
 export { create, type CreatedWorktree } from "./create";
-export { nameProblem } from "./availability";
 export { get, list } from "./list";
 export type { CreateRequest } from "./creation-plan";
 export { startRefs, type StartRef } from "./start-refs";

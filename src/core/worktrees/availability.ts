@@ -11,12 +11,6 @@ import { branchOfRef } from "./target";
 
 // Letter case is ignored on every platform: a repository is shared with macOS and Windows.
 
-/** Why a name cannot be used, for checking it as it is typed. Null if it is well formed. */
-export function nameProblem(_repo: Repository, name: string): string | null {
-  const fault = nameFault(name);
-  return fault && t("This cannot be a name: {0}", fault);
-}
-
 export function checkNameFree(live: readonly WorktreeFacts[], name: string): void {
   const other = live.find((it) => !it.main && it.name.toLowerCase() === name.toLowerCase());
   if (!other) return;

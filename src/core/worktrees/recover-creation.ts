@@ -1,7 +1,7 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { readGitLink } from "../git/worktree-links";
+import { readGitLink, writeGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { Destination } from "../setup/destination";
 import { shareCryptKeys } from "../setup/git-settings";
@@ -79,7 +79,7 @@ async function claim(
   writeKey(gitDir, key);
   if (readTextIfPresent(join(gitDir, "locked"))?.trim() === "initializing")
     rmSync(join(gitDir, "locked"));
-  if (!readGitLink(path)) writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
+  if (!readGitLink(path)) writeGitLink(path, `gitdir: ${gitDir}\n`);
   if (!exists(join(gitDir, "index"))) writeFileSync(join(gitDir, UNFILLED_MARK), "");
   return { path, gitDir, withChanges: record.with_changes };
 }

@@ -91,7 +91,7 @@ export async function askName(project: Project, value?: string): Promise<string>
     prompt: t("Name the worktree and its branch"),
     placeHolder: "fix-login",
     value,
-    validateInput: (text) => project.manager.worktrees.nameProblem(text.trim()),
+    validateInput: (text) => project.manager.upkeep.nameProblem(text.trim()),
   });
   return name.trim();
 }
