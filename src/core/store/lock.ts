@@ -18,6 +18,7 @@ const PATIENCE_MS: Record<Exclude<Liveness, "dead">, number> = { live: 60_000, u
 const USUAL_TURN_MS = 250;
 
 const queues = new Map<string, Promise<unknown>>();
+const unreleased = new Set<string>();
 
 /** Runs `work` alone among all processes. Not reentrant. The lock's parent folder must exist. */
 export function withLock<T>(lock: string, work: () => T | Promise<T>): Promise<T> {
@@ -26,7 +27,7 @@ export function withLock<T>(lock: string, work: () => T | Promise<T>): Promise<T
     try {
       return await work();
     } finally {
-      free(lock, claim);
+      release(lock, claim);
     }
   });
   queues.set(
@@ -61,6 +62,17 @@ export function free(lock: string, claim: string): void {
   removeIfEmpty(lock);
 }
 
+/** The work is done, so a failure here must not look like its failure. */
+function release(lock: string, claim: string): void {
+  try {
+    free(lock, claim);
+    unreleased.delete(claim);
+  } catch {
+    unreleased.add(claim);
+    setTimeout(release, 1000, lock, claim).unref();
+  }
+}
+
 async function acquire(lock: string): Promise<string> {
   const claim = uniqueKey();
   let waitingFor = { name: "", since: performance.now() };
@@ -70,7 +82,7 @@ async function acquire(lock: string): Promise<string> {
     if (!current) {
       if (tryToTake(lock, claim)) return claim;
       await sleep(1);
-    } else if (!current.holder || current.liveness === "dead") {
+    } else if (!current.holder || current.liveness === "dead" || unreleased.has(current.name)) {
       free(lock, current.name);
     } else {
       if (current.name !== waitingFor.name)

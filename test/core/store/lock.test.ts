@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { holderOf, livenessOf, thisProcess } from "../../../src/core/store/holder";
@@ -81,6 +81,19 @@ describe("the lock", () => {
     write(lock, { far: JSON.stringify({ ...thisProcess(), host: "far-away", started: "1" }) });
     await rejectsWith(withLock(lock, assert.fail), "locked", /far-away/);
     assert.equal(readLock(lock).name, "far");
+  });
+
+  it("gives the work's result even if it cannot be freed, and is freed later", async () => {
+    const claim = await withLock(lock, () => {
+      // A folder in the place of the claim cannot be deleted as a file.
+      const path = join(lock, readLock(lock).name);
+      rmSync(path);
+      mkdirSync(path);
+      return path;
+    });
+    rmSync(claim, { recursive: true });
+    writeFileSync(claim, JSON.stringify(thisProcess()));
+    assert.equal(await withLock(lock, () => "again"), "again");
   });
 
   it("is not freed by a slow process that saw an earlier holder", async () => {
