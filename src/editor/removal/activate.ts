@@ -1,3 +1,35 @@
 import type { Editor } from "../editor";
+import { isLinked } from "../model/rows";
+import { chooseWorktrees } from "../ui/choose";
+import { t } from "../../core/shared/text";
+import { attendWorktrees } from "./presence";
+import { removeWorktrees } from "./remove-flow";
+import { isRestorable, restoreWorktrees } from "./restore-flow";
+import { emptyTrash, tendTrash, trashNotes } from "./trash";
+import { receiveUndo } from "./undo";
 
-export const activateRemoval: (editor: Editor) => void = () => undefined;
+export function activateRemoval(editor: Editor): void {
+  editor.command("remove", async (...args) => {
+    const rows = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Choose the worktrees to remove"),
+      accepts: isLinked,
+      canPickMany: true,
+    });
+    await removeWorktrees(editor, rows, { stayIfKept: true });
+  });
+  editor.command("restore", async (...args) => {
+    const rows = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Choose the worktree to restore"),
+      accepts: isRestorable,
+    });
+    await restoreWorktrees(editor, rows);
+  });
+  editor.command("emptyTrash", (...args) => emptyTrash(editor, args));
+
+  editor.rowContributions.push({ notes: trashNotes });
+  editor.model.forEachProject((project) => {
+    attendWorktrees(editor, project);
+    receiveUndo(editor, project);
+    tendTrash(editor, project);
+  });
+}

@@ -1,0 +1,78 @@
+import * as vscode from "vscode";
+import type { WindowAttendance } from "../../core/manager";
+import { exists } from "../../core/shared/files";
+import { isInside } from "../../core/shared/paths";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { Project } from "../model/project";
+import { isLinked, type WorktreeRow } from "../model/rows";
+import { leaveWorktree } from "../windows";
+import { closeAllIn, terminalShells, unsavedEditorsIn, unsavedFiles } from "./open-things";
+
+/** The folders that this window is itself removing. It must outlive their removal. */
+const ownRemovals = new Set<string>();
+const ownRemovalEnded = new vscode.EventEmitter<string>();
+
+/** While `work` runs, this window answers for the worktree but does not leave it. */
+export async function stayingThrough<T>(path: string, work: () => Promise<T>): Promise<T> {
+  ownRemovals.add(path);
+  try {
+    return await work();
+  } finally {
+    ownRemovals.delete(path);
+    ownRemovalEnded.fire(path);
+  }
+}
+
+/** Lets removals reach this window for each worktree that it has a folder or an unsaved file in. */
+export function attendWorktrees(editor: Editor, project: Project): void {
+  const attended = new Map<string, WindowAttendance>();
+  const release = (path: string): void => {
+    attended.get(path)?.dispose();
+    attended.delete(path);
+  };
+
+  const attend = (row: WorktreeRow): WindowAttendance => {
+    const { path } = row.worktree;
+    return project.manager.removal.attend(path, {
+      label: t("a window"),
+      unsavedEditors: () => unsavedEditorsIn(path),
+      shells: terminalShells,
+      vacate: () => closeAllIn(path),
+      onVacated: () => {
+        if (!ownRemovals.has(path)) editor.inBackground(leaveWorktree(project.rowAt(path) ?? row));
+      },
+    });
+  };
+
+  const update = (): void => {
+    const unsaved = unsavedFiles();
+    const rows = project.rows.filter(
+      (row) =>
+        isLinked(row) && (row.current || unsaved.some((it) => isInside(row.worktree.path, it))),
+    );
+    for (const path of attended.keys()) {
+      if (!rows.some(({ worktree }) => worktree.path === path)) release(path);
+    }
+    try {
+      for (const row of rows) {
+        const { path } = row.worktree;
+        if (!attended.has(path) && exists(path)) attended.set(path, attend(row));
+      }
+    } catch (error) {
+      editor.log.error(String(error));
+    }
+  };
+
+  project.own(project.onDidChange(update));
+  project.own(vscode.window.tabGroups.onDidChangeTabs(update));
+  // After a removal that failed, the window is still there and must be reachable again.
+  project.own(
+    ownRemovalEnded.event((path) => {
+      release(path);
+      update();
+    }),
+  );
+  project.own({ dispose: () => [...attended.keys()].forEach(release) });
+  update();
+}

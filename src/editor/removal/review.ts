@@ -1,0 +1,165 @@
+import * as vscode from "vscode";
+import type { Finding, FindingKind, RemovalPlan } from "../../core/manager";
+import { cancelled } from "../../core/shared/errors";
+import { printable, shorten, t } from "../../core/shared/text";
+import { idOf, type WorktreeRow } from "../model/rows";
+import { inertLabel } from "../ui/inert-text";
+import { ask, withProgress } from "../ui/messages";
+import { browseFindings } from "./browse";
+
+export interface Planned {
+  row: WorktreeRow;
+  plan: RemovalPlan;
+}
+
+export interface Decision {
+  /** With all that their plans show to be at risk. */
+  remove: Planned[];
+  keep: WorktreeRow[];
+}
+
+/** What a button does. Without a decision, the worktrees are checked and shown again. */
+type Buttons = Map<string, () => Promise<Decision | undefined> | Decision>;
+
+/** A dialog does not scroll on every platform. */
+const MAX_FINDINGS = 7;
+
+/** Checks the worktrees and, only if something speaks against removing them, asks. */
+export async function review(rows: readonly WorktreeRow[]): Promise<Decision> {
+  for (let wanted = rows; ;) {
+    const planned = await withProgress(t("Checking for work that exists only there"), () =>
+      planAll(wanted),
+    );
+    const blocked = planned.filter(({ plan }) => plan.verdict.blocks.length > 0);
+    const risky = planned.filter(({ plan }) => plan.verdict.at_risk.length > 0);
+    if (blocked.length > 0) {
+      wanted = await askAboutBlocks(planned, blocked);
+    } else if (risky.length > 0) {
+      const decision = await askAboutRisks(planned, risky);
+      if (decision) return decision;
+    } else {
+      return { remove: planned, keep: [] };
+    }
+  }
+}
+
+async function planAll(rows: readonly WorktreeRow[]): Promise<Planned[]> {
+  const planned: Planned[] = [];
+  for (const project of new Set(rows.map((row) => row.project))) {
+    const own = rows.filter((row) => row.project === project);
+    const plans = await project.manager.removal.plan(own.map(idOf));
+    planned.push(...own.map((row, index) => ({ row, plan: plans[index] as RemovalPlan })));
+  }
+  return planned;
+}
+
+/** Lifts what the user agrees to lift, and returns the worktrees to go on with. */
+async function askAboutBlocks(all: Planned[], blocked: Planned[]): Promise<WorktreeRow[]> {
+  const blockedBy = (kind: FindingKind): WorktreeRow[] =>
+    blocked.filter(({ plan }) => plan.verdict.blocks.some((it) => it.kind === kind)).map(rowOf);
+  const [busy, locked] = [blockedBy("in_use"), blockedBy("locked")];
+  const others = all.filter((it) => !blocked.includes(it)).map(rowOf);
+  const [skip, stop, unlock] = [
+    t("Remove the Others"),
+    t("Stop and Remove"),
+    t("Unlock and Remove"),
+  ];
+  const repair = t("Check and Repair");
+  const question =
+    blocked.length === 1
+      ? t('"{0}" cannot be removed yet.', blocked[0]?.plan.worktree.name ?? "")
+      : t("{0} worktrees cannot be removed yet.", blocked.length);
+  const chosen = await ask(
+    question,
+    describe(blocked, ({ verdict }) => verdict.blocks),
+    ...(others.length > 0 ? [skip] : []),
+    ...(busy.length > 0 ? [stop] : []),
+    ...(locked.length > 0 ? [unlock] : []),
+    ...(blockedBy("check_failed").length > 0 ? [repair] : []),
+  );
+  if (chosen === skip) return others;
+  if (chosen === stop) {
+    for (const row of busy) await row.project.manager.agents.stop(idOf(row));
+  } else if (chosen === unlock) {
+    for (const row of locked) await row.project.manager.upkeep.unlock(idOf(row));
+  } else {
+    if (chosen === repair) await vscode.commands.executeCommand("worktreeTasks.doctor");
+    throw cancelled();
+  }
+  return all.map(rowOf);
+}
+
+async function askAboutRisks(all: Planned[], risky: Planned[]): Promise<Decision | undefined> {
+  const safe = all.filter((it) => !risky.includes(it));
+  const folders = [...new Set(risky.flatMap(({ plan }) => plan.unknown_folders))];
+  const keep = safe.length > 0 ? t("Keep {0}, Remove {1}", risky.length, safe.length) : t("Keep");
+  const buttons: Buttons = new Map();
+  buttons.set(keep, () => ({ remove: safe, keep: risky.map(rowOf) }));
+  buttons.set(t("Remove Anyway"), () => ({ remove: all, keep: [] }));
+  buttons.set(t("Look First"), () => browseFindings(risky.map(({ plan }) => plan)));
+  if (folders.length > 0) {
+    buttons.set(t("Always Treat as Disposable…"), () => declareDisposable(risky, folders));
+  }
+
+  const [first] = risky as [Planned];
+  const question =
+    risky.length === 1
+      ? t('"{0}" has work that exists only there.', first.plan.worktree.name)
+      : t("{0} worktrees have work that exists only there.", risky.length);
+  const { trashDays } = first.row.project.manager.setup.readConfig();
+  const isUnsaved = ({ kind }: Finding): boolean => kind === "unsaved";
+  const hasUnsaved = risky.some(({ plan }) => plan.verdict.at_risk.some(isUnsaved));
+  const detail = [
+    describe(risky, ({ verdict }) => [
+      ...verdict.at_risk,
+      ...verdict.noted.filter(({ kind }) => kind === "unmerged"),
+    ]),
+    ...(hasUnsaved ? [t("Unsaved text goes to the trash too, as a copy beside its file.")] : []),
+    trashDays === 1
+      ? t("What you remove can be restored for 1 day.")
+      : t("What you remove can be restored for {0} days.", trashDays),
+  ].join("\n\n");
+  const act = buttons.get((await ask(question, detail, ...buttons.keys())) ?? "");
+  if (!act) throw cancelled();
+  return act();
+}
+
+async function declareDisposable(risky: Planned[], folders: string[]): Promise<undefined> {
+  const picked = await vscode.window.showQuickPick(
+    folders.map((folder) => ({ label: inertLabel(folder), folder, picked: folders.length === 1 })),
+    {
+      canPickMany: true,
+      title: t("Always Treat as Disposable"),
+      placeHolder: t("These folders will go without a question, and cannot be restored"),
+    },
+  );
+  for (const { row, plan } of risky) {
+    const disposable = (picked ?? [])
+      .filter(({ folder }) => plan.unknown_folders.includes(folder))
+      .map(({ folder }) => `/${folder.replace(/[\\*?[]/g, "\\$&")}`);
+    if (disposable.length > 0) await row.project.manager.setup.updatePrivateConfig({ disposable });
+  }
+  return undefined;
+}
+
+/** Each finding with its first few paths, under the worktree's name if there are several. */
+function describe(planned: Planned[], findingsOf: (plan: RemovalPlan) => Finding[]): string {
+  const lines = planned.flatMap(({ plan }) =>
+    findingsOf(plan).map(({ kind, message, paths, items }) => {
+      const things = kind === "in_use" || kind === "process" ? [] : [...paths, ...items];
+      const shown = things.slice(0, 3).map((thing) => shorten(printable(thing), 60));
+      if (things.length > shown.length) shown.push(t("and {0} more", things.length - shown.length));
+      const sentence =
+        planned.length > 1 ? `${printable(plan.worktree.name)}: ${message}` : message;
+      return shown.length > 0 ? `${sentence}\n\u2003${shown.join(", ")}` : sentence;
+    }),
+  );
+  const room = MAX_FINDINGS;
+  const more =
+    lines.length > room + 1 ? [t("and {0} more", lines.length - room)] : lines.slice(room);
+  return [...lines.slice(0, room), ...more].join("\n");
+}
+
+function rowOf({ row }: Planned): WorktreeRow {
+  return row;
+}

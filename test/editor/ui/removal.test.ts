@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { commit, eventually, makeRepository, read, write } from "../../support/sandbox";
+import { startWtask, wtaskJson } from "../../support/wtask";
+import { openEditor } from "../support/open-editor";
+
+describe("removing worktrees", () => {
+  it("asks about an unsaved editor in a second window, and Undo brings its text back", async () => {
+    const main = makeRepository();
+    const { path } = await wtaskJson(main, "create", "fix");
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+    const second = await window.newWindowAfter(() => worktrees.click("fix"));
+    await second.openFile("README.md");
+    await second.typeInFile("Not saved yet.");
+    await worktrees.waitForRow(/^fix .*open in another window/);
+
+    await worktrees.chooseFromMenu("fix", "Remove…");
+    await window.dialog.waitFor(/1 editor has unsaved changes.*README\.md/);
+    await window.screenshot("remove-unsaved");
+    await second.navigatesAfter(() => window.dialog.click("Remove Anyway"));
+    assert.equal(second.path, main);
+    await window.notifications.waitFor('Removed "fix"');
+    assert.ok(!existsSync(path));
+
+    await window.notifications.click('Removed "fix"', "Undo");
+    await window.notifications.waitFor('Restored "fix"');
+    assert.equal(read(path, "README.md"), "# App\n");
+    assert.equal(read(path, "README.unsaved.md"), "# App\nNot saved yet.");
+  });
+
+  it("has one dialog for several, stops what runs, and restores and empties the trash", async () => {
+    const main = makeRepository({ ".gitignore": ".env\ncache/\n" });
+    const paths: Record<string, string> = {};
+    for (const name of ["busy", "cached", "draft"]) {
+      paths[name] = (await wtaskJson(main, "create", name)).path;
+    }
+    write(paths.cached, { "cache/blob": "x" });
+    commit(paths.draft, { "done.txt": "done" });
+    write(paths.draft, { ".env": "KEY=1", "README.md": "edited", "notes.md": "my notes" });
+    const run = startWtask(main, ["run", "busy", "--", "node", "-e", "setInterval(() => {}, 1e3)"]);
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+    await worktrees.waitForRow(/^busy .*In use/);
+
+    await worktrees.select("busy", "cached", "draft");
+    await worktrees.chooseFromMenu("draft", "Remove…");
+    await window.dialog.waitFor(/"busy" cannot be removed yet.*In use by node/);
+    await window.dialog.click("Stop and Remove");
+    await run.finished;
+    await window.dialog.waitFor("2 worktrees have work that exists only there");
+    await window.screenshot("remove-several");
+
+    await window.dialog.click("Look First");
+    await window.quickPick.waitForItem("notes.md");
+    await window.screenshot("remove-look");
+    await window.quickPick.choose("Back");
+    await window.dialog.click("Always Treat as Disposable…");
+    await window.quickPick.accept();
+    await window.dialog.waitFor('"draft" has work that exists only there');
+    await window.dialog.click("Keep 1, Remove 2");
+    await window.notifications.waitFor("Removed 2 worktrees");
+    assert.equal((await wtaskJson(main, "status", "draft")).status, "kept");
+
+    await wtaskJson(main, "create", "cached", "--branch", "wt/cached");
+    await worktrees.expand("Removed");
+    await worktrees.waitForRow(/^busy .*B · expires in 30 days/);
+    await window.screenshot("removed-rows");
+    await worktrees.clickInline(/^cached .*expires/, "Restore");
+    await window.quickPick.waitFor("Under Another Name");
+    await window.quickPick.accept();
+    await window.notifications.waitFor('Restored "cached-2"');
+    assert.equal(read(`${paths.cached}-2`, "cache", "blob"), "x");
+
+    await window.runCommand("Empty Trash");
+    await window.dialog.waitFor('Delete "busy" for good?');
+    await window.dialog.click("Delete for Good");
+    await eventually(async () => (await wtaskJson(main, "trash", "list")).trash.length === 0);
+  });
+});
