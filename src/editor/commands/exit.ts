@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { WorktreeManager } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, type WorktreeRow } from "../model/rows";
@@ -14,8 +15,9 @@ interface ExitItem extends vscode.QuickPickItem {
 }
 
 export function addExitCommands(editor: Editor): void {
-  editor.command("exit", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+  editor.command("exit", async () => {
+    // The view's title button passes the focused row, which is not the one to leave.
+    const [row] = await chooseWorktrees(editor.model, [], {
       placeholder: t("Choose the worktree to exit"),
       accepts: isLinked,
       preferCurrent: true,
@@ -66,13 +68,28 @@ function exitItems(editor: Editor, row: WorktreeRow): ExitItem[] {
     },
     worktree.target !== null && {
       label: `$(git-merge) ${inertLabel(t("Merge into {0} and Remove", worktree.target))}`,
+      description: verificationNotice(project.manager),
       run: command("mergeAndRemove"),
     },
     worktree.branch !== null && {
       label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
       description: t("The worktree is kept"),
-      run: command("push"),
+      run: async () => {
+        if (await command("push")()) await keep(undefined, false);
+      },
     },
   ];
   return items.filter((item) => item !== false);
+}
+
+/** Said beforehand, as the window is gone by the time the merge is done. */
+function verificationNotice({ setup }: WorktreeManager): string | undefined {
+  try {
+    return setup.readConfig().verify.length > 0 || setup.pendingApproval()?.settings.verify
+      ? t("Only if the merged result passes verification")
+      : t("Not verified: no verify commands are configured");
+  } catch {
+    // Choosing the row reports the mistake in the configuration; Keep must still work.
+    return undefined;
+  }
 }

@@ -93,8 +93,9 @@ export class Project implements vscode.Disposable {
 
   setVisible(visible: boolean): void {
     this.viewVisible = visible;
-    // A hidden follower keeps up with one checkout only.
-    this.follower.setVisible(visible || this.openCheckouts.length > 1);
+    // In a worktree's window, the status bar warns of conflicts with all the others.
+    const { mainPath } = this.manager.location;
+    this.follower.setVisible(visible || this.openCheckouts.some((path) => path !== mainPath));
   }
 
   /** Disposes of it when the repository leaves the window. */

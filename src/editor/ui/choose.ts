@@ -29,7 +29,8 @@ export async function chooseWorktrees(
   const given = givenRows(args).flatMap((arg) => worktreeRowOf(model, arg) ?? []);
   if (given.length > 0) return atLeastOne(given.filter(choice.accepts));
   const active = model.activeRow;
-  if (choice.preferCurrent && active && choice.accepts(active)) return [active];
+  if (choice.preferCurrent && args.length === 0 && active && choice.accepts(active))
+    return [active];
   const rows = mostRecentFirst(model.rows.filter(choice.accepts));
   return pickRows(rows, choice, (row) => worktreeItem(model, row));
 }
@@ -37,12 +38,10 @@ export async function chooseWorktrees(
 export async function chooseTasks(
   model: WorkspaceModel,
   args: unknown[],
-  choice: Choice<TaskRow>,
+  choice: Omit<Choice<TaskRow>, "preferCurrent">,
 ): Promise<Some<TaskRow>> {
   const given = givenRows(args).flatMap((arg) => taskRowOf(arg) ?? []);
   if (given.length > 0) return atLeastOne(given.filter(choice.accepts));
-  const active = taskRowOf(model.activeRow);
-  if (choice.preferCurrent && active && choice.accepts(active)) return [active];
   const rows = model.projects.flatMap(taskRowsOf).filter(choice.accepts).reverse();
   return pickRows(rows, choice, ({ task }) => ({
     label: inertLabel(taskLabel(task)),

@@ -29,6 +29,7 @@ function nextSteps(code: string, details: Record<string, unknown>): NextStep[] {
     case "ledger_unreadable":
     case "damaged_metadata":
     case "worktree_unhealthy":
+    case "landing_stuck":
     case "locked":
       return [{ title: t("Check and Repair"), command: "worktreeTasks.doctor" }];
     case "git_not_found":

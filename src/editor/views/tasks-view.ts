@@ -8,10 +8,12 @@ import { dotted, taskLabel } from "../ui/labels";
 import { groupNode, nodeId, showTree, type TreeNode } from "./tree";
 
 export function showTasksView(editor: Editor): void {
-  showTree(editor, {
-    id: "worktreeTasks.tasks",
-    nodesOf,
-    fingerprint: (project) => [project.name, project.tasks],
+  // The model changes with every save, and the tasks seldom do.
+  const built = new WeakMap<readonly Task[], TreeNode[]>();
+  showTree(editor, "worktreeTasks.tasks", (project) => {
+    const nodes = built.get(project.tasks) ?? nodesOf(project);
+    built.set(project.tasks, nodes);
+    return nodes;
   });
 }
 
@@ -27,7 +29,7 @@ function nodesOf(project: Project): TreeNode[] {
     const tasks = project.tasks.filter(({ status }) => status === group.id);
     if (group.id === "completed") tasks.sort((a, b) => b.updated_at - a.updated_at);
     const nodeOf = (task: Task): TreeNode => taskNode(project, task, unfinished);
-    return tasks.length > 0 ? [groupNode(project, group, tasks, nodeOf)] : [];
+    return tasks.length > 0 ? [groupNode(project, group, tasks.map(nodeOf))] : [];
   });
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
@@ -5,49 +6,57 @@ import type { Project } from "../model/project";
 /** A row of either view. It carries its own look, and commands get it as their argument. */
 export interface TreeNode {
   item: vscode.TreeItem;
-  children?: () => TreeNode[] | Promise<TreeNode[]>;
+  children?: TreeNode[];
+  /** Children that are read only once the row is expanded, and again when `version` differs. */
+  lazy?: { load: () => Promise<TreeNode[]>; version: unknown };
 }
 
-export interface TreeSource {
-  id: string;
-  nodesOf(project: Project): TreeNode[];
-  /** The tree is drawn again only when this differs from last time. */
-  fingerprint?(project: Project): unknown;
-}
-
-/** Changes come in bursts, and each redraw asks for every expanded row again. */
+/** Changes come in bursts. */
 const REDRAW_DELAY_MS = 25;
 
-export function showTree(editor: Editor, source: TreeSource): vscode.TreeView<TreeNode> {
+export function showTree(
+  editor: Editor,
+  id: string,
+  nodesOf: (project: Project) => TreeNode[],
+): vscode.TreeView<TreeNode> {
   const { model } = editor;
-  const changed = editor.own(new vscode.EventEmitter<undefined>());
-  const roots = (): TreeNode[] => {
+  const changed = editor.own(new vscode.EventEmitter<TreeNode[] | undefined>());
+  let shown: TreeNode[] = [];
+  const redraw = (): void => {
     const [only, second] = model.projects;
-    if (only && !second) return source.nodesOf(only);
-    return model.projects.map((project) => repositoryNode(project, source));
+    const fresh =
+      only && !second ? nodesOf(only) : model.projects.map((it) => repositoryNode(it, nodesOf(it)));
+    const outdated: TreeNode[] = [];
+    if (!updateInPlace(shown, fresh, outdated)) {
+      shown = fresh;
+      changed.fire(undefined);
+    } else if (outdated.length > 0) {
+      changed.fire(outdated);
+    }
   };
   const view = editor.own(
-    vscode.window.createTreeView<TreeNode>(source.id, {
+    vscode.window.createTreeView<TreeNode>(id, {
       canSelectMany: true,
       treeDataProvider: {
         onDidChangeTreeData: changed.event,
         getTreeItem: ({ item }) => item,
-        getChildren: (node) => (node ? node.children?.() : model.ready.then(roots)),
+        getChildren: async (node) => {
+          if (node) return node.children ?? node.lazy?.load();
+          await model.ready;
+          if (shown.length === 0) redraw();
+          return shown;
+        },
       },
     }),
   );
 
   let timer: NodeJS.Timeout | undefined;
-  let drawn: string | undefined;
-  const redraw = (): void => {
-    timer = undefined;
-    const fingerprint =
-      source.fingerprint && JSON.stringify(model.projects.map((it) => source.fingerprint?.(it)));
-    if (fingerprint === undefined || fingerprint !== drawn) changed.fire(undefined);
-    drawn = fingerprint;
-  };
   const schedule = (): void => {
-    if (view.visible) timer ??= setTimeout(redraw, REDRAW_DELAY_MS);
+    if (!view.visible) return;
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      redraw();
+    }, REDRAW_DELAY_MS);
   };
   editor.own(model.onDidChange(schedule));
   editor.own(view.onDidChangeVisibility(schedule));
@@ -55,19 +64,40 @@ export function showTree(editor: Editor, source: TreeSource): vscode.TreeView<Tr
   return view;
 }
 
-export function groupNode<Row>(
+/**
+ * While VS Code redraws a row's children, a menu that is open on one of them loses its row.
+ * So rows are changed where they are, and false says that these are other rows altogether.
+ */
+function updateInPlace(shown: TreeNode[], fresh: TreeNode[], outdated: TreeNode[]): boolean {
+  if (shown === fresh) return true;
+  const sameRows =
+    shown.length === fresh.length && shown.every(({ item }, at) => item.id === fresh[at]?.item.id);
+  if (!sameRows) return false;
+  shown.forEach((node, at) => {
+    const next = fresh[at] as TreeNode;
+    const sameChildren = updateInPlace(node.children ?? [], next.children ?? [], outdated);
+    const sameLook = isDeepStrictEqual(
+      [node.item, node.lazy?.version],
+      [next.item, next.lazy?.version],
+    );
+    Object.assign(node, next, sameChildren && { children: node.children });
+    if (!sameChildren || !sameLook) outdated.push(node);
+  });
+  return true;
+}
+
+export function groupNode(
   project: Project,
   group: { id: string; label: string; expanded: boolean },
-  rows: readonly Row[],
-  nodeOf: (row: Row) => TreeNode,
+  children: TreeNode[],
 ): TreeNode & { project: Project } {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   const item = new vscode.TreeItem(group.label, group.expanded ? Expanded : Collapsed);
   item.id = nodeId(project, group.id);
-  item.description = String(rows.length);
+  item.description = String(children.length);
   item.contextValue = `group-${group.id}`;
-  item.accessibilityInformation = { label: `${group.label}, ${rows.length}` };
-  return { project, item, children: () => rows.map(nodeOf) };
+  item.accessibilityInformation = { label: `${group.label}, ${children.length}` };
+  return { project, item, children };
 }
 
 /** Stable across redraws, so that rows stay selected and expanded. */
@@ -75,10 +105,10 @@ export function nodeId(project: Project, ...parts: (string | number)[]): string 
   return [project.manager.location.commonDir, ...parts].join("|");
 }
 
-function repositoryNode(project: Project, source: TreeSource): TreeNode & { project: Project } {
+function repositoryNode(project: Project, children: TreeNode[]): TreeNode & { project: Project } {
   const item = new vscode.TreeItem(project.name, vscode.TreeItemCollapsibleState.Expanded);
   item.id = nodeId(project);
   item.iconPath = new vscode.ThemeIcon("repo");
   item.contextValue = "repository";
-  return { project, item, children: () => source.nodesOf(project) };
+  return { project, item, children };
 }

@@ -39,11 +39,11 @@ export function worktreeNode(editor: Editor, row: WorktreeRow): TreeNode & Workt
     item.command = { command: "worktreeTasks.open", title: t("Open"), arguments: [worktree.path] };
   }
 
-  const children = async (): Promise<TreeNode[]> => {
+  const load = async (): Promise<TreeNode[]> => {
     const items = editor.rowContributions.map(async (it) => (await it.children?.(row)) ?? []);
     return (await Promise.all(items)).flat().map((child) => ({ item: child }));
   };
-  return { ...row, item, children };
+  return { ...row, item, lazy: { load, version: [worktree.head, row.files, row.divergence] } };
 }
 
 /** All that is known about it, a fact to a line. */

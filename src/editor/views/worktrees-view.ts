@@ -8,10 +8,7 @@ import { worktreeNode } from "./worktree-node";
 
 export function showWorktreesView(editor: Editor): void {
   const { model } = editor;
-  const view = showTree(editor, {
-    id: "worktreeTasks.worktrees",
-    nodesOf: (project) => nodesOf(editor, project),
-  });
+  const view = showTree(editor, "worktreeTasks.worktrees", (project) => nodesOf(editor, project));
   model.setVisible(view.visible);
   editor.own(view.onDidChangeVisibility(({ visible }) => model.setVisible(visible)));
   editor.own(
@@ -43,7 +40,8 @@ function nodesOf(editor: Editor, project: Project): TreeNode[] {
   ].map((group) => {
     const rows = linked.filter(({ worktree }) => worktree.status === group.id);
     // Live rows keep their place, so that a click never lands on one that has just moved.
-    return groupNode(project, group, group.id === "removed" ? mostRecentFirst(rows) : rows, nodeOf);
+    const ordered = group.id === "removed" ? mostRecentFirst(rows) : rows;
+    return groupNode(project, group, ordered.map(nodeOf));
   });
   return [...project.rows.filter(({ worktree }) => worktree.main).map(nodeOf), ...groups];
 }
