@@ -1,6 +1,7 @@
 import { build, type BuildOptions } from "esbuild";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { configJsonSchema } from "../src/core/config/json-schema";
 import { runScript } from "./project";
 import { writeThirdPartyNotices } from "./third-party-notices";
 
@@ -39,6 +40,7 @@ runScript(async () => {
       .map((bundle) => build({ ...common, ...bundle })),
   );
   writeThirdPartyNotices();
+  writeFileSync("dist/wtask.schema.json", JSON.stringify(configJsonSchema(), null, 2));
   for (const name of readdirSync("dist")) if (name.endsWith(".cache")) rmSync(`dist/${name}`);
   // The first run fills the launcher's cache, even where it finds no repository to list.
   spawnSync(process.execPath, ["dist/cli.js", "list"]);

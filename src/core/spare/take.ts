@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { writeGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { now } from "../shared/time";
 import { thisProcess } from "../store/holder";
@@ -65,7 +66,7 @@ function areAlike(one: string, other: string): boolean {
 /** The folder moves whole: renaming a file changes its times, and git would write it again. */
 function moveIn(folder: string, { path, gitDir }: EmptyWorktree): boolean {
   const top = join(folder, "files");
-  const link = fs.readFileSync(join(path, ".git"));
+  const link = fs.readFileSync(join(path, ".git"), "utf8");
   try {
     fs.renameSync(join(path, ".git"), join(top, ".git"));
     fs.rmdirSync(path);
@@ -73,7 +74,7 @@ function moveIn(folder: string, { path, gitDir }: EmptyWorktree): boolean {
   } catch {
     fs.rmSync(join(top, ".git"), { force: true });
     fs.mkdirSync(path, { recursive: true });
-    fs.writeFileSync(join(path, ".git"), link);
+    writeGitLink(path, link);
     return false;
   }
   try {

@@ -77,13 +77,18 @@ export async function divergences(
 }
 
 const MAX_REMEMBERED_COUNTS = 2000;
-const counted = new Map<string, Divergence>();
+const counted = new Map<string, Promise<Divergence>>();
 
-async function countOnce(repo: Repository, tip: string, other: string): Promise<Divergence> {
+/** Takes commit ids. On a long history counting is slow, and the answer never changes. */
+export function countOnce(repo: Repository, tip: string, other: string): Promise<Divergence> {
   const pair = `${repo.commonDir} ${tip} ${other}`;
-  const divergence = counted.get(pair) ?? (await countDivergence(repo.git, tip, other));
-  if (counted.size >= MAX_REMEMBERED_COUNTS) counted.clear();
-  counted.set(pair, divergence);
+  let divergence = counted.get(pair);
+  if (!divergence) {
+    if (counted.size >= MAX_REMEMBERED_COUNTS) counted.clear();
+    divergence = countDivergence(repo.git, tip, other);
+    counted.set(pair, divergence);
+    divergence.catch(() => counted.delete(pair));
+  }
   return divergence;
 }
 
