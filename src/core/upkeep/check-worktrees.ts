@@ -5,6 +5,7 @@ import { samePath } from "../shared/paths";
 import { shellWord, t } from "../shared/text";
 import { livenessOf } from "../store/holder";
 import { liveLeases } from "../store/leases";
+import { recoverCreation } from "../worktrees/recover-creation";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import type { Finding } from "./finding";
 import { recoverMove } from "./move-steps";
@@ -13,6 +14,7 @@ import { folderOf, isDisconnected, isReplaced, repair } from "./repair";
 type Recovery = (repo: Repository, facts: WorktreeFacts) => Promise<unknown>;
 
 const RECOVERIES: Record<string, Recovery | undefined> = {
+  create: recoverCreation,
   remove: recoverRemoval,
   restore: recoverRemoval,
   move: recoverMove,
@@ -96,11 +98,7 @@ function explainDisconnection(
       : t('The folder of "{0}" is missing: {1}', name, path);
     return { code: "folder_missing", message, hint };
   }
-  const message = t(
-    'The folder of "{0}" is empty, or belongs to another repository: {1}',
-    name,
-    path,
-  );
+  const message = t('The folder of "{0}" is empty, or holds something else: {1}', name, path);
   return {
     code: "folder_replaced",
     message,

@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import { createBranch, deleteRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
+import { branchHeldBy } from "../removal/trash/branch";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
-import { readTextIfPresent } from "../shared/files";
 import { shellWord, t } from "../shared/text";
 import { now } from "../shared/time";
 import { checkBranchNotInUse } from "../worktrees/availability";
@@ -128,23 +127,13 @@ function requireRemoved(facts: WorktreeFacts): WorktreeFacts {
   });
 }
 
-/** While a rebase or a bisection has detached HEAD, these files name the branch that it is for. */
-const PAUSED_ON = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
-
 async function checkDeletable(
   repo: Repository,
   all: WorktreeFacts[],
   branch: string,
 ): Promise<void> {
-  const isPausedOn = ({ gitDir }: WorktreeFacts): boolean =>
-    gitDir !== null &&
-    PAUSED_ON.some((file) =>
-      [branch, `refs/heads/${branch}`].includes(
-        readTextIfPresent(join(gitDir, file))?.trim() ?? "",
-      ),
-    );
   checkBranchNotInUse(
-    all.map((facts) => (isPausedOn(facts) ? { ...facts, branch } : facts)),
+    all.map((facts) => ({ ...facts, branch: branchHeldBy(facts) })),
     branch,
   );
   if ((await targetBranches(repo, all)).has(branch)) {

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { isTrue, readGitConfig } from "../git/config";
 import { readGitLink } from "../git/worktree-links";
+import { slashed } from "../removal/trash/links";
 import type { Repository } from "../repository";
 import { exists, listIfPresent, readTextIfPresent, writeAtomically } from "../shared/files";
 
@@ -48,8 +49,4 @@ function writeLink(folder: string, name: string, line: string): void {
   }
   const file = join(folder, name);
   if (readTextIfPresent(file) !== `${line}\n`) writeAtomically(file, `${line}\n`, { mode: 0o666 });
-}
-
-function slashed(path: string): string {
-  return path.replaceAll(sep, "/");
 }

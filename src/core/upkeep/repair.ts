@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { repairAttribution } from "../setup/attribution";
 import { invalid, refused } from "../shared/errors";
@@ -62,8 +63,9 @@ export function folderOf(
   if (moved && !all.some((it) => it.health === "ok" && it.gitDir && samePath(it.path, moved))) {
     return moved;
   }
-  // An empty folder is what an unplugged disk leaves.
-  return listIfPresent(path).length > 0 && !isOwnedByAnother(path) ? path : null;
+  // An empty folder is what an unplugged disk leaves. With both links gone, it may be anybody's.
+  const isEvident = facts.gitDir ? listIfPresent(path).length > 0 : readGitLink(path) !== null;
+  return isEvident && !isOwnedByAnother(path) ? path : null;
 }
 
 /** Git has forgotten it, and has another worktree at its path. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { openManager } from "../../support/manager";
-import { git, read, rejectsWith, temporaryFolder } from "../../support/sandbox";
+import { git, read, rejectsWith, temporaryFolder, write } from "../../support/sandbox";
 import { assertSound, namesOf, projectWithSubmodule, projectWithWork, STATUS } from "./support";
 
 describe("repair", () => {
@@ -80,6 +80,13 @@ describe("repair", () => {
     assert.deepEqual([repaired.branch, repaired.task_id], ["wt/fix", 1]);
     assert.equal(git(path, "status", "--short"), "?? notes.txt\n?? staged.txt");
     await assertSound(manager);
+  });
+
+  it("does not take over a new folder at the place of a worktree that git removed", async () => {
+    const { manager, main, path } = await projectWithWork();
+    git(main, "worktree", "remove", "--force", path);
+    write(path, { "unrelated.txt": "" });
+    assert.deepEqual((await manager.upkeep.repair()).repaired, []);
   });
 
   it("leaves an empty mount point, a copy and a stranger's folder alone", async () => {

@@ -1,0 +1,84 @@
+import * as vscode from "vscode";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { Project } from "../model/project";
+import { idOf, isLinked, isLive, type WorktreeRow } from "../model/rows";
+import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { reportError } from "../ui/errors";
+import { ask, showInfo, withProgress } from "../ui/messages";
+import { checkMergedAgain } from "./merged-notes";
+
+export function addBranchCommands(editor: Editor): void {
+  editor.command("deleteBranch", async (...args) => {
+    const rows = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Delete the branch of which removed worktree?"),
+      accepts: (row) => !isLive(row) && row.worktree.branch !== null,
+    });
+    const deleted: WorktreeRow[] = [];
+    try {
+      for (const row of rows) if (await deleteBranch(row)) deleted.push(row);
+    } finally {
+      editor.inBackground(
+        offerUndo(deleted).catch((error: unknown) => reportError(editor.log, error)),
+      );
+    }
+  });
+
+  editor.command("fetchAndCheck", async (...args) => {
+    const project = await chooseProject(editor.model, args);
+    const fetched = await fetchTargets(project);
+    const worktrees = project.rows.filter(isLinked).map(({ worktree }) => worktree);
+    const states = await project.manager.upkeep.integratedStates(worktrees);
+    const merged = states.filter((it) => it?.state === "integrated").length;
+    editor.inBackground(reportMerged(project, merged, fetched.length > 0));
+  });
+}
+
+export async function fetchTargets(project: Project): Promise<string[]> {
+  const fetched = await withProgress(t("Fetch and Check"), project.manager.upkeep.fetchTargets);
+  await checkMergedAgain(project);
+  return fetched;
+}
+
+async function deleteBranch(row: WorktreeRow): Promise<boolean> {
+  const { upkeep } = row.project.manager;
+  const plan = await upkeep.planBranchDeletion(idOf(row));
+  if (plan.at_risk.length > 0) {
+    const [keep, fetch, discard] = [t("Keep"), t("Fetch and Check"), t("Delete Anyway")];
+    const question = t('The branch "{0}" has work that is not merged. Delete it?', plan.branch);
+    const answer = await ask(question, plan.at_risk.join("\n"), keep, fetch, discard);
+    if (answer === fetch) {
+      await fetchTargets(row.project);
+      return deleteBranch(row);
+    }
+    if (answer !== discard) return false;
+  }
+  await upkeep.deleteBranch(plan, { discard: true });
+  return true;
+}
+
+async function offerUndo(deleted: readonly WorktreeRow[]): Promise<void> {
+  const [first, second] = deleted;
+  if (!first) return;
+  const message = second
+    ? t("Deleted {0} branches.", deleted.length)
+    : t('Deleted the branch "{0}".', first.worktree.branch ?? "");
+  if (!(await showInfo(message, t("Undo")))) return;
+  for (const row of deleted) await row.project.manager.upkeep.restoreBranch(idOf(row));
+}
+
+async function reportMerged(project: Project, merged: number, fetched: boolean): Promise<void> {
+  if (merged === 0) {
+    await showInfo(
+      fetched
+        ? t("Fetched. No worktree's work is merged yet.")
+        : t("There is no remote to fetch from, and no worktree's work is merged yet."),
+    );
+    return;
+  }
+  const message =
+    merged === 1 ? t("1 worktree's work is merged.") : t("{0} worktrees' work is merged.", merged);
+  if (await showInfo(message, t("Clean Up Worktrees…"))) {
+    await vscode.commands.executeCommand("worktreeTasks.cleanUp", { project });
+  }
+}

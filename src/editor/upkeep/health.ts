@@ -1,0 +1,115 @@
+import { dirname } from "node:path";
+import * as vscode from "vscode";
+import type { DoctorProblem, DoctorReport } from "../../core/manager";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { Project } from "../model/project";
+import { idOf, type WorktreeRow } from "../model/rows";
+import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { ask, showInfo, withProgress } from "../ui/messages";
+import { askFolder } from "./places";
+
+/** Repair, Prune, and Check and Repair. */
+export function addHealthCommands(editor: Editor): void {
+  editor.command("repair", async (...args) => {
+    const [row] = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Repair which worktree?"),
+      accepts: ({ worktree }) => worktree.health !== "ok",
+    });
+    if (row.worktree.health === "partial") await checkAndRepair(editor, row.project);
+    else await reconnect(editor, row);
+  });
+  editor.command("prune", async (...args) =>
+    prune(editor, await chooseProject(editor.model, args)),
+  );
+  editor.command("doctor", async (...args) =>
+    checkAndRepair(editor, await chooseProject(editor.model, args)),
+  );
+}
+
+async function reconnect(editor: Editor, row: WorktreeRow): Promise<void> {
+  const { upkeep } = row.project.manager;
+  const { name, path, key } = row.worktree;
+  const { remaining } = await upkeep.repair();
+  if (remaining.some((it) => it.key === key && it.path === path)) {
+    const [locate, forget] = [t("Locate Folder…"), t("Prune")];
+    const detail = t("It was at {0}. If that is on an unplugged disk, plug it in again.", path);
+    const answer = await ask(t('The folder of "{0}" was not found.', name), detail, locate, forget);
+    if (answer === forget) return pruneNow(editor, row.project, [idOf(row)]);
+    if (answer !== locate) return;
+    await upkeep.repair(
+      await askFolder(t('Where is "{0}" now?', name), t("Repair"), dirname(path)),
+    );
+  }
+  editor.inBackground(showInfo(t('Repaired "{0}".', name)));
+}
+
+async function prune(editor: Editor, project: Project): Promise<void> {
+  const { removable, skipped } = await project.manager.upkeep.prune();
+  const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`);
+  if (removable.length === 0) {
+    editor.inBackground(showInfo([t("There is nothing to prune."), ...reasons].join("\n")));
+    return;
+  }
+  const question =
+    removable.length === 1
+      ? t("Prune 1 worktree whose folder is missing?")
+      : t("Prune {0} worktrees whose folders are missing?", removable.length);
+  const detail = [
+    removable.map(({ name, path }) => `${name}: ${path}`).join("\n"),
+    t("Branches stay. If a folder is only on an unplugged disk, lock its worktree instead."),
+    ...reasons,
+  ].join("\n\n");
+  if (!(await ask(question, detail, t("Prune")))) return;
+  await pruneNow(
+    editor,
+    project,
+    removable.map(({ key, path }) => key ?? path),
+  );
+}
+
+async function pruneNow(editor: Editor, project: Project, names: string[]): Promise<void> {
+  const { removed, skipped } = await project.manager.upkeep.prune({ names, apply: true });
+  const lines = [
+    ...removed.map(({ name }) => t('Pruned "{0}".', name)),
+    ...skipped.map(({ name, reason }) => `${name}: ${reason}`),
+  ];
+  editor.inBackground(showInfo(lines.join("\n")));
+}
+
+async function checkAndRepair(editor: Editor, project: Project): Promise<void> {
+  const { upkeep } = project.manager;
+  const run = (fix: boolean): Promise<DoctorReport> =>
+    withProgress(t("Check and Repair"), () => upkeep.doctor({ fix }));
+  let { problems } = await run(false);
+  let outcome = t("No problems were found.");
+  if (problems.some(({ fixable }) => fixable)) {
+    if (!(await ask(countOf(problems), listOf(problems), t("Repair")))) return;
+    ({ problems } = await run(true));
+    outcome = t("Everything was repaired.");
+  }
+  if (problems.length === 0) editor.inBackground(showInfo(outcome));
+  else await offerDecisions(project, problems);
+}
+
+/** What is left needs the user's knowledge: where a folder went, or that a process has ended. */
+async function offerDecisions(project: Project, problems: DoctorProblem[]): Promise<void> {
+  const held = problems.filter(({ code }) => ["lock_unchecked", "lease_unchecked"].includes(code));
+  const lost = problems.find(({ code }) => ["folder_missing", "folder_replaced"].includes(code));
+  const [release, locate] = [t("That Process Has Ended"), t("Locate or Prune…")];
+  const buttons = [...(lost ? [locate] : []), ...(held.length > 0 ? [release] : [])];
+  const answer = await ask(countOf(problems), listOf(problems), ...buttons);
+  if (answer === locate) await vscode.commands.executeCommand("worktreeTasks.repair", lost?.path);
+  if (answer !== release) return;
+  for (const { path } of held) await project.manager.upkeep.breakLease(path ?? undefined);
+}
+
+function countOf({ length }: DoctorProblem[]): string {
+  return length === 1 ? t("1 problem was found.") : t("{0} problems were found.", length);
+}
+
+function listOf(problems: DoctorProblem[]): string {
+  return problems
+    .map(({ message, error }) => (error ? `${message}\n${error}` : message))
+    .join("\n\n");
+}
