@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { projectRoot } from "./project";
 
@@ -25,9 +25,21 @@ function bundledPackages(): string[] {
 }
 
 function noticeOf(folder: string): string {
+  if (!existsSync(folder)) return noticeOfInlined(folder);
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const texts = readdirSync(folder)
+  return [`${name} ${version} (${license})`, ...licenceTexts(folder)].join("\n\n");
+}
+
+/** A package that came already bundled inside another. An installed copy may have its licence. */
+function noticeOfInlined(folder: string): string {
+  const name = folder.replaceAll("\\", "/").replace(/^.*node_modules\//, "");
+  const copy = join(projectRoot, "node_modules", name);
+  const texts = existsSync(copy) ? licenceTexts(copy) : [];
+  return [`${name}, as part of another package listed here`, ...texts].join("\n\n");
+}
+
+function licenceTexts(folder: string): string[] {
+  return readdirSync(folder)
     .filter((file) => /^(licen[cs]e|copying|notice)/i.test(file))
     .map((file) => readFileSync(join(folder, file), "utf8").trim());
-  return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }
