@@ -13,14 +13,20 @@ export interface PathPatterns {
   name(path: string): boolean;
 }
 
+/** One part of a pattern, between slashes. */
+interface Step {
+  text: string;
+  matches(name: string): boolean;
+}
+
 export function readIncludeFile(mainPath: string): string[] {
   const lines = (readUserText(repositoryFile(mainPath, INCLUDE_FILE)) ?? "").split(/\r\n?|\n/);
   return lines.filter((line) => line.trim() !== "" && !line.startsWith("#"));
 }
 
 export function gitignoreMatcher(patterns: readonly string[]): (path: string) => boolean {
-  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
-  return (path) => rules.ignores(path);
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns.map(composed));
+  return (path) => rules.ignores(composed(path));
 }
 
 /** `patterns` are in gitignore syntax, and `globs` in VS Code's. */
@@ -30,20 +36,20 @@ export function compilePatterns(
 ): PathPatterns {
   const matchesPattern = gitignoreMatcher(patterns);
   const matchesGlob = picomatch(
-    globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
+    globs.map(composed).flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
     { dot: true },
   );
   const routes = [
     ...patterns.filter((pattern) => !pattern.startsWith("!")).map(routeOfPattern),
-    ...globs.map((glob) => (/\{[^}]*\//.test(glob) ? ["**"] : partsOf(glob))),
-  ];
+    ...globs.map(routeOfGlob),
+  ].map((route) => route.map((text) => ({ text, matches: gitignoreMatcher([`/${text}`]) })));
   return {
-    matches: (path) => matchesPattern(path) || matchesGlob(path.replace(/\/$/, "")),
+    matches: (path) => matchesPattern(path) || matchesGlob(composed(path).replace(/\/$/, "")),
     reach: (folder) => routes.some((route) => leadsInto(route, partsOf(folder))),
     name: (path) => {
       const parts = partsOf(path);
       return routes.some(
-        (route) => route.includes(String(parts.at(-1))) && leadsInto(route, parts),
+        (route) => route.some(({ text }) => text === parts.at(-1)) && leadsInto(route, parts),
       );
     },
   };
@@ -55,15 +61,25 @@ function routeOfPattern(pattern: string): string[] {
   return trimmed.slice(0, -1).includes("/") ? partsOf(trimmed) : ["**", ...partsOf(trimmed)];
 }
 
-function leadsInto(route: readonly string[], folder: readonly string[]): boolean {
+/** From the first choice in braces on, a glob may lead anywhere. */
+function routeOfGlob(glob: string): string[] {
+  return partsOf(glob.replace(/[^/]*\{.*/s, "**"));
+}
+
+function leadsInto(route: readonly Step[], folder: readonly string[]): boolean {
   for (const [index, part] of folder.entries()) {
     const step = route[index];
-    if (step === undefined || step === "**") return true;
-    if (step !== part && !picomatch.isMatch(part, step, { dot: true })) return false;
+    if (step === undefined || step.text === "**") return true;
+    if (!step.matches(part)) return false;
   }
   return true;
 }
 
 function partsOf(path: string): string[] {
-  return path.split("/").filter(Boolean);
+  return composed(path).split("/").filter(Boolean);
+}
+
+/** macOS spells an accent as a character of its own, in names and in what is pasted from them. */
+function composed(text: string): string {
+  return text.normalize("NFC");
 }

@@ -31,7 +31,7 @@ export async function suggest(repo: Repository): Promise<SetupSuggestion | null>
   const hasIncludes =
     exists(join(mainPath, INCLUDE_FILE)) || layers.some(({ settings }) => settings.include);
   const include = hasIncludes ? [] : await findLocalSettings(repo, mainPath);
-  const setup = findInstallCommands(repo, mainPath);
+  const setup = await findInstallCommands(repo);
   return include.length + setup.length > 0 ? { include, setup } : null;
 }
 
@@ -58,7 +58,7 @@ export async function init(repo: Repository): Promise<SetupSuggestion & { path: 
 
   const { include: ownInclude, setup: ownSetup } = readLayers(repo).at(-1)?.settings ?? {};
   const include = ownInclude?.length ? ownInclude : await findLocalSettings(repo, mainPath);
-  const setup = ownSetup?.length ? ownSetup : findInstallCommands(repo, mainPath);
+  const setup = ownSetup?.length ? ownSetup : await findInstallCommands(repo);
   writeFileSync(path, `${JSON.stringify({ include, setup }, null, 2)}\n`, { flag: "wx" });
   await approve(repo, { files: [path], settings: { setup } });
   // Left in the private file, they would hide every later edit of the team's.
@@ -96,11 +96,18 @@ async function findLocalSettings(repo: Repository, mainPath: string): Promise<st
     .sort();
 }
 
-function findInstallCommands(repo: Repository, mainPath: string): string[] {
+async function findInstallCommands(repo: Repository): Promise<string[]> {
+  // A lock file that git does not track would be missing from the worktree.
+  const tracked = await repo.git.fields([
+    "ls-files",
+    "-z",
+    "--",
+    ...PACKAGE_MANAGERS.flatMap(({ files }) => files),
+  ]);
   // Installing through a link would change the main checkout's packages.
   const settled = new Set(readConfig(repo).symlink.includes("node_modules") ? ["js"] : []);
   return PACKAGE_MANAGERS.flatMap(({ language, files, install }) => {
-    if (settled.has(language) || !files.some((file) => exists(join(mainPath, file)))) return [];
+    if (settled.has(language) || !files.some((file) => tracked.includes(file))) return [];
     settled.add(language);
     return [install];
   });

@@ -7,6 +7,6 @@ export function describeSettings(settings: object): string[] {
     const items = Array.isArray(value)
       ? value.map(String)
       : Object.entries(value).map(([name, it]) => `${name} = ${JSON.stringify(it)}`);
-    return items.length === 0 ? [] : [`${key}:`, ...items.map((item) => `    ${printable(item)}`)];
+    return items.length === 0 ? [] : [`${key}:`, ...items.map((item) => `  • ${printable(item)}`)];
   });
 }

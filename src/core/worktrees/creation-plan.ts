@@ -63,7 +63,10 @@ export async function planCreation(
       resolveStartPoint(repo, request, { config, settings: reading, controls }),
   ]);
   const changes = request.withChanges ? await readChanges(repo, start.base.commit) : null;
-  if (request.sparse?.length) await checkFolders(repo, request.sparse, start);
+  const missing = await missingFolder(repo, request.sparse ?? config.sparse, start);
+  // A configured folder may simply be newer than this start point.
+  if (missing && request.sparse) throw invalid("unknown_folder", missing);
+  if (missing) repo.warn(missing);
   const sparse = [...new Set((request.sparse ?? config.sparse).map(normalizeFolder))].sort();
   return { request, config, settings, start, changes, sparse };
 }
@@ -102,15 +105,16 @@ function knownPullRequest(
   return base && project === undefined ? { base, pullRequest: number } : null;
 }
 
-async function checkFolders(
+/** Says which of the folders the start point lacks, if any. */
+async function missingFolder(
   repo: Repository,
   folders: readonly string[],
   { base }: StartPoint,
-): Promise<void> {
+): Promise<string | null> {
+  if (folders.length === 0) return null;
   const known = new Set(await listFolders(repo, base.commit));
   const wrong = folders.find(
     (folder) => !isPlainFolder(folder) || !known.has(normalizeFolder(folder)),
   );
-  if (wrong !== undefined)
-    throw invalid("unknown_folder", t('{0} has no folder "{1}".', base.ref, wrong));
+  return wrong === undefined ? null : t('{0} has no folder "{1}".', base.ref, wrong);
 }

@@ -21,8 +21,8 @@ export async function askFirstQuestion(
   const choose = { label: t("Choose…") };
   const no = { label: t("No"), description: t("and do not ask again") };
   const answer = await vscode.window.showQuickPick([always, choose, no], {
-    title: t("Make New Worktrees Ready to Run"),
-    placeHolder: questionFor(suggestion),
+    title: inertLabel(questionFor(suggestion)),
+    placeHolder: t("This makes every new worktree ready to run"),
     ignoreFocusOut: true,
   });
   if (!answer) throw cancelled();

@@ -61,7 +61,7 @@ export async function pickStartPoint(
         ]
       : []),
     {
-      label: `$(debug-continue) ${t("Continue on an Existing Branch…")}`,
+      label: `$(arrow-right) ${t("Continue on an Existing Branch…")}`,
       choose: () => pickBranch(project, refs),
     },
     { label: `$(git-pull-request) ${t("Pull Request…")}`, choose: askPullRequest },

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import which from "which";
 import { isAsWeMadeIt } from "../../../src/core/setup/made-by-us";
 import { makeProject, openManager } from "../../support/manager";
 import {
@@ -11,7 +12,7 @@ import {
   itOnUnix,
   makeRepository,
 } from "../../support/sandbox";
-import { read, rejectsWith, temporaryFolder, write } from "../../support/sandbox";
+import { read, rejectsWith, temporaryFolder, withEnvironment, write } from "../../support/sandbox";
 
 const IGNORED = ".env\n*.local*\nnode_modules/\nsecrets/\ncache/\n.venv/\n.worktrees/\n";
 const ignoredIn = (path: string) =>
@@ -63,6 +64,22 @@ describe("a new worktree's files", () => {
       [git(path, "status", "--porcelain"), read(path, "web/.env"), setup],
       ["", "web/.env", null],
     );
+  });
+
+  it("are found through wildcard folders, however many stars a pattern has", async () => {
+    const { create } = await projectWith(
+      { ".worktreeinclude": `c*e/*/k\ncache/${"*a".repeat(30)}b/k` },
+      { [`cache/${"a".repeat(90)}/k`]: "" },
+    );
+    assert.equal(ignoredIn((await create()).path).length, 1);
+  });
+
+  it("match however an accent is spelt", async () => {
+    const { create } = await projectWith(
+      { ".worktreeinclude": "cache/cafe\u0301/" },
+      { "cache/caf\u00e9/a": "a" },
+    );
+    assert.equal(read((await create()).path, "cache/caf\u00e9/a"), "a");
   });
 
   it("can be named by VS Code's globs", async () => {
@@ -252,6 +269,18 @@ describe("a new worktree's files", () => {
       await openManager(main)
     ).manager.worktrees.create({ name: "a", fresh: true });
     assert.deepEqual([read(path, "lib/new.txt"), git(path, "status", "--porcelain")], ["new", ""]);
+  });
+
+  it("follow the user's GIT_LFS_SKIP_SMUDGE", async function () {
+    if (!which.sync("git-lfs", { nothrow: true })) this.skip();
+    const { main, create } = await projectWith({});
+    git(main, "lfs", "install", "--local");
+    commit(main, { ".gitattributes": "*.bin filter=lfs", "a.bin": "large" });
+    assert.equal(read((await create()).path, "a.bin"), "large");
+    const { path } = await withEnvironment({ GIT_LFS_SKIP_SMUDGE: "1" }, () =>
+      create({ name: "b" }),
+    );
+    assert.match(read(path, "a.bin"), /^version https/);
   });
 
   itOnUnix("can be decrypted with a key in the repository's git folder", async () => {

@@ -17,7 +17,7 @@ const SCRIPTS = {
   "save.js": "fs = require('fs'); fs.writeFileSync(process.argv[2], JSON.stringify(process.env))",
   "fail.js": "console.log('No network'); process.exit(3)",
   "wait.js":
-    "console.log('Waiting'); setInterval(() => require('fs').existsSync('go') && process.exit(), 20)",
+    "console.log('Waiting'); fs = require('fs'); setInterval(() => (fs.existsSync('go') || !fs.existsSync('wait.js')) && process.exit(), 20)",
 };
 
 async function projectWith(config: object) {
@@ -170,7 +170,7 @@ describe("the suggestion for a repository with no configuration", () => {
       ".env.example": "",
       "web/a": "",
     });
-    write(main, { ".env": "", "web/.env": "", "node_modules/p/.env": "" });
+    write(main, { ".env": "", "web/.env": "", "node_modules/p/.env": "", "Cargo.lock": "" });
     assert.deepEqual(await manager.setup.suggest(), {
       include: ["/.env", "/web/.env"],
       setup: ["pnpm install --frozen-lockfile", "uv sync --frozen"],

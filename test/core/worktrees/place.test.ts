@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeProject, openManager } from "../../support/manager";
 import {
@@ -30,6 +30,17 @@ describe("the place of a new worktree", () => {
     const main = makeRepository();
     symlinkSync(temporaryFolder(), join(main, ".worktrees"));
     assert.equal(await createIn(main), join(`${main}.worktrees`, "a"));
+  });
+
+  itOnUnix("is inside the repository if its parent cannot be written to", async function () {
+    if (process.getuid() === 0) this.skip();
+    const main = makeRepository();
+    chmodSync(dirname(main), 0o500);
+    try {
+      assert.equal(await createIn(main), join(main, ".worktrees", "a"));
+    } finally {
+      chmodSync(dirname(main), 0o700);
+    }
   });
 
   it("is the configured root", async () => {

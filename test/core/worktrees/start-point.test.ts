@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { WorktreeManager } from "../../../src/core/manager";
 import { makeProject, openManager } from "../../support/manager";
 import {
   cloneRepository,
@@ -99,6 +100,21 @@ describe("continuing on a remote's branch", () => {
     git(origin, "branch", "late");
     await rejectsWith(create({ branch: "late" }), "unknown_branch");
     assert.equal((await create({ branch: "late", fetch: true })).branch, "late");
+  });
+
+  it("waits for another tool that holds the configuration's lock", async () => {
+    const origin = makeRepository();
+    git(origin, "branch", "shared");
+    const main = cloneRepository(origin);
+    const lock = join(main, ".git", "config.lock");
+    fs.writeFileSync(lock, "");
+    const { worktrees } = await WorktreeManager.open(main, {
+      onGitCall: ({ args, exitCode }) => {
+        if (args[0] === "config" && exitCode > 1) fs.rmSync(lock);
+      },
+    });
+    await worktrees.create({ branch: "shared" });
+    assert.equal(git(main, "config", "branch.shared.remote"), "origin");
   });
 });
 

@@ -8,7 +8,9 @@ import { wtaskJson } from "../../support/wtask";
 import { openEditor } from "../support/open-editor";
 
 /** Waits for the test to write `go`, so that the window is seen not to wait for setup. */
-const WAIT = `console.log("Installing slowly"); setInterval(() => require("fs").existsSync("go") && process.exit(), 50)`;
+const WAIT = `console.log("Installing slowly"); 
+  const { existsSync } = require("fs");
+  setInterval(() => (existsSync("go") || !existsSync("wait.js")) && process.exit(), 50)`;
 
 /** A clone of a project with one package, which installs without a network, and an `.env`. */
 function cloneWithNoConfiguration() {
@@ -23,6 +25,19 @@ function cloneWithNoConfiguration() {
     }),
     "greeting/package.json": JSON.stringify({ name: "greeting", version: "1.0.0" }),
     "greeting/index.js": 'module.exports = "Hello";',
+    ".vscode/tasks.json": JSON.stringify({
+      version: "2.0.0",
+      tasks: [
+        {
+          label: "name",
+          type: "process",
+          command: process.execPath,
+          args: ["-p", "'Task in ' + process.env.WTASK_NAME"],
+          group: { kind: "build", isDefault: true },
+          problemMatcher: [],
+        },
+      ],
+    }),
     "wait.js": WAIT,
     "build.js": 'console.log(require("greeting"), require("fs").readFileSync(".env", "utf8"));',
     "serve.js": `require("http").createServer((_, reply) => reply.end(process.env.WTASK_NAME))
@@ -56,8 +71,10 @@ describe("a new worktree", () => {
     await opened.screenshot("setup-running");
     write(opened.path, { go: "" });
     await opened.waitForTerminal("Setup is done.");
+    await opened.runCommand("Tasks: Run Build Task");
+    await opened.waitForTerminal("Task in fix-login");
     await opened.runCommand("Terminal: Create New Terminal");
-    await opened.waitForTerminal(/fix-login.*[$#%>]/);
+    await opened.waitForTerminal(/^(?![^]*Task in)[^]*\S/);
     await opened.typeInTerminal("npm run build && node serve.js");
     const screen = await opened.waitForTerminal(/Hello KEY=secret[^]*Serving on \d+/);
 
