@@ -1,4 +1,4 @@
-import { diffChanges, SUBMODULE_MODE } from "../git/diff-changes";
+import { diffChanges } from "../git/diff-changes";
 import { trialPick } from "../git/trial-merge";
 import type { Repository } from "../repository";
 import { failed, invalid, refused } from "../shared/errors";
@@ -8,7 +8,7 @@ import { fileList } from "./file-list";
 import { listFiles, refsOfTarget, startOfWork, usableWorktrees, type ChangedFile } from "./review";
 import { requireHead, withScratchStore, type ScratchStore } from "./scratch-store";
 import { requireNothingPaused } from "./uncommitted";
-import { changeFiles, filesDifferingFrom, filesInTheWay } from "./working-files";
+import { changeFiles, filesDifferingFrom, filesInTheWay, isPlainFile } from "./working-files";
 
 export interface Applied {
   name: string;
@@ -65,17 +65,15 @@ async function merge(
   }
 
   const changes = await diffChanges(scratch.git, ours.commit, merged.tree);
-  const submodules = changes
-    .filter(({ before, after }) => [before.mode, after.mode].includes(SUBMODULE_MODE))
-    .map(({ path }) => path);
-  if (submodules.length > 0) {
+  const unfit = changes.filter((change) => !isPlainFile(change)).map(({ path }) => path);
+  if (unfit.length > 0) {
     throw refused(
-      "submodule_changed",
+      "cannot_apply",
       t(
-        "Nothing was applied. A change to a submodule can only be integrated:\n{0}",
-        fileList(submodules),
+        "Nothing was applied. Submodules, and files whose names are not UTF-8, can only be integrated:\n{0}",
+        fileList(unfit),
       ),
-      { details: { files: submodules } },
+      { details: { files: unfit } },
     );
   }
   const place = { scratch, top: here.path };

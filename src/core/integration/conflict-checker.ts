@@ -7,6 +7,7 @@ import { treeOf, trialMerge, trialPick } from "../git/trial-merge";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
+import { checkIntegrated } from "../upkeep/integrated";
 import { readTargetRefs } from "../worktrees/target";
 import type { Worktree } from "../worktrees/worktree";
 import { footprintOf, overlap, type Footprint } from "./footprint";
@@ -42,7 +43,8 @@ interface Work {
   snapshot: Snapshot;
   base: string;
   footprint: Footprint;
-  target: string | undefined;
+  /** The target's refs, the local branch first. */
+  refs: Ref[];
   result: CheckResult;
 }
 
@@ -91,6 +93,10 @@ export class ConflictChecker {
     return results;
   }
 
+  get isIntact(): boolean {
+    return this.scratch.isIntact;
+  }
+
   dispose(): void {
     this.scratch.dispose();
   }
@@ -111,17 +117,18 @@ export class ConflictChecker {
     ]);
     result.tree = tree;
     const footprint = await this.footprint(base, commit);
-    return { worktree, snapshot, base, footprint, target: refs[0]?.commit, result };
+    return { worktree, snapshot, base, footprint, refs, result };
   }
 
   private async checkTarget(work: Work): Promise<void> {
-    const { worktree, snapshot, base, footprint, target, result } = work;
+    const { worktree, snapshot, base, footprint, refs, result } = work;
+    const target = refs[0]?.commit;
     if (!target || !worktree.target || footprint.files.size === 0) return;
     if (!overlap(footprint, await this.footprint(base, target))) return;
     const { clean, conflicts } = await this.once(["target", target, snapshot.commit], () =>
       trialMerge(this.scratch.git, target, snapshot.commit),
     );
-    if (!clean)
+    if (!clean && !(await this.hasLanded(work)))
       result.collisions.push({
         with: worktree.target,
         path: null,
@@ -133,7 +140,7 @@ export class ConflictChecker {
   private async checkPair(a: Work, b: Work): Promise<void> {
     const key = ["pair", a.snapshot.commit, a.base, b.snapshot.commit, b.base];
     const files = await this.once(key, () => this.conflictsBetween(a, b));
-    if (!files) return;
+    if (!files || (await this.hasLanded(a)) || (await this.hasLanded(b))) return;
     a.result.collisions.push({ with: b.worktree.name, path: b.worktree.path, commit: null, files });
     b.result.collisions.push({ with: a.worktree.name, path: a.worktree.path, commit: null, files });
   }
@@ -153,6 +160,15 @@ export class ConflictChecker {
     const [first, second] = picks.map(({ conflicts }) => new Set(conflicts));
     const files = merge.conflicts.filter((file) => first?.has(file) && second?.has(file));
     return files.length > 0 ? files : null;
+  }
+
+  /** Work that was squashed or rebased into its target would conflict with every later edit of its lines. */
+  private async hasLanded({ worktree, snapshot, refs }: Work): Promise<boolean> {
+    if (snapshot.commit !== worktree.head) return false;
+    const { state } = await this.once(["landed", worktree.path, worktree.head, refs], () =>
+      checkIntegrated(this.repo, worktree),
+    );
+    return state === "integrated";
   }
 
   private footprint(from: string, to: string): Promise<Footprint> {

@@ -101,7 +101,7 @@ export class ConflictWatcher {
   private async check(inputs: readonly CheckInput[]): Promise<Map<string, CheckResult>> {
     if (inputs.length === 0) return new Map();
     try {
-      if (this.saves > SAVES_PER_STORE) this.dropChecker();
+      if (this.saves > SAVES_PER_STORE || !this.checker?.isIntact) this.dropChecker();
       this.checker ??= new ConflictChecker(this.repo);
       return await this.checker.check(inputs);
     } catch (error) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { diffChanges, SUBMODULE_MODE, type TreeChange } from "../git/diff-changes";
+import { diffChanges, type TreeChange } from "../git/diff-changes";
 import { updateRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
@@ -14,7 +14,14 @@ import { fileList } from "./file-list";
 import { foldersOf } from "./footprint";
 import { withScratchStore } from "./scratch-store";
 import { requireNothingPaused } from "./uncommitted";
-import { changeFiles, filesDifferingFrom, filesInTheWay, setIndexEntries } from "./working-files";
+import {
+  changeFiles,
+  filesDifferingFrom,
+  filesInTheWay,
+  isMisread,
+  isPlainFile,
+  setIndexEntries,
+} from "./working-files";
 
 /** The move of a target from one commit to another. */
 export interface Landing {
@@ -126,7 +133,12 @@ export async function takeBackFiles(
     // What has been committed there since is no longer ours to undo.
     const committed = new Set((await diffChanges(repo.git, from, head)).map(({ path }) => path));
     const changes = undoing.filter(({ path }) => !committed.has(path));
-    await takeBackIndex(repo, top, to, changes);
+    await takeBackIndex(
+      repo,
+      top,
+      to,
+      changes.filter((it) => !isMisread(it.path)),
+    );
     await takeBackWorkingFiles(repo, top, changes);
   }
 }
@@ -148,9 +160,7 @@ async function takeBackIndex(
 }
 
 function takeBackWorkingFiles(repo: Repository, top: string, all: TreeChange[]): Promise<void> {
-  const changes = all.filter(
-    ({ before, after }) => ![before.mode, after.mode].includes(SUBMODULE_MODE),
-  );
+  const changes = all.filter(isPlainFile);
   return withScratchStore(
     repo,
     async (scratch) => {

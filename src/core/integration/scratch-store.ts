@@ -7,7 +7,7 @@ import { throwawayCommit } from "../git/trial-merge";
 import { readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { refused } from "../shared/errors";
-import { ifPresent, readTextIfPresent, uniqueKey } from "../shared/files";
+import { exists, ifPresent, readTextIfPresent, uniqueKey } from "../shared/files";
 import { t } from "../shared/text";
 
 export interface Checkout {
@@ -80,6 +80,11 @@ export class ScratchStore {
       "core.safecrlf=false",
       ...(this.options.forCheckout ? [] : [`lfs.storage=${join(this.folder, "lfs")}`]),
     ].flatMap((setting) => ["-c", setting]);
+  }
+
+  /** The system may clear out temporary files under a window that stays open for days. */
+  get isIntact(): boolean {
+    return exists(join(this.env.GIT_OBJECT_DIRECTORY, "info", "alternates"));
   }
 
   dispose(): void {

@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, posix, relative, sep } from "node:path";
 import type { TreeChange, TreeEntry } from "../git/diff-changes";
 import { SUBMODULE_MODE } from "../git/diff-changes";
 import type { Git } from "../git/runner";
-import { exists, ifPresent, uniqueKey } from "../shared/files";
+import { exists, ifPresent, listIfPresent, uniqueKey } from "../shared/files";
 import { foldersOf } from "./footprint";
 import type { ScratchStore } from "./scratch-store";
 
@@ -18,6 +18,10 @@ export function filesInTheWay(top: string, changes: readonly TreeChange[]): stri
   for (const { status, path, after } of changes) {
     if (status !== "added") continue;
     const blocked = [...foldersOf(path), path].find((it) => !statOf(join(top, it))?.isDirectory());
+    if (blocked && isMisread(blocked)) {
+      const { dir, base } = posix.parse(blocked);
+      if (listIfPresent(join(top, dir)).includes(base)) obstacles.add(blocked);
+    }
     const found = blocked ?? (after.mode === SUBMODULE_MODE ? [] : filesBelow(top, path));
     for (const file of [found].flat()) {
       const identity = identityOf(join(top, file));
@@ -25,6 +29,16 @@ export function filesInTheWay(top: string, changes: readonly TreeChange[]): stri
     }
   }
   return [...obstacles];
+}
+
+/** Whether `changeFiles` can make this change. */
+export function isPlainFile({ path, before, after }: TreeChange): boolean {
+  return !isMisread(path) && ![before.mode, after.mode].includes(SUBMODULE_MODE);
+}
+
+/** A name that is not UTF-8 cannot be opened by its text, but reads the same in its folder's listing. */
+export function isMisread(path: string): boolean {
+  return path.includes("\ufffd");
 }
 
 /** The paths whose file is not as that side of its change has it. Absent sides are not looked at. */

@@ -23,12 +23,17 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
       title: t("Integrating {0}", rows.map(({ worktree }) => worktree.name).join(", ")),
       rows,
       mayLeaveOut,
-      work: (choice, controls) =>
-        rows[0].project.manager.integration.integrate(
+      work: async (choice, controls) => {
+        const { integration } = rows[0].project.manager;
+        const report = await integration.integrate(
           rows.map(idOf),
           { ...choice, strategy },
           controls,
-        ),
+        );
+        // Whether setup is needed, and with it its approval, shows only on the way.
+        if (report.error?.code === "approval_needed") throw report.error;
+        return report;
+      },
     });
 
   editor.command("verify", async (...args) => {

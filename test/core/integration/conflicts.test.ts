@@ -3,6 +3,7 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorktreeManager } from "../../../src/core/manager";
 import { commit, git, installHook, makeRepository, snapshot, write } from "../../support/sandbox";
+import { temporaryFolder, withEnvironment } from "../../support/sandbox";
 import { lines, makeScenario } from "./scenario";
 
 const between = (...files: string[]) => ({
@@ -62,6 +63,15 @@ describe("conflict warnings", () => {
       withMain,
       ...between("a.txt").conflicts,
     ]);
+  });
+
+  it("leave out work that was squashed into its target", async () => {
+    const { main, integration, edited, committed } = await makeScenario();
+    await committed("one", { "a.txt": lines({ 2: "one" }) }, { "b.txt": "b" });
+    await integration.integrate(["one"], { strategy: "squash" });
+    commit(main, { "a.txt": lines({ 2: "main" }) });
+    await edited("two", { "a.txt": lines({ 2: "two" }) });
+    assert.deepEqual(await integration.conflicts(), none);
   });
 
   it("write no index, working file or object, and run no hook", async () => {
@@ -130,6 +140,24 @@ describe("the conflict watcher", () => {
     } finally {
       watcher.dispose();
     }
+  });
+
+  it("goes on after its temporary files were cleared out", async () => {
+    const { manager, edited } = await makeScenario();
+    const one = await edited("one", { "b.txt": "one" });
+    const two = await edited("two");
+    const temporary = temporaryFolder();
+    const watcher = manager.integration.watchConflicts(() => undefined);
+    await withEnvironment({ TMPDIR: temporary, TEMP: temporary }, async () => {
+      watcher.update((await manager.worktrees.list()).map((worktree) => ({ worktree })));
+      await watcher.settled();
+    });
+    rmSync(temporary, { recursive: true });
+    write(two, { "b.txt": "two" });
+    watcher.filesChanged(two);
+    await watcher.settled();
+    assert.deepEqual(watcher.resultOf(one).collisions[0]?.files, ["b.txt"]);
+    watcher.dispose();
   });
 
   it("tries a failed check again", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, rmSync, utimesSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorktreeManager } from "../../../src/core/manager";
 import {
@@ -158,6 +158,22 @@ describe("integrate", () => {
       assert.deepEqual([tip(main), read(main, mine)], [before, "mine"]);
     });
   }
+
+  it("never overwrites or misspells a file whose name is not UTF-8", async function () {
+    if (process.platform !== "linux") this.skip();
+    const { main, integration, edited } = await makeScenario();
+    const fileIn = (folder: string) =>
+      Buffer.concat([Buffer.from(`${folder}/caf`), Buffer.of(0xe9)]);
+    const one = await edited("one");
+    writeFileSync(fileIn(one), "theirs");
+    commit(one, {});
+    await rejectsWith(integration.apply("one"), "cannot_apply");
+    write(main, { ".git/info/exclude": "caf*" });
+    writeFileSync(fileIn(main), "mine");
+    assert.equal((await integration.integrate(["one"])).error?.code, "files_in_the_way");
+    rmSync(fileIn(main));
+    assert.deepEqual(outcomes(await integration.integrate(["one"])), ["landed"]);
+  });
 
   it("never overwrites an edit that git status hides", async () => {
     const { main, integration, committed } = await makeScenario();

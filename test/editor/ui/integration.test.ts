@@ -79,6 +79,7 @@ describe("finishing a task", () => {
     const window = await openEditor(main);
     const { worktrees } = await window.openViews();
 
+    await worktrees.waitForRow(/^one .*conflicts with main in a.txt/);
     await worktrees.chooseFromMenu("one", "Integrate…");
     await window.quickPick.choose("Squash");
     await window.notifications.click(/conflicts with main.*a\.txt/, "Update from Target");
