@@ -13,7 +13,7 @@ import { CONFLICT_ICON, otherSide, someOf } from "./notes";
 import { fileUri, revisionUri } from "./revisions";
 import { changedFilesOf, checkOf } from "./tracker";
 
-/** A tree of more rows is of no use, and is sent to the window again on every change. */
+/** A longer list is of no use in a tree. */
 const MAX_FILE_ROWS = 500;
 
 export function addReviewCommands(editor: Editor): void {

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import type { CheckResult, ConflictWatcher, Review } from "../../core/manager";
 import type { Project } from "../model/project";
 import { idOf, isLinked, isUsable, type WorktreeRow } from "../model/rows";
@@ -30,24 +29,17 @@ export function changedFilesOf(row: WorktreeRow): Promise<Review> | undefined {
   return trackers.get(row.project)?.changedFiles(row);
 }
 
-const MIN_POLL_MS = 1500;
-/** Polling rests this many times as long as it worked. */
-const REST_FACTOR = 10;
-
 /** Feeds one repository's changes to the conflict watcher, while a row or the status bar can show the result. */
 class Tracker implements vscode.Disposable {
   readonly watcher: ConflictWatcher;
   private readonly reviews = new Map<string, { state: string; review: Promise<Review> }>();
   private readonly edited = new Set<string>();
   private checkedState = "";
-  private polling = false;
-  private disposed = false;
 
   constructor(private readonly project: Project) {
     this.watcher = project.manager.integration.watchConflicts(() => project.redraw());
     project.own(project.onDidChange(() => this.update()));
     project.own(project.onDidChangeFiles((path) => this.filesChanged(path)));
-    project.own(vscode.window.onDidChangeWindowState(() => this.update()));
   }
 
   /** The tree asks again for every expanded row on every change. */
@@ -70,7 +62,6 @@ class Tracker implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.disposed = true;
     this.watcher.dispose();
   }
 
@@ -78,7 +69,7 @@ class Tracker implements vscode.Disposable {
     return this.project.visible || this.project.rows.some((row) => row.current && isLinked(row));
   }
 
-  /** With the view hidden, other worktrees are no longer followed once they have changed. */
+  /** While nothing shows them, worktrees that change have no status, and their edits go unreported. */
   private get unfollowed(): WorktreeRow[] {
     return this.project.rows.filter((row) => isWorkable(row) && row.files === undefined);
   }
@@ -95,10 +86,8 @@ class Tracker implements vscode.Disposable {
       this.reviews.delete(worktree.path);
       this.edited.add(worktree.path);
     }
-    // In a visible view, their status is on its way.
-    if (!this.isShown || (this.project.visible && unfollowed.length > 0)) return;
-    this.feedWatcher();
-    void this.pollUnfollowed();
+    // Once they are shown, their status is on its way.
+    if (this.isShown && unfollowed.length === 0) this.feedWatcher();
   }
 
   private feedWatcher(): void {
@@ -108,17 +97,6 @@ class Tracker implements vscode.Disposable {
     this.checkedState = state;
     for (const path of this.edited) this.watcher.filesChanged(path);
     this.edited.clear();
-  }
-
-  private async pollUnfollowed(): Promise<void> {
-    if (this.polling || !vscode.window.state.focused || this.unfollowed.length === 0) return;
-    this.polling = true;
-    const started = performance.now();
-    await this.watcher.settled();
-    const restMs = Math.max(MIN_POLL_MS, (performance.now() - started) * REST_FACTOR);
-    await sleep(restMs, undefined, { ref: false });
-    this.polling = false;
-    if (!this.disposed) this.update();
   }
 }
 
