@@ -57,9 +57,9 @@ describe("wtask create and setup", () => {
 });
 
 describe("wtask shell-init", () => {
-  const ECHO = `node -p 'process.argv[1]' 'a b'`;
+  const AFTER_DASHES = "wtask task add -- '-a b' > said";
   const posix = (shell: string) =>
-    `eval "$(wtask shell-init ${shell})"; wtask -C . enter fix-it; pwd; wtask enter nope; echo "code $?"; wtask run fix-it -- ${ECHO}`;
+    `eval "$(wtask shell-init ${shell})"; wtask -C . enter fix-it; pwd; wtask enter nope; echo "code $?"; ${AFTER_DASHES}`;
   const SHELLS: Record<string, string[]> = {
     bash: [
       "-c",
@@ -72,12 +72,12 @@ describe("wtask shell-init", () => {
     fish: [
       "--no-config",
       "-c",
-      `wtask shell-init fish | source; wtask -C . enter fix-it; pwd; wtask enter nope; echo "code $status"; wtask run fix-it -- ${ECHO}; complete -C 'wtask enter fi'`,
+      `wtask shell-init fish | source; wtask -C . enter fix-it; pwd; wtask enter nope; echo "code $status"; ${AFTER_DASHES}; complete -C 'wtask enter fi'`,
     ],
     pwsh: [
       "-NoProfile",
       "-c",
-      `wtask shell-init pwsh | Out-String | Invoke-Expression; wtask -C . enter fix-it; $PWD.Path; wtask enter nope; "code $LASTEXITCODE"; wtask run fix-it -- ${ECHO}; (TabExpansion2 'wtask enter fi' 14).CompletionMatches.CompletionText`,
+      `wtask shell-init pwsh | Out-String | Invoke-Expression; wtask -C . enter fix-it; $PWD.Path; wtask enter nope; "code $LASTEXITCODE"; ${AFTER_DASHES}; (TabExpansion2 'wtask enter fi' 14).CompletionMatches.CompletionText`,
     ],
   };
 
@@ -100,11 +100,8 @@ describe("wtask shell-init", () => {
         POWERSHELL_UPDATECHECK: "Off",
       };
       const { stdout, stderr } = spawnSync(shell, args, { cwd: main, env, encoding: "utf8" });
-      assert.deepEqual(
-        stdout.trimEnd().split("\n"),
-        [path, "code 2", "a b", "fix-it"],
-        stderr + stdout,
-      );
+      assert.deepEqual(stdout.trimEnd().split("\n"), [path, "code 2", "fix-it"], stderr + stdout);
+      assert.equal((await wtaskJson(main, "task", "show", "1")).subject, "-a b");
     });
   }
 });

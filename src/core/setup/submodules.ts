@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
+import { readGitConfig } from "../git/config";
 import { fetchEnvironment } from "../git/fetch-refspec";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
@@ -7,6 +9,8 @@ import { hasErrorCode } from "../shared/errors";
 import { exists } from "../shared/files";
 import { canonical, isInside } from "../shared/paths";
 import { t } from "../shared/text";
+
+const PARALLEL_CLONES = 4;
 
 /** Initialises in `top` the submodules that `source` has, from its copies, so no network is needed. */
 export async function initSubmodules(
@@ -17,15 +21,29 @@ export async function initSubmodules(
 ): Promise<void> {
   if (!exists(join(top, ".gitmodules"))) return;
   const git = repo.git.inCheckout(top).withEnv(fetchEnvironment());
-  for (const { name, path } of await listSubmodules(git)) {
-    const [from, to] = [canonical(join(source, path)), join(top, path)];
-    if (from === source || !isInside(source, from) || !exists(join(from, ".git"))) continue;
+  const wanted = (await listSubmodules(git))
+    .map((it) => ({ ...it, from: canonical(join(source, it.path)), to: join(top, it.path) }))
+    .filter(({ from }) => from !== source && isInside(source, from) && exists(join(from, ".git")));
+  if (wanted.length === 0) return;
+  await git.run(["--literal-pathspecs", "submodule", "init", "--", ...wanted.map((it) => it.path)]);
+  const urls = await readGitConfig(git, "^submodule\\..*\\.url$");
+
+  const provide = async (submodule: (typeof wanted)[number]): Promise<void> => {
+    const { name, path, from, to } = submodule;
     if (!exists(join(to, ".git"))) {
       controls.onProgress?.(t("Checking out the submodule {0}…", path));
-      await cloneFrom(git, { name, path, from, to }, controls.signal);
+      await cloneFrom(
+        git,
+        { ...submodule, url: urls.get(`submodule.${name}.url`) ?? from },
+        controls.signal,
+      );
     }
     await initSubmodules(repo, from, to, controls);
-  }
+  };
+  // None may still be writing when a failure makes the caller clean up.
+  const limit = pLimit(PARALLEL_CLONES);
+  const results = await Promise.allSettled(wanted.map((it) => limit(provide, it)));
+  for (const result of results) if (result.status === "rejected") throw result.reason;
 }
 
 /** Those that the index has, and that a sparse checkout does not leave out. */
@@ -48,7 +66,7 @@ async function listSubmodules(git: Git): Promise<{ name: string; path: string }[
 
 async function cloneFrom(
   git: Git,
-  { name, path, from, to }: { name: string; path: string; from: string; to: string },
+  { name, path, url, from, to }: Record<"name" | "path" | "url" | "from" | "to", string>,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const long = { signal, timeoutMs: null };
@@ -62,8 +80,6 @@ async function cloneFrom(
     path,
   ];
   const local = ["-c", "protocol.file.allow=always"];
-  await git.run(["--literal-pathspecs", "submodule", "init", "--", path]);
-  const url = await git.text(["config", `submodule.${name}.url`]);
   const complete = await git
     .run([...local, `--config-env=submodule.${name}.url=WTASK_SOURCE`, ...update], {
       ...long,
