@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Finding, FindingKind, RemovalPlan } from "../../core/manager";
+import type { Controls } from "../../core/shared/controls";
 import { cancelled } from "../../core/shared/errors";
 import { printable, shorten, t } from "../../core/shared/text";
 import { idOf, type WorktreeRow } from "../model/rows";
@@ -27,8 +28,8 @@ const MAX_FINDINGS = 7;
 /** Checks the worktrees and, only if something speaks against removing them, asks. */
 export async function review(rows: readonly WorktreeRow[]): Promise<Decision> {
   for (let wanted = rows; ;) {
-    const planned = await withProgress(t("Checking for work that exists only there"), () =>
-      planAll(wanted),
+    const planned = await withProgress(t("Checking for work that exists only there"), (controls) =>
+      planAll(wanted, controls),
     );
     const blocked = planned.filter(({ plan }) => plan.verdict.blocks.length > 0);
     const risky = planned.filter(({ plan }) => plan.verdict.at_risk.length > 0);
@@ -43,11 +44,12 @@ export async function review(rows: readonly WorktreeRow[]): Promise<Decision> {
   }
 }
 
-async function planAll(rows: readonly WorktreeRow[]): Promise<Planned[]> {
+async function planAll(rows: readonly WorktreeRow[], { signal }: Controls): Promise<Planned[]> {
   const planned: Planned[] = [];
   for (const project of new Set(rows.map((row) => row.project))) {
     const own = rows.filter((row) => row.project === project);
     const plans = await project.manager.removal.plan(own.map(idOf));
+    if (signal?.aborted) throw cancelled();
     planned.push(...own.map((row, index) => ({ row, plan: plans[index] as RemovalPlan })));
   }
   return planned;

@@ -70,6 +70,12 @@ export class Entry {
     }
   }
 
+  /** On a disk that is unplugged, what seems absent is not gone. */
+  requireReachable(): void {
+    const trash = dirname(this.folder);
+    if (!exists(trash)) throw failed("folder_missing", t("The folder {0} does not exist.", trash));
+  }
+
   writeManifest(manifest: Manifest): void {
     writeAtomically(this.manifestPath, JSON.stringify(manifest));
   }

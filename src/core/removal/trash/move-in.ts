@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { readConfig } from "../../config/read-config";
+import { resolveCommit } from "../../git/rev-parse";
 import type { Repository } from "../../repository";
 import { releaseResources } from "../../setup/resources";
 import { toWtaskError } from "../../shared/errors";
@@ -69,6 +70,8 @@ export async function moveToTrash(
 /** Finishes a removal whose folder has reached the trash, and undoes any other. */
 export async function resumeRemoval(repo: Repository, record: WorktreeRecord): Promise<void> {
   const entry = Entry.at(repo, intentOf(record).entry);
+  // The pin is made after the entry and deleted after it, so the trash has existed.
+  if (!exists(record.path) && (await resolveCommit(repo.git, entry.pin))) entry.requireReachable();
   await settleMoves(entry, record);
   if (!exists(entry.files) && !exists(entry.gitDir)) {
     await undoRemoval(repo, record, t("It was interrupted."));
@@ -76,7 +79,7 @@ export async function resumeRemoval(repo: Repository, record: WorktreeRecord): P
   }
   const gitDir = entry.readManifest().git_dir;
   // Git may have pruned the record since, and given its name to another worktree.
-  if (gitDir && readTextIfPresent(join(gitDir, KEY_FILE))?.trim() === record.key) {
+  if (gitDir && isRecordOf(gitDir, record)) {
     await moveTree(entry.gitDirMove("in", gitDir));
   }
   await finishRemoval(repo, record);
@@ -90,6 +93,10 @@ export async function giveUp(repo: Repository, key: string): Promise<void> {
       if (operation) operation.holder = null;
     })
     .catch((error: unknown) => repo.warn(toWtaskError(error).message));
+}
+
+export function isRecordOf(gitDir: string, { key }: WorktreeRecord): boolean {
+  return readTextIfPresent(join(gitDir, KEY_FILE))?.trim() === key;
 }
 
 export function expiryOf(repo: Repository, removedAt: number): number {

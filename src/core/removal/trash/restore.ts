@@ -22,7 +22,7 @@ import { reopen } from "./closeout";
 import { destroyEntry, isTrashed, type TrashedRecord } from "./delete";
 import { Entry } from "./entry";
 import { mendLinks, readdress } from "./links";
-import { giveUp } from "./move-in";
+import { giveUp, isRecordOf } from "./move-in";
 import { returnObjects } from "./objects";
 import { refill } from "./shed";
 
@@ -57,6 +57,7 @@ export async function restore(
 export async function carryOut(repo: Repository, record: WorktreeRecord): Promise<string[]> {
   const entry = Entry.at(repo, record.trash?.path ?? "");
   try {
+    entry.requireReachable();
     const shed = exists(entry.manifestPath) ? await moveOut(repo, entry, record) : [];
     await destroyEntry(repo, entry);
     await repo.store.transact((tx) => {
@@ -174,7 +175,7 @@ async function moveOut(repo: Repository, entry: Entry, record: WorktreeRecord): 
     await moveTree(entry.gitDirMove("out", gitDir));
     await settleMove(entry.gitDirMove("out", gitDir));
   }
-  if (exists(gitDir) && manifest.git_dir) {
+  if (isRecordOf(gitDir, record)) {
     await mendLinks(repo, manifest, { path, gitDir });
     if (manifest.branch && intent.branch) {
       await returnBranch(repo, gitDir, manifest.branch, intent.branch);

@@ -51,18 +51,22 @@ async function look(folder: string, { trees, shells }: Excused): Promise<InsideP
   const isCaller = ({ pid, parent, group }: ProcessRow): boolean =>
     callers.has(pid) || (isIn(self) && parent === self?.parent && group === self.group);
   return [...rows.values()]
-    .filter((row) => isIn(row) && row.name !== "git" && !isCaller(row) && !shells.includes(row.pid))
+    .filter((row) => isIn(row) && !isCaller(row) && !shells.includes(row.pid))
     .filter((row) => ![...lineOf(row.pid)].some((pid) => isBackgroundGit(rows.get(pid))))
     .filter((row) => !trees.some((root) => lineOf(row.pid).has(root)))
     .map(({ pid, name }) => ({ pid, name }));
 }
 
-/** An editor's status, with the filters that it starts, only reads. */
+const WRITING_GIT =
+  /\0(add|am|checkout|cherry-pick|commit|merge|pull|rebase|reset|revert|switch)\0/;
+
+/** Editors run git in a worktree all the time, with the filters that it starts, and only read. */
 function isBackgroundGit(row: ProcessRow | undefined): boolean {
-  if (row?.name !== "git" || process.platform !== "linux") return false;
+  if (row?.name !== "git") return false;
   try {
-    return readFileSync(`/proc/${row.pid}/cmdline`, "utf8").includes("\0status\0");
+    return !WRITING_GIT.test(readFileSync(`/proc/${row.pid}/cmdline`, "utf8"));
   } catch {
+    // It has ended, or the platform does not show its arguments.
     return true;
   }
 }

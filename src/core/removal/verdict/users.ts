@@ -18,7 +18,7 @@ export function findBlocks(
   facts: WorktreeFacts,
 ): Finding[] {
   const { name, path, main, lock, health, busyWith } = facts;
-  if (isDisplaced(facts)) return [];
+  if (isDisplaced(facts) && !busyWith) return [];
   if (main) return [finding("main_checkout", t("The main checkout cannot be removed."))];
   const blocks: Finding[] = [];
   if (lock !== null) {
