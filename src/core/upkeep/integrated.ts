@@ -1,11 +1,11 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { shortRefName, type Ref } from "../git/refs";
-import { countDivergence } from "../git/rev-list";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
 import type { Base } from "../store/schema";
+import { countOnce } from "../worktrees/changes";
 import { defaultBranch, firstTarget, readTargetRefs } from "../worktrees/target";
 import { findEquivalent, type Equivalence } from "./equivalence";
 import { hasOwnCommits, isAtForeignBase } from "./own-commits";
@@ -97,7 +97,7 @@ async function compare(
   const copies = await Promise.all(
     refs
       .filter((ref, index) => refs.findIndex(({ commit }) => commit === ref.commit) === index)
-      .map(async (ref) => ({ ...ref, ...(await countDivergence(git, head, ref.commit)) })),
+      .map(async (ref) => ({ ...ref, ...(await countOnce(repo, head, ref.commit)) })),
   );
   const holder = copies.find(({ ahead }) => ahead === 0);
   if (holder) return (await hasOwnCommits(git, tip, holder.commit)) ? found("merged", holder) : NEW;
