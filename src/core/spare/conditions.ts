@@ -3,13 +3,14 @@ import { dirname, join, resolve } from "node:path";
 import { isTrue } from "../git/config";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
-import { readTextIfPresent } from "../shared/files";
+import { exists, readTextIfPresent } from "../shared/files";
 
 export interface CheckoutSettings {
   /** Git options that check out in parallel, unless the user has a setting of their own. */
   parallel: string[];
   /** Git options that keep a branch from bringing programs of its own for git to run. */
   ownHooks: string[];
+  mayHaveHook(name: string): boolean;
   sparse: boolean;
   /**
    * Equal texts mean that one commit gives the same unfiltered files and the same index.
@@ -36,9 +37,14 @@ export async function readCheckoutSettings(repo: Repository, git: Git): Promise<
     if (scope === "system") systemFolders.add(dirname(origin.replace(/^file:/, "")));
   }
 
+  const pathOf = (key: string): string | undefined =>
+    settings.get(key)?.replace(/^~(?=\/)/, () => homedir());
+  // A relative folder is taken from the main checkout, as it is for `post-checkout`.
+  const hooks = resolve(repo.git.cwd, pathOf("core.hookspath") ?? join(repo.commonDir, "hooks"));
+
   const conditions = (): string | null => {
     const ownAttributes =
-      settings.get("core.attributesfile")?.replace(/^~\//, () => `${homedir()}/`) ??
+      pathOf("core.attributesfile") ??
       join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "attributes");
     const attributesMayVary =
       resolve(ownAttributes) !== join(ownAttributes) ||
@@ -59,14 +65,10 @@ export async function readCheckoutSettings(repo: Repository, git: Git): Promise<
     parallel: settings.has("checkout.workers")
       ? []
       : ["-c", `checkout.workers=${CHECKOUT_WORKERS}`],
-    ownHooks: ["-c", "core.fsmonitor=false", ...anchorHooks(repo, settings.get("core.hookspath"))],
+    ownHooks: ["-c", "core.fsmonitor=false", "-c", `core.hooksPath=${hooks}`],
+    mayHaveHook: (name) =>
+      exists(join(hooks, name)) || [...settings.keys()].some((key) => key.startsWith("hook.")),
     sparse: isTrue(settings.get("core.sparsecheckout")),
     conditions,
   };
-}
-
-/** A relative hooks folder is taken from the main checkout, as it is for `post-checkout`. */
-function anchorHooks(repo: Repository, folder: string | undefined): string[] {
-  if (folder === undefined || /^(~|%\(prefix\))/.test(folder)) return [];
-  return ["-c", `core.hooksPath=${resolve(repo.git.cwd, folder)}`];
 }

@@ -11,9 +11,13 @@ import { divergences, isReadable } from "../worktrees/changes";
 import { surveyWorktrees } from "../worktrees/survey";
 import { describeWorktrees, type Worktree } from "../worktrees/worktree";
 import { GitFolderWatch } from "./git-folder-watch";
-import { SETTLE_MS, StatusBoard } from "./status-board";
+import { StatusBoard } from "./status-board";
 import { cannotWatch } from "./watch-error";
 import { watchPresence, type Watch } from "./watch-folder";
+
+/** An operation changes the records many times. Reading along with it would only slow it down. */
+const LIST_QUIET_MS = 60;
+const LIST_LONGEST_DELAY_MS = 400;
 
 /** In `files` and `divergence`, undefined is not known yet and null could not be read. */
 export interface FollowedRow {
@@ -48,6 +52,7 @@ export class Follower {
   private lastReading: Promise<void> = Promise.resolve();
   private nextReading: Promise<void> | undefined;
   private listTimer: NodeJS.Timeout | undefined;
+  private listWantedSince: number | undefined;
   private announcement: NodeJS.Immediate | undefined;
   private disposed = false;
 
@@ -121,10 +126,13 @@ export class Follower {
   }
 
   private readListSoon(): void {
-    this.listTimer ??= setTimeout(() => {
-      this.listTimer = undefined;
+    this.listWantedSince ??= performance.now();
+    if (performance.now() - this.listWantedSince > LIST_LONGEST_DELAY_MS) return;
+    clearTimeout(this.listTimer);
+    this.listTimer = setTimeout(() => {
+      this.listWantedSince = undefined;
       void this.readListInTurn();
-    }, SETTLE_MS).unref();
+    }, LIST_QUIET_MS).unref();
   }
 
   /** One reading at a time, and at most one waiting behind it. */

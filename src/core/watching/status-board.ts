@@ -10,7 +10,7 @@ import { CheckoutWatch } from "./checkout-watch";
 import { cannotWatch } from "./watch-error";
 
 /** One save is several events. */
-export const SETTLE_MS = 10;
+const SETTLE_MS = 10;
 const MAX_READERS = Math.min(availableParallelism(), 4);
 const MAX_REST_MS = 2000;
 

@@ -19,7 +19,8 @@ export interface EmptyWorktree {
 
 /**
  * Fills a registered, empty worktree with its commit's files, starting from the spare if that
- * gives the same result. Leaves `post-checkout` to the caller. Never call it under the repository's lock.
+ * gives the same result. Leaves `post-checkout` to the caller.
+ * Never call it under the repository's lock.
  */
 export async function checkOut(
   repo: Repository,
@@ -38,9 +39,10 @@ export async function checkOut(
     git.run([...options, ...args], { signal, timeoutMs: null });
   if (spare?.exact) {
     // All that `reset --hard` would still do: tell the hook, whose exit code git ignores, and log.
-    await run("hook", "run", "--ignore-missing", "post-index-change", "--", "1", "0").catch(
-      () => null,
-    );
+    const hook = "post-index-change";
+    if (settings.mayHaveHook(hook)) {
+      await run("hook", "run", "--ignore-missing", hook, "--", "1", "0").catch(() => null);
+    }
     await run("reset", "--soft");
     return;
   }
