@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cliPath } from "../scripts/project";
+import { WorktreeManager } from "../src/core/manager";
 import { cloneRepository, git, write } from "../test/support/sandbox";
 import { editableFiles, generatedRepository, type Size } from "./generate";
 import { settle, time } from "./measure";
@@ -46,9 +47,13 @@ export function addGitWorktree(main: string, name: string): string {
 
 /** Makes worktrees that each have one edited file. */
 export async function createBusyWorktrees(main: string, count: number): Promise<string[]> {
-  const paths = Array.from({ length: count }, (_, n) => createWorktree(main, `busy-${n}`));
+  const { worktrees } = await WorktreeManager.open(main);
+  const paths: string[] = [];
+  for (let n = 0; n < count; n++) paths.push((await worktrees.create({ name: `busy-${n}` })).path);
   for (const path of paths) appendFileSync(join(path, editableFiles[0]), `Edited in ${path}\n`);
   await putInUse(...paths);
+  // Otherwise the first timed command would start them.
+  wtask(main, "chores");
   return paths;
 }
 
@@ -56,21 +61,6 @@ export async function createBusyWorktrees(main: string, count: number): Promise<
 export async function putInUse(...checkouts: string[]): Promise<void> {
   await settle();
   for (const checkout of checkouts) git(checkout, "status", "--short");
-}
-
-/** Times the making of a worktree on a quiet disk, then deletes it. */
-export async function timeCreation(
-  main: string,
-  create: () => string | Promise<string>,
-  afterwards?: () => Promise<unknown>,
-): Promise<number> {
-  await settle();
-  let path = "";
-  const elapsed = await time(async () => (path = await create()));
-  await afterwards?.();
-  await settle();
-  git(main, "worktree", "remove", "--force", path);
-  return elapsed;
 }
 
 /** Times the removal of a worktree that has been in use. */

@@ -6,20 +6,19 @@ import { git } from "../test/support/sandbox";
 import { formatRow, tableHead } from "./report";
 import type { Scenario } from "./scenario";
 import { conflicts } from "./scenarios/conflicts";
-import { create, createWithSpare } from "./scenarios/create";
 import { editorLifeCycle, editorSave, editorScale, editorStart } from "./scenarios/editor";
+import { lifeCycle } from "./scenarios/life-cycle";
 import { list } from "./scenarios/list";
 import { mcp } from "./scenarios/mcp";
-import { remove } from "./scenarios/remove";
 import { scaleEvents, scaleTasks, scaleUntracked, scaleWorktrees } from "./scenarios/scale";
+import { wide } from "./scenarios/wide";
 
 const scenarios: Record<string, Scenario> = {
-  create,
-  "create-with-spare": createWithSpare,
-  remove,
+  "life-cycle": lifeCycle,
   list,
   conflicts,
   mcp,
+  wide,
   "scale-worktrees": scaleWorktrees,
   "scale-tasks": scaleTasks,
   "scale-events": scaleEvents,
@@ -32,14 +31,17 @@ const scenarios: Record<string, Scenario> = {
 
 const usage = [
   "npm run bench -- [SCENARIO]... [--size tiny|medium|large]... [--runs N]\n",
-  ...Object.entries(scenarios).map(([name, { sizes }]) => `  ${name} (${sizes.join(", ")})`),
+  ...Object.entries(scenarios).map(
+    ([name, { sizes, onRequest = [] }]) =>
+      `  ${name} (${[...sizes, ...onRequest.map((size) => `${size} on request`)].join(", ")})`,
+  ),
 ].join("\n");
 
 runScript(async () => {
   const { values, positionals } = parseArgs({
     options: {
       size: { type: "string", multiple: true },
-      runs: { type: "string", default: "5" },
+      runs: { type: "string", default: "3" },
       help: { type: "boolean" },
     },
     allowPositionals: true,
@@ -50,8 +52,9 @@ runScript(async () => {
   const jobs = (positionals.length > 0 ? positionals : Object.keys(scenarios)).flatMap((name) => {
     if (!Object.hasOwn(scenarios, name))
       throw new Error(`No scenario is called ${name}.\n${usage}`);
-    const sizes = scenarios[name].sizes.filter((size) => values.size?.includes(size) ?? true);
-    return sizes.map((size) => ({ name, size }));
+    const { sizes, onRequest = [] } = scenarios[name];
+    const asked = [...sizes, ...onRequest].filter((size) => values.size?.includes(size));
+    return (values.size ? asked : sizes).map((size) => ({ name, size }));
   });
   if (jobs.length === 0) throw new Error(`No scenario runs at that size.\n${usage}`);
 
@@ -60,12 +63,16 @@ runScript(async () => {
       `Node ${process.versions.node}, ${git(".", "--version")}.\n\n${tableHead}`,
   );
   const failures: string[] = [];
+  const durations: string[] = [];
   for (const { name, size } of jobs) {
+    const started = Date.now();
     try {
       for (const row of await scenarios[name].run(size, runs)) console.log(formatRow(row, size));
     } catch (error) {
       failures.push(`\n${name} on ${size} failed: ${messageOf(error)}`);
     }
+    durations.push(`${name} on ${size}: ${Math.round((Date.now() - started) / 1000)} s`);
   }
+  console.error(`\nThe run took, for ${durations.join("; ")}.`);
   if (failures.length > 0) throw new Error(failures.join("\n"));
 });

@@ -25,19 +25,30 @@ export async function medians<Name extends string>(
   return Object.fromEntries(names.map((name) => [name, medianOf(name)])) as Figures<Name>;
 }
 
-/** Measures each contender once a round, in alternating order, so that drift favours none. */
-export function sideBySide<Name extends string>(
+/** Runs each contender once a round, in alternating order, so that drift favours none. */
+export function inTurns<Name extends string>(
   runs: number,
-  contenders: Record<Name, (run: number) => Promise<number>>,
+  contenders: ((run: number) => Promise<Partial<Figures<Name>>>)[],
 ): Promise<Figures<Name>> {
   return medians(runs, async (run) => {
-    const names = Object.keys(contenders) as Name[];
     const figures = {} as Figures<Name>;
-    for (const name of run % 2 ? names.reverse() : names) {
-      figures[name] = await contenders[name](run);
+    for (const contender of run % 2 ? contenders.toReversed() : contenders) {
+      Object.assign(figures, await contender(run));
     }
     return figures;
   });
+}
+
+/** For contenders that give one figure each, in a fraction of a second: they get more rounds. */
+export function sideBySide<Name extends string>(
+  runs: number,
+  contenders: Record<Name, () => Promise<number>>,
+): Promise<Figures<Name>> {
+  const names = Object.keys(contenders) as Name[];
+  return inTurns(
+    runs * 3,
+    names.map((name) => async () => ({ [name]: await contenders[name]() }) as Figures<Name>),
+  );
 }
 
 /** Lets the last step's writes reach the disk, and its files grow older than git's racy second. */

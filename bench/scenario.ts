@@ -2,6 +2,8 @@ import type { Size } from "./generate";
 
 export interface Scenario {
   sizes: Size[];
+  /** Sizes that take too long for a full run, and are measured only when asked for. */
+  onRequest?: Size[];
   run(size: Size, runs: number): Promise<Row[]>;
 }
 

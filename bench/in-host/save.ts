@@ -35,8 +35,7 @@ export async function measure(runs: number): Promise<Figures<string>> {
     await sleep(7000);
     const one = await save(first, "Edited\n", 1);
     const two = await save(second, "Edited\n", 2);
-    await save(first, original[0], 1);
-    await save(second, original[1], 0);
+    await Promise.all([save(first, original[0], 0), save(second, original[1], 0)]);
     return {
       "first ours": one[0],
       "first theirs": one[1],

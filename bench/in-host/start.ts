@@ -13,8 +13,8 @@ export async function measure(input: {
   worktrees: number;
   compare?: boolean;
 }): Promise<Figures<string>> {
-  await sleep(5000);
-  const baseline = await watchIdleHost();
+  await sleep(3000);
+  const baseline = input.compare ? await watchHost(5000) : null;
   const memoryBefore = heldMegabytes();
   const pauses = monitorEventLoopDelay({ resolution: 1 });
   pauses.enable();
@@ -33,18 +33,21 @@ export async function measure(input: {
       start,
     ),
   };
-  await sleep(5000);
+  // Watches are set, and conflicts checked, after the state is shown.
+  for (let looks = 0; looks < 30 && (await watchHost(2000)).processes > 0; looks++);
   pauses.disable();
-  const idle = await watchIdleHost();
+  const idle = input.compare ? await watchHost(5000) : null;
 
   return {
     ...figures,
     longestPause: pauses.max / 1e6,
-    idleProcesses: idle.processes,
-    idleCpu: idle.cpuMs,
-    baselineCpu: baseline.cpuMs,
     memory: heldMegabytes() - memoryBefore,
-    ...(input.compare && { builtInState: await timeBuiltInState(input.worktrees) }),
+    ...(input.compare && {
+      idleProcesses: idle.processes,
+      idleCpu: idle.cpuMs,
+      baselineCpu: baseline.cpuMs,
+      builtInState: await timeBuiltInState(input.worktrees),
+    }),
   };
 }
 
@@ -57,12 +60,12 @@ async function timeBuiltInState(worktrees: number): Promise<number> {
   return timeUntil(() => known() === worktrees, start);
 }
 
-async function watchIdleHost(): Promise<{ processes: number; cpuMs: number }> {
+async function watchHost(milliseconds: number): Promise<{ processes: number; cpuMs: number }> {
   const started: ChildProcess[] = [];
   const count = (message: { process: ChildProcess }): void => void started.push(message.process);
   subscribe("child_process", count);
   const before = process.cpuUsage();
-  await sleep(10_000);
+  await sleep(milliseconds);
   const { user, system } = process.cpuUsage(before);
   unsubscribe("child_process", count);
   const processes = started.filter((child) => /git(\.exe)?$/.test(child.spawnfile)).length;

@@ -8,7 +8,8 @@ import { medians, time } from "../measure";
 import type { Scenario } from "../scenario";
 
 export const conflicts: Scenario = {
-  sizes: ["tiny", "medium"],
+  sizes: ["medium"],
+  onRequest: ["tiny"],
   run: (size, runs) =>
     withClone(size, async (main) => {
       // The worst case: all edit the same line, so each of the 190 pairs conflicts.

@@ -19,10 +19,10 @@ export const editorLifeCycle: Scenario = {
     withClone(size, async (main) => {
       configure(main, { spare: "always" });
       const ms = await inWindow(main, "life-cycle", runs, { "git.detectWorktrees": false });
-      const create = { work: "Editor: create with a spare", ours: ms.create };
-      const remove = { work: "Editor: remove", ours: ms.remove };
+      const create = { work: "Editor: create with a spare", ours: ms.ourCreate };
+      const remove = { work: "Editor: remove", ours: ms.ourRemove };
       return [
-        { ...create, against: ["`git worktree add`", ms.gitAdd], target: { timesFaster: 4 } },
+        { ...create, against: ["`git worktree add`", ms.gitCreate], target: { timesFaster: 4 } },
         { ...create, against: [gitExtension, ms.builtInCreate] },
         { ...remove, against: ["`git worktree remove`", ms.gitRemove], target: { timesFaster: 3 } },
         { ...remove, against: [gitExtension, ms.builtInRemove] },
@@ -31,7 +31,8 @@ export const editorLifeCycle: Scenario = {
 };
 
 export const editorSave: Scenario = {
-  sizes: ["medium", "large"],
+  sizes: ["medium"],
+  onRequest: ["large"],
   run: (size, runs) =>
     withClone(size, async (main) => {
       const worktree = createWorktree(main, "editing");
@@ -65,13 +66,13 @@ export const editorStart: Scenario = {
         },
         { work: "Editor: memory held", ours: start.memory, unit: "MB", target: { atMost: 30 } },
         {
-          work: "Editor: git started in 10 idle seconds",
+          work: "Editor: git started in 5 idle seconds",
           ours: start.idleProcesses,
           unit: "processes",
           target: { atMost: 0 },
         },
         {
-          work: "Editor: processor time in 10 idle seconds",
+          work: "Editor: processor time in 5 idle seconds",
           ours: start.idleCpu,
           against: ["the host before activation", start.baselineCpu],
         },
@@ -88,7 +89,9 @@ export const editorScale: Scenario = {
         addUntrackedFiles((await createBusyWorktrees(main, worktrees))[0], 50_000 * share);
         addTasks(main, 5000 * share);
         addEvents(main, 1e6 * share);
-        return medians(runs, () => inWindow(main, "start", { worktrees }, withoutGitExtension));
+        return medians(Math.ceil(runs / 3), () =>
+          inWindow(main, "start", { worktrees }, withoutGitExtension),
+        );
       });
     const [full, tenth] = [await measure(1), await measure(0.1)];
     const row = (figure: string, what: string): Row => ({

@@ -4,7 +4,8 @@ import { sideBySide, time } from "../measure";
 import type { Scenario } from "../scenario";
 
 export const list: Scenario = {
-  sizes: ["tiny", "medium"],
+  sizes: ["medium"],
+  onRequest: ["tiny"],
   run: (size, runs) =>
     withClone(size, async (main) => {
       const checkouts = [main, ...(await createBusyWorktrees(main, 20))];

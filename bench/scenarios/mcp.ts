@@ -6,7 +6,8 @@ import { medians, settle, time } from "../measure";
 import type { Scenario } from "../scenario";
 
 export const mcp: Scenario = {
-  sizes: ["tiny", "medium"],
+  sizes: ["medium"],
+  onRequest: ["tiny", "large"],
   run: (size, runs) =>
     withClone(size, async (main) => {
       const figures = await medians(runs, (run) => timeSession(main, `agent-${run}`));
@@ -32,11 +33,11 @@ async function timeSession(main: string, name: string): Promise<Record<string, n
       worktree_run: { name, command: "git --version" },
       worktree_remove: { name },
     })) {
-      await settle();
       figures[`\`${tool}\``] = await time(async () => {
         const result = await client.callTool({ name: tool, arguments: input });
         if (result.isError) throw new Error(`${tool}: ${JSON.stringify(result.content)}`);
       });
+      if (tool === "worktree_create") await settle();
     }
     return figures;
   } finally {
