@@ -1,2 +1,16 @@
+export { available, choose, type AgentProgram } from "./catalog";
+export { editClaimedFile, globClaimedFiles } from "./claimed-files";
+export { readClaimedFile, writeClaimedFile } from "./claimed-files";
+export { claimedFolder, claimNext, completeClaim, releaseClaim } from "./claims";
+export { createForHook, removeForHook } from "./claude-hooks";
+export { installClaudeHooks } from "./claude-settings";
+export { createReady } from "./create-ready";
 export type { Agent } from "./current-agent";
+export { countImportable, importHarness, type ImportReport } from "./import";
+export { isolate, type IsolatedRun } from "./isolate";
+export { ownCommand, type OwnCommand } from "./own-command";
+export { runCommand, verifiedPath, type RunControls } from "./run";
+export { report, startAgent } from "./start";
 export { stop } from "./stop";
+export { startInTmux } from "./tmux";
+export { updateTask } from "./update-task";

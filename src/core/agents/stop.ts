@@ -3,7 +3,7 @@ import type { Repository } from "../repository";
 import { refused } from "../shared/errors";
 import { samePath } from "../shared/paths";
 import { endTree } from "../shared/process-tree";
-import { t } from "../shared/text";
+import { shellWord, t } from "../shared/text";
 import { livenessOf } from "../store/holder";
 import { liveLeases, type Lease } from "../store/leases";
 import { findLive } from "../worktrees/find";
@@ -45,6 +45,6 @@ function cannotStop(name: string, { label, holder }: Lease): Error {
   return refused(
     "cannot_stop",
     t("{0} cannot be stopped from here. End process {1} on {2}.", label, holder.pid, holder.host),
-    { hint: `If it has already ended: wtask lease break ${name}` },
+    { hint: `If it has already ended: wtask lease break ${shellWord(name)}` },
   );
 }

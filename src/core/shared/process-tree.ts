@@ -21,7 +21,11 @@ const KILL_WAIT_MS = 2000;
 /** Asks every process of the tree to end, kills those that do not, and waits until they are gone. */
 export async function endTree(tree: ProcessTree): Promise<void> {
   if (process.platform === "win32") {
-    spawnSync("taskkill", ["/pid", String(tree.pid), "/t", "/f"], { windowsHide: true });
+    // Windows looks for a program in the working folder first, which may be a checkout.
+    spawnSync("taskkill", ["/pid", String(tree.pid), "/t", "/f"], {
+      cwd: process.env.SystemRoot,
+      windowsHide: true,
+    });
     return;
   }
   let members = membersOf(tree, [tree.pid]);

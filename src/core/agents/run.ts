@@ -1,0 +1,136 @@
+import type { Repository } from "../repository";
+import { waitForSetup } from "../setup/commands";
+import { variablesOf } from "../setup/variables";
+import type { Controls } from "../shared/controls";
+import { invalid, toWtaskError } from "../shared/errors";
+import { describeCommand, runProcess } from "../shared/process";
+import type { CommandLine, ProcessResult } from "../shared/process";
+import type { ProcessTree } from "../shared/process-tree";
+import { shorten, t } from "../shared/text";
+import { now } from "../shared/time";
+import { holderOf } from "../store/holder";
+import { takeLease, type HeldLease, type Lease } from "../store/leases";
+import type { WorktreeRecord } from "../store/schema";
+import type { Transaction } from "../store/store";
+import { findLive, locateUsable, requireLinked, requireUsable } from "../worktrees/find";
+import { eventOf, recordOf } from "../worktrees/records";
+import { surveyWorktrees } from "../worktrees/survey";
+
+export interface RunRequest {
+  command: CommandLine;
+  /** For people and the log, where the command itself would say less. */
+  shownAs?: string;
+  timeoutSeconds?: number;
+}
+
+export interface RunControls extends Controls {
+  /** The command takes over this process's input, output and terminal. */
+  attached?: boolean;
+  onSpawn?: (tree: ProcessTree) => void;
+}
+
+/** A worktree that has been checked, and is held for one command. */
+export interface Occupancy {
+  record: WorktreeRecord;
+  held: HeldLease;
+  env: Record<string, string>;
+}
+
+export const PREVIEW_LENGTH = 120;
+const LOGGED_LENGTH = 2000;
+
+/** Runs a command in a linked worktree. A broken one is an error: no other checkout stands in. */
+export async function runCommand(
+  repo: Repository,
+  name: string,
+  request: RunRequest,
+  controls: RunControls = {},
+): Promise<ProcessResult> {
+  checkCommand(request.command);
+  const label = shorten(request.shownAs ?? describeCommand(request.command), PREVIEW_LENGTH);
+  const occupancy = await occupy(repo, name, { kind: "command", label }, controls);
+  try {
+    return await runHeld(repo, occupancy, request, controls);
+  } finally {
+    occupancy.held.release();
+  }
+}
+
+/** The folder for a terminal, once git and the disk have confirmed it. */
+export async function verifiedPath(repo: Repository, name: string): Promise<string> {
+  return (await locateUsable(repo, name)).path;
+}
+
+export function checkCommand(command: CommandLine): void {
+  const program = "shell" in command ? command.shell : command[0];
+  if (!program?.trim()) throw invalid("command_needed", t("Give a command to run."));
+}
+
+/** Waits for setup, then checks the worktree and takes its lease in one turn under the lock. */
+export async function occupy(
+  repo: Repository,
+  name: string,
+  use: Pick<Lease, "kind" | "label">,
+  controls: Controls,
+  alsoRecord?: (tx: Transaction, record: WorktreeRecord, lease: Lease) => void,
+): Promise<Occupancy> {
+  await waitForSetup(repo, name, controls);
+  let held: HeldLease | undefined;
+  try {
+    const taken = await repo.store.transact(async (tx) => {
+      const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), name);
+      const record = recordOf(tx, requireUsable(requireLinked(found)));
+      held = takeLease(repo.store, { ...use, path: record.path });
+      record.last_command_at = now();
+      record.last_command_preview = use.label;
+      alsoRecord?.(tx, record, held.lease);
+      return { found, record, held };
+    });
+    if (taken.record.setup?.state === "failed") {
+      repo.warn(t('The setup of "{0}" has failed, so it may not be ready.', taken.record.name));
+    }
+    return { ...taken, env: await variablesOf(repo, taken.found) };
+  } catch (error) {
+    held?.release();
+    throw error;
+  }
+}
+
+export async function runHeld(
+  repo: Repository,
+  { record, held, env }: Occupancy,
+  { command, shownAs, timeoutSeconds }: RunRequest,
+  controls: RunControls,
+): Promise<ProcessResult> {
+  const mark = held.lease.id;
+  const logged = shorten(shownAs ?? describeCommand(command), LOGGED_LENGTH);
+  const log = (event: string, fields?: object): void =>
+    repo.store.log(event, { ...eventOf(record), command: logged, ...fields });
+  const onSpawn = (pid: number): void => {
+    controls.onSpawn?.({ pid, mark });
+    keepLeaseWith(held, pid);
+  };
+  const timeoutMs = timeoutSeconds && timeoutSeconds * 1000;
+
+  log("worktree.run.before");
+  try {
+    const cwd = record.path;
+    const result = await runProcess({ ...controls, command, cwd, env, timeoutMs, mark, onSpawn });
+    if (result.timedOut) log("worktree.run.timeout", { seconds: timeoutSeconds });
+    else log("worktree.run.after", { exit_code: result.exitCode });
+    return result;
+  } catch (error) {
+    log("worktree.run.failed", { error: toWtaskError(error).message });
+    throw error;
+  }
+}
+
+function keepLeaseWith(held: HeldLease, pid: number): void {
+  let child;
+  try {
+    child = holderOf(pid);
+  } catch {
+    // A quick command can end while its start time is being asked for.
+  }
+  if (child) held.setChild(child);
+}

@@ -1,0 +1,55 @@
+import { homedir } from "node:os";
+import type { Repository } from "../repository";
+import { failed } from "../shared/errors";
+import { runProcess } from "../shared/process";
+import { t } from "../shared/text";
+import { locateUsable, requireLinked } from "../worktrees/find";
+import { choose } from "./catalog";
+import { ownCommand } from "./own-command";
+import { ownAgentAtWork, refuseSecondAgent } from "./start";
+
+/** A tmux server that is already running has the environment of whoever started it. */
+const PASSED_VARIABLES = ["PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
+
+/** Starts the agent in a tmux session of its own, unless it is at work there. Returns the session. */
+export async function startInTmux(
+  repo: Repository,
+  name: string,
+  agentName: string | undefined,
+): Promise<string> {
+  const { record, path } = requireLinked(await locateUsable(repo, name));
+  const session = `wtask-${record.name.replace(/[^\w-]/g, "-")}-${await shortHash(path)}`;
+  const hasSession = (await tmux("has-session", "-t", `=${session}`)).exitCode === 0;
+  if (hasSession && ownAgentAtWork(repo, record)) return session;
+  refuseSecondAgent(repo, record);
+
+  const agent = `--agent=${choose(repo, agentName).name}`;
+  const { program, args, env } = ownCommand(repo, ["agent", "start", agent, "--pause", "--", path]);
+  const variables = Object.entries({ ...process.env, ...env })
+    .filter(([key]) => key in env || PASSED_VARIABLES.includes(key))
+    .map((variable) => variable.join("="));
+  const command = ["env", ...variables, program, ...args];
+  // The last agent's output stays in the session, in a window of its own.
+  const open = hasSession ? ["new-window", "-t", `=${session}:`] : ["new", "-d", "-s", session];
+  const { exitCode, output } = await tmux(...open, "--", ...command);
+  if (exitCode !== 0) throw failed("tmux_failed", t("tmux failed: {0}", output.trim()));
+  return session;
+}
+
+async function tmux(...args: string[]): Promise<{ exitCode: number; output: string }> {
+  let output = "";
+  const { exitCode } = await runProcess({
+    // tmux takes a semicolon at the end of an argument for the end of the command.
+    command: ["tmux", ...args.map((word) => word.replace(/;$/, "\\;"))],
+    // The server keeps its first folder, and would count as working inside a worktree.
+    cwd: homedir(),
+    onOutput: (text) => (output += text),
+  });
+  return { exitCode, output };
+}
+
+/** Tells apart worktrees of one name in different repositories. */
+async function shortHash(text: string): Promise<string> {
+  const { hash } = await import("node:crypto");
+  return hash("sha256", text).slice(0, 6);
+}

@@ -1,0 +1,86 @@
+import * as vscode from "vscode";
+import type { Task, Worktree } from "../../core/manager";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import type { Project } from "../model/project";
+import { isLinked, isUsable, type TaskRow, type WorktreeRow } from "../model/rows";
+import { createWorktree } from "../setup/create-flow";
+import { chooseTasks, chooseWorktrees, pickOne } from "../ui/choose";
+import { inertLabel } from "../ui/inert-text";
+import { taskLabel } from "../ui/labels";
+import { openWtaskTerminal } from "./terminals";
+
+interface Assignment {
+  project: Project;
+  task: Task | undefined;
+  /** Undefined while the task has none. */
+  worktree: Worktree | undefined;
+}
+
+const LAST_AGENT = "agents.last";
+
+/** This window's agent terminals, by worktree path. */
+const terminals = new Map<string, vscode.Terminal>();
+
+/** Worktree, setup, then the agent. Where one is already at work, its terminal is shown. */
+export async function startAgent(editor: Editor, args: unknown[]): Promise<void> {
+  const chosen = new Map<Project, string>();
+  for (const assignment of await chooseAssignments(editor, args)) {
+    const { project, task } = assignment;
+    const atWork = assignment.worktree?.used_by.find(({ kind }) => kind === "agent")?.label;
+    const open = terminals.get(assignment.worktree?.path ?? "");
+    if (atWork && open && vscode.window.terminals.includes(open)) {
+      open.show();
+      continue;
+    }
+    const agent = atWork ?? chosen.get(project) ?? (await chooseAgent(editor, project));
+    if (!atWork) chosen.set(project, agent);
+    const { name, path } =
+      assignment.worktree ??
+      (await createWorktree(editor, project, { taskId: task?.id }, { open: false }));
+    const tmux = vscode.workspace.getConfiguration("worktreeTasks.agents").get<boolean>("tmux");
+    const flags = [`--agent=${agent}`, "--pause", ...(tmux ? ["--tmux"] : [])];
+    const terminal = openWtaskTerminal(project, {
+      name: `${agent}: ${task ? taskLabel(task, 30) : name}`,
+      icon: "hubot",
+      cwd: path,
+      args: ["agent", "start", ...flags, "--", path],
+    });
+    terminals.set(path, terminal);
+    terminal.show();
+  }
+}
+
+async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assignment[]> {
+  const [first] = args as [string | WorktreeRow | TaskRow | undefined];
+  if (typeof first === "string" || first?.kind === "worktree") {
+    return chooseWorktrees(editor.model, args, {
+      placeholder: t("Choose the worktree to start an agent in"),
+      accepts: (row) => isLinked(row) && isUsable(row),
+    });
+  }
+  const rows = await chooseTasks(editor.model, args, {
+    placeholder: t("Choose the tasks to start an agent on"),
+    accepts: ({ task }) => task.status !== "completed",
+    canPickMany: true,
+  });
+  return rows.map(({ project, task }) => ({
+    project,
+    task,
+    worktree: project.rows.find((row) => isLinked(row) && row.task?.id === task.id)?.worktree,
+  }));
+}
+
+async function chooseAgent(editor: Editor, project: Project): Promise<string> {
+  const { agents } = project.manager;
+  const all = agents.available();
+  if (all.length < 2) return agents.choose().name;
+  const { globalState } = editor.context;
+  const last = globalState.get<string>(LAST_AGENT);
+  const items = all
+    .toSorted((a, b) => Number(b.name === last) - Number(a.name === last))
+    .map(({ name }) => ({ label: inertLabel(name), name }));
+  const { name } = await pickOne(items, t("Choose the agent"));
+  await globalState.update(LAST_AGENT, name);
+  return name;
+}

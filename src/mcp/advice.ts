@@ -1,0 +1,48 @@
+import { shorten } from "../core/shared/text";
+
+const MAX_MESSAGE_LENGTH = 5000;
+const LOOK_FOR_WORK = "Call task_list and claim a pending task that has no owner or open blocker.";
+const ASK_THE_USER = "Tell the user. Do not work around it with git or shell commands.";
+
+/** What a model should do next, by error code. The core's own hints are for a terminal. */
+const NEXT_STEPS: Record<string, string> = {
+  task_not_found: "Call task_list for the ids.",
+  task_claimed: "Leave it to its owner, and choose another task from task_list.",
+  task_blocked: `It can be claimed once those are completed. ${LOOK_FOR_WORK}`,
+  task_completed: "Choose another task from task_list.",
+  task_bound: "Use that worktree.",
+  task_unfinished:
+    "Pass complete_task: true if the work is done, or release_task: true to make the task pending again.",
+  worktree_not_found: "Call worktree_list for the names.",
+  worktree_removed: "Create another worktree, or ask the user to restore this one.",
+  worktree_occupied: "Give the task a worktree of its own with worktree_create.",
+  worktree_busy: "Try again in a moment.",
+  worktree_unhealthy:
+    'Do not carry on in another checkout. Ask the user to repair it with "wtask doctor".',
+  main_checkout: "Name a worktree from worktree_list, or make one with worktree_create.",
+  name_needed: "Pass a name or a task_id.",
+  invalid_name: "Choose another name.",
+  name_taken: "Choose another name.",
+  branch_exists: "Choose another name, or pass that branch as branch to continue on it.",
+  work_at_risk:
+    'Nothing was removed, and you cannot discard work. Commit it and try again, or call worktree_keep. Only the user can discard it: with "Remove…" in the editor, or with "wtask remove --discard" in their own terminal.',
+  removal_blocked: `Nothing was removed. Try again once that has ended, or call worktree_keep. ${ASK_THE_USER}`,
+  no_claim: LOOK_FOR_WORK,
+  claim_open: "Call task_complete or task_release with its task_id first.",
+  no_worktree:
+    "Ask the lead to create one for it, then try again; or call task_release. Do not work in another checkout.",
+  outside_worktree: "Use a path inside it, relative to its top.",
+  file_not_found: "Find the path with glob.",
+  file_too_large: "Work on it with bash.",
+  binary_file: "Look at it with bash.",
+  text_not_found: "Call read_file and copy the text exactly.",
+  text_ambiguous: "Add the lines around it to old_text.",
+};
+
+/** The errors come from the other bundle's classes, so they are known by their fields. */
+export function explainToModel(error: unknown): string {
+  const { code, kind, message } = error as { code?: string; kind?: string; message?: string };
+  const fallback = kind === "invalid" ? "Correct the arguments and try again." : ASK_THE_USER;
+  const cause = shorten(message ?? String(error), MAX_MESSAGE_LENGTH);
+  return `${code ?? "unexpected"}: ${cause}\nNext: ${NEXT_STEPS[code ?? ""] ?? fallback}`;
+}

@@ -1,0 +1,54 @@
+import * as z from "zod";
+
+// The fields are those of the command line's JSON, less what a model has no use for.
+
+export const taskId = z.int().positive().describe("A task's id.");
+export const worktreeName = z.string().min(1).max(4096).describe("A worktree's name.");
+export const offset = z.int().nonnegative().optional().describe("An earlier next_offset.");
+
+export const paging = {
+  truncated: z.boolean().describe("Whether the answer was cut to size."),
+  next_offset: z.int().nullable().describe("Pass it as offset for the rest."),
+};
+
+const text = z.string().nullable();
+const time = z.number().nullable();
+const closeout = z.object({ action: z.string(), reason: text, at: z.number() }).nullable();
+
+export const taskStatus = z.enum(["pending", "in_progress", "completed"]);
+
+export const task = z.object({
+  id: z.int(),
+  subject: z.string(),
+  description: text,
+  status: taskStatus,
+  owner: text,
+  blocked_by: z.array(z.int()),
+  worktree: text,
+  worktree_state: z.enum(["unbound", "active", "kept", "removed"]),
+  last_worktree: text,
+  closeout,
+  created_at: time,
+  updated_at: time,
+});
+
+export const worktree = z.object({
+  name: z.string(),
+  path: z.string(),
+  branch: text,
+  head: text,
+  base: z.object({ ref: z.string(), commit: z.string() }).nullable(),
+  target: text,
+  task_id: z.int().nullable(),
+  status: z.enum(["active", "kept", "removed"]),
+  health: z.enum(["ok", "missing", "broken", "partial"]),
+  main: z.boolean(),
+  locked: z.boolean(),
+  foreign: z.boolean(),
+  ephemeral: z.boolean(),
+  used_by: z.array(z.object({ kind: z.string(), label: z.string() })),
+  agent: z.object({ name: z.string(), state: z.string() }).nullable(),
+  last_entered_at: time,
+  last_command_preview: text,
+  closeout,
+});

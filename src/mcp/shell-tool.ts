@@ -1,0 +1,35 @@
+import which from "which";
+import * as z from "zod";
+import type { WorktreeManager } from "../core/manager";
+import type { Controls } from "../core/shared/controls";
+import { CappedOutput } from "./caps";
+
+export const shellInput = {
+  command: z.string().min(1).max(100_000).describe("A shell command. Its input is empty."),
+  timeout_seconds: z.number().positive().max(3600).default(300),
+};
+
+export const shellOutput = z.object({
+  exit_code: z.int(),
+  timed_out: z.boolean(),
+  output: z.string().describe("Standard output and standard error."),
+  truncated: z.boolean().describe("Whether the middle of the output was cut."),
+});
+
+export async function runShell(
+  manager: WorktreeManager,
+  worktree: string,
+  input: { command: string; timeout_seconds: number },
+  controls: Controls,
+): Promise<z.input<typeof shellOutput>> {
+  // On Windows, "bash" is usually the door to another system, where the worktree's link is wrong.
+  const bash = process.platform !== "win32" && (await which("bash", { nothrow: true }));
+  const command = bash ? [bash, "-c", "--", input.command] : { shell: input.command };
+  const output = new CappedOutput();
+  const { exitCode, timedOut } = await manager.agents.runCommand(
+    worktree,
+    { command, shownAs: input.command, timeoutSeconds: input.timeout_seconds },
+    { ...controls, onOutput: output.add },
+  );
+  return { exit_code: exitCode, timed_out: timedOut, ...output.result() };
+}

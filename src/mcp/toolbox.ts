@@ -1,0 +1,81 @@
+import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
+import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import * as z from "zod";
+import type { WorktreeManager } from "../core/manager";
+import type { Controls } from "../core/shared/controls";
+import { explainToModel } from "./advice";
+
+const EFFECTS = {
+  reads: { readOnlyHint: true, openWorldHint: false },
+  adds: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+  overwrites: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
+  /** The project's own setup commands, which may well download packages. */
+  setsUp: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
+  /** Teardown runs the project's own commands too. */
+  removes: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+  runsCommands: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+} satisfies Record<string, ToolAnnotations>;
+
+export interface Tool<Input extends z.ZodRawShape, Output extends z.ZodObject> {
+  description: string;
+  effect: keyof typeof EFFECTS;
+  input: Input;
+  output: Output;
+  /** What is returned beyond the output schema is left out. */
+  call(input: z.output<z.ZodObject<Input>>, controls: Controls): Answer<z.input<Output>>;
+}
+
+type Answer<T> = T | Promise<T>;
+
+/** Gives every tool the same answers, errors, progress and cancellation. */
+export class Toolbox {
+  constructor(
+    private readonly server: McpServer,
+    readonly manager: WorktreeManager,
+    private readonly warnings: string[],
+    private readonly calls: Set<Promise<unknown>>,
+  ) {}
+
+  add<Input extends z.ZodRawShape, Output extends z.ZodObject>(
+    name: string,
+    tool: Tool<Input, Output>,
+  ): void {
+    // An argument that we do not know, such as "force" or "owner", must not seem to have worked.
+    const inputSchema: z.ZodObject = z.strictObject(tool.input);
+    const outputSchema = tool.output.extend({ warnings: z.array(z.string()).optional() });
+    const config = { description: tool.description, annotations: EFFECTS[tool.effect] };
+
+    const answer = async (input: unknown, context: ServerContext): Promise<CallToolResult> => {
+      try {
+        const result = await tool.call(input as z.output<z.ZodObject<Input>>, controlsOf(context));
+        const warnings = [...new Set(this.warnings.splice(0))];
+        const structuredContent = outputSchema.parse(
+          warnings.length > 0 ? { ...result, warnings } : result,
+        );
+        const text = JSON.stringify(structuredContent);
+        return { content: [{ type: "text", text }], structuredContent };
+      } catch (error) {
+        const text = [explainToModel(error), ...this.warnings.splice(0)].join("\n");
+        return { content: [{ type: "text", text }], isError: true };
+      } finally {
+        if (tool.effect !== "reads") this.manager.startDueChores();
+      }
+    };
+    this.server.registerTool(name, { ...config, inputSchema, outputSchema }, (input, context) => {
+      const call = answer(input, context);
+      this.calls.add(call);
+      return call.finally(() => this.calls.delete(call));
+    });
+  }
+}
+
+function controlsOf({ mcpReq }: ServerContext): Controls {
+  const progressToken = mcpReq._meta?.progressToken;
+  let progress = 0;
+  const onProgress = (message: string): void => {
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++progress, message };
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => undefined);
+  };
+  return { signal: mcpReq.signal, onProgress };
+}
