@@ -133,7 +133,9 @@ export function readHarness(checkout: string): HarnessState {
 }
 
 function parseEvent(line: string): HarnessEvent {
-  const { event, type, ts, task_id, task, worktree, ...details } = check(eventSchema, parseJson(line),
+  const { event, type, ts, task_id, task, worktree, ...details } = check(
+    eventSchema,
+    parseJson(line),
   );
   const name = event ?? type;
   if (name === null) throw new Error(t("It names no event."));

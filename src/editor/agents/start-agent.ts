@@ -4,6 +4,7 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { isLinked, isUsable, type TaskRow, type WorktreeRow } from "../model/rows";
+import { askApproval } from "../setup/approval";
 import { createWorktree } from "../setup/create-flow";
 import { chooseTasks, chooseWorktrees, pickOne } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
@@ -72,7 +73,8 @@ async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assig
 }
 
 async function chooseAgent(editor: Editor, project: Project): Promise<string> {
-  const { agents } = project.manager;
+  const { agents, setup } = project.manager;
+  if (setup.pendingApproval()?.settings.agents) await askApproval(project, t("Start Without Them"));
   const all = agents.available();
   if (all.length < 2) return agents.choose().name;
   const { globalState } = editor.context;

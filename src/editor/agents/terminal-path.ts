@@ -14,7 +14,6 @@ export function addTerminalPath(editor: Editor): void {
   const cliScript = editor.context.asAbsolutePath("dist/cli.js");
   const addToPath = (): string => {
     const folder = writeLauncher(cliScript);
-    variables.description = t("Adds the wtask command");
     variables.append("PATH", delimiter + folder);
     return folder;
   };
@@ -26,7 +25,7 @@ export function addTerminalPath(editor: Editor): void {
   });
 
   editor.command("uninstallCli", async () => {
-    variables.clear();
+    variables.delete("PATH");
     await globalState.update(ON_PATH, undefined);
     void showInfo(t("New terminals will not have wtask."));
   });
@@ -35,7 +34,7 @@ export function addTerminalPath(editor: Editor): void {
   editor.inBackground(
     Promise.resolve().then(() => {
       if (globalState.get(ON_PATH)) return void addToPath();
-      variables.clear();
+      variables.delete("PATH");
       if (exists(launcherFolder())) writeLauncher(cliScript);
     }),
   );

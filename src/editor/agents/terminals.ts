@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { userEnvironment } from "../../core/shared/environment";
 import { cancelled } from "../../core/shared/errors";
 import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
@@ -41,9 +42,25 @@ export async function openTerminal(editor: Editor, args: unknown[]): Promise<voi
   for (const row of rows) {
     const { manager } = row.project;
     const cwd = await manager.agents.verifiedPath(idOf(row));
-    const env = await manager.setup.variables(cwd);
-    vscode.window.createTerminal({ name: printable(row.worktree.name), cwd, env }).show();
+    const variables = await manager.setup.variables(cwd);
+    // A worktree's window forces its own ports and database on every terminal but a strict one.
+    const strictEnv = editor.model.rows.some(
+      (other) => other.current && isLinked(other) && other.worktree.path !== cwd,
+    );
+    const env = { ...(strictEnv ? terminalEnvironment(editor) : {}), ...variables };
+    vscode.window
+      .createTerminal({ name: printable(row.worktree.name), cwd, env, strictEnv })
+      .show();
   }
+}
+
+/** What a strict terminal has to be given: the user's variables, without the editor's internal ones. */
+function terminalEnvironment({ context }: Editor): Record<string, string> {
+  const addedToPath = context.environmentVariableCollection.get("PATH")?.value ?? "";
+  const inherited = Object.entries(userEnvironment())
+    .filter(([name]) => !/^(ELECTRON|VSCODE)_/.test(name))
+    .map(([name, value]) => [name, /^path$/i.test(name) ? value + addedToPath : value] as const);
+  return { ...Object.fromEntries(inherited), TERM_PROGRAM: "vscode", COLORTERM: "truecolor" };
 }
 
 export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {

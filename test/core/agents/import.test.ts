@@ -103,7 +103,10 @@ describe("importing the harness's files", () => {
     write(main, {
       ".tasks/task_1.json": '{"id": 1, "sub',
       ".worktrees/index.json": "",
-      ".worktrees/events.jsonl": Buffer.from('{"event": "a", "ts": 1}\n{"event": "é').subarray(0, -1),
+      ".worktrees/events.jsonl": Buffer.from('{"event": "a", "ts": 1}\n{"event": "é').subarray(
+        0,
+        -1,
+      ),
     });
     const { tasks, events, skipped } = await manager.agents.importHarness();
     assert.deepEqual([tasks, events], [1, 1]);

@@ -17,7 +17,7 @@ describe("agents", () => {
 
   it("show in an open window as teammates work, beside the user's own commands", async () => {
     const main = makeRepository();
-    const window = await openEditor(main);
+    const window = await openEditor(main, { settings: { "chat.disableAIFeatures": false } });
     const { worktrees, tasks } = await window.openViews();
     await tasks.waitForWelcome("Note what there is to do");
 
@@ -49,6 +49,17 @@ describe("agents", () => {
 
     await window.runCommand("MCP: List Servers");
     await window.quickPick.waitForItem("Worktree Tasks");
+  });
+
+  it("get a terminal with their own variables from another worktree's window", async () => {
+    const main = makeRepository();
+    const { path } = await wtaskJson(main, "create", "here");
+    await wtaskJson(main, "create", "there");
+    const window = await openEditor(path);
+    const { worktrees } = await window.openViews();
+    await worktrees.clickInline("there", "Open Terminal");
+    await window.typeInTerminal('clear; echo "in $WTASK_NAME on $(git branch --show-current)"');
+    await window.waitForTerminal("in there on wt/there");
   });
 
   it("start on imported tasks, after setup, and show their state", async () => {
