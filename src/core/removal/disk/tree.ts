@@ -1,5 +1,6 @@
-import { createReadStream, lstatSync, type Dirent, type Stats } from "node:fs";
-import { chmod, readdir, readlink, rm } from "node:fs/promises";
+import * as fs from "node:fs";
+import { chmod, readlink, rm } from "node:fs/promises";
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import { hasErrorCode } from "../../shared/errors";
 import { ifPresent } from "../../shared/files";
 import { bytesOf, toRaw, type RawPath } from "./raw-path";
@@ -7,22 +8,26 @@ import { bytesOf, toRaw, type RawPath } from "./raw-path";
 export interface Listing {
   folder: RawPath;
   /** Everything but folders. A link to a folder is here too: no walk follows one. */
-  files: Dirent[];
+  files: fs.Dirent[];
   /** The walk goes on into those that the caller leaves here. */
   subfolders: RawPath[];
 }
 
+const MAX_BUSY_MS = 20;
+const MAX_BYTES_READ_AT_ONCE = 1_000_000;
+
 /** Lists a tree level by level. A folder that vanishes meanwhile is empty. */
 export async function* walkFolders(root: RawPath): AsyncGenerator<Listing> {
   const queue = [root];
+  let lastPause = performance.now();
   for (const folder of queue) {
-    const entries = await readdir(bytesOf(folder), {
-      withFileTypes: true,
-      encoding: "latin1",
-    }).catch((error: unknown) => {
-      if (hasErrorCode(error, "ENOENT", "ENOTDIR")) return [];
-      throw error;
-    });
+    // Synchronous calls cost a third as much; the pauses keep an editor responsive.
+    if (performance.now() - lastPause > MAX_BUSY_MS) {
+      await letOthersRun();
+      lastPause = performance.now();
+    }
+    const options = { withFileTypes: true, encoding: "latin1" } as const;
+    const entries = ifPresent(() => fs.readdirSync(bytesOf(folder), options)) ?? [];
     const listing = {
       folder,
       files: entries.filter((entry) => !entry.isDirectory()),
@@ -33,8 +38,8 @@ export async function* walkFolders(root: RawPath): AsyncGenerator<Listing> {
   }
 }
 
-export function statOf(path: RawPath): Stats | null {
-  return ifPresent(() => lstatSync(bytesOf(path), { throwIfNoEntry: false })) ?? null;
+export function statOf(path: RawPath): fs.Stats | null {
+  return ifPresent(() => fs.lstatSync(bytesOf(path), { throwIfNoEntry: false })) ?? null;
 }
 
 /** Whether the folder is a git folder, as a bare repository is. */
@@ -61,18 +66,29 @@ export async function haveSameContent(a: RawPath, b: RawPath): Promise<boolean> 
     return (await readlink(bytesOf(a), "latin1")) === (await readlink(bytesOf(b), "latin1"));
   }
   if (!first?.isFile() || !second?.isFile() || first.size !== second.size) return false;
-  const [one, other] = await Promise.all([a, b].map((path) => hashFile(path, "sha256")));
+  const [one, other] = await Promise.all(
+    [a, b].map((path) => hashFile(path, first.size, "sha256")),
+  );
   return one === other;
 }
 
 /** Whether the file's bytes, with no filter or line-end conversion, are this blob. */
 export async function isBlob(path: RawPath, size: number, id: string): Promise<boolean> {
-  return (await hashFile(path, id.length === 40 ? "sha1" : "sha256", `blob ${size}\0`)) === id;
+  return (
+    (await hashFile(path, size, id.length === 40 ? "sha1" : "sha256", `blob ${size}\0`)) === id
+  );
 }
 
-async function hashFile(path: RawPath, algorithm: string, header = ""): Promise<string> {
-  const hash = (await import("node:crypto")).createHash(algorithm).update(header);
-  for await (const chunk of createReadStream(bytesOf(path))) hash.update(chunk as Buffer);
+async function hashFile(
+  path: RawPath,
+  size: number,
+  algorithm: string,
+  header = "",
+): Promise<string> {
+  const hash = process.getBuiltinModule("node:crypto").createHash(algorithm).update(header);
+  if (size <= MAX_BYTES_READ_AT_ONCE)
+    return hash.update(fs.readFileSync(bytesOf(path))).digest("hex");
+  for await (const chunk of fs.createReadStream(bytesOf(path))) hash.update(chunk as Buffer);
   return hash.digest("hex");
 }
 
