@@ -104,6 +104,9 @@ export class Git {
     let result: GitResult | undefined;
     try {
       result = await this.spawn(args, options, stopper.signal);
+    } catch (error) {
+      if (!/spawn (E2BIG|ENAMETOOLONG)/.test(String(error))) throw error;
+      throw invalid("text_too_long", t("The text is longer than a command can take."));
     } finally {
       clearTimeout(timer);
       options.signal?.removeEventListener("abort", cancel);

@@ -76,6 +76,7 @@ function release(lock: string, claim: string): void {
 async function acquire(lock: string): Promise<string> {
   const claim = uniqueKey();
   let waitingFor = { name: "", since: performance.now() };
+  let holdersSeen = 0;
   for (;;) {
     const overdue = performance.now() - waitingFor.since > USUAL_TURN_MS;
     const current = readLock(lock, overdue ? livenessOf : presenceOf);
@@ -85,15 +86,18 @@ async function acquire(lock: string): Promise<string> {
     } else if (!current.holder || current.liveness === "dead" || unreleased.has(current.name)) {
       free(lock, current.name);
     } else {
-      if (current.name !== waitingFor.name)
+      if (current.name !== waitingFor.name) {
         waitingFor = { name: current.name, since: performance.now() };
+        holdersSeen++;
+      }
       if (performance.now() - waitingFor.since > PATIENCE_MS[current.liveness]) {
         const { pid, host } = current.holder;
         throw refused("locked", t("Process {0} on {1} holds the lock {2}.", pid, host, lock), {
           hint: "If that process has ended: wtask lease break",
         });
       }
-      await sleep(3 + Math.random() * 20);
+      // In a crowd someone always looks soon, and eager waiters would only slow the holder down.
+      await sleep(3 + Math.random() * (holdersSeen > 3 ? 200 : 20));
     }
   }
 }
