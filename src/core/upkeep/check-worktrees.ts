@@ -11,14 +11,32 @@ import type { Finding } from "./finding";
 import { recoverMove } from "./move-steps";
 import { folderOf, isDisconnected, isReplaced, repair } from "./repair";
 
-type Recovery = (repo: Repository, facts: WorktreeFacts) => Promise<unknown>;
+interface Operation {
+  recover: (repo: Repository, facts: WorktreeFacts) => Promise<unknown>;
+  explain: (name: string) => string;
+}
 
-const RECOVERIES: Record<string, Recovery | undefined> = {
-  create: recoverCreation,
-  remove: recoverRemoval,
-  restore: recoverRemoval,
-  move: recoverMove,
-  integrate: recoverIntegration,
+const OPERATIONS: Record<string, Operation | undefined> = {
+  create: {
+    recover: recoverCreation,
+    explain: (name) => t('Creating "{0}" was interrupted.', name),
+  },
+  remove: {
+    recover: recoverRemoval,
+    explain: (name) => t('Removing "{0}" was interrupted.', name),
+  },
+  restore: {
+    recover: recoverRemoval,
+    explain: (name) => t('Restoring "{0}" was interrupted.', name),
+  },
+  move: {
+    recover: recoverMove,
+    explain: (name) => t('Moving or renaming "{0}" was interrupted.', name),
+  },
+  integrate: {
+    recover: recoverIntegration,
+    explain: (name) => t('Integrating "{0}" was interrupted.', name),
+  },
 };
 
 export async function checkOperations(repo: Repository): Promise<Finding[]> {
@@ -31,11 +49,11 @@ export async function checkOperations(repo: Repository): Promise<Finding[]> {
         const hint = `If git is no longer running: wtask unlock ${shellWord(name)}, then wtask remove ${shellWord(name)}`;
         return about(facts, { code: "checkout_interrupted", message, hint });
       }
-      const recover = RECOVERIES[record.operation.kind];
+      const operation = OPERATIONS[record.operation.kind];
       return about(facts, {
         code: "operation_interrupted",
-        message: t('An operation on "{0}" was interrupted: {1}.', name, record.operation.kind),
-        fix: recover && (() => recover(repo, facts)),
+        message: operation?.explain(name) ?? t('An operation on "{0}" was interrupted.', name),
+        fix: operation && (() => operation.recover(repo, facts)),
       });
     });
 }

@@ -5,9 +5,10 @@ import { createBranch } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import { moveTree, settleMove, type TreeMove } from "../removal/disk/move-tree";
 import type { Repository } from "../repository";
-import { failed, toWtaskError } from "../shared/errors";
+import { failed, hasErrorCode, toWtaskError } from "../shared/errors";
 import { exists, ifPresent } from "../shared/files";
 import { samePath } from "../shared/paths";
+import { t } from "../shared/text";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
 import { hideRoot } from "../worktrees/place";
@@ -104,10 +105,16 @@ async function renameBranch(
     [old, branch].map((name) => resolveCommit(repo.git, `refs/heads/${name}`)),
   );
   if (before) {
-    // Somebody has taken the new name since it was checked.
-    if (after && old.toLowerCase() !== branch.toLowerCase()) return old;
-    await repo.git.run(["branch", "--move", "--", old, branch]);
-    return branch;
+    try {
+      await repo.git.run(["branch", "--move", "--", old, branch]);
+      return branch;
+    } catch (error) {
+      // A hook may object, or the name be taken by now. Trying again would not change that.
+      const intact = await resolveCommit(repo.git, `refs/heads/${old}`);
+      if (!intact || !hasErrorCode(error, "git_failed")) throw error;
+      repo.warn(t('The branch "{0}" keeps its name: {1}', old, toWtaskError(error).message));
+      return old;
+    }
   }
   // Git deletes the old ref, writes the new one and then points HEAD at it; it may have died between.
   if (!after && head) await createBranch(repo.git, branch, head);

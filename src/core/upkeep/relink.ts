@@ -11,8 +11,10 @@ import { exists, listIfPresent, readTextIfPresent, writeAtomically } from "../sh
  * skips submodules, and also rewrites the links of worktrees that it was not asked about.
  */
 export async function relink(repo: Repository, path: string, gitDir: string): Promise<void> {
-  const config = await readGitConfig(repo.git, "^worktree\\.userelativepaths$");
-  const useRelative = isTrue(config.get("worktree.userelativepaths"));
+  // An older git ignores the setting. Only one that can read such links sets the extension too.
+  const keys = "^(worktree\\.userelativepaths|extensions\\.relativeworktrees)$";
+  const useRelative =
+    [...(await readGitConfig(repo.git, keys)).values()].filter(isTrue).length === 2;
   const link = (from: string, to: string): string => slashed(useRelative ? relative(from, to) : to);
   writeLink(gitDir, "gitdir", link(gitDir, join(path, ".git")));
   writeLink(path, ".git", `gitdir: ${link(path, gitDir)}`);

@@ -52,7 +52,7 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
   const sizes = new Map<string, number | null>();
   const items = groupedItems(entries);
   const pick = Object.assign(vscode.window.createQuickPick<Item>(), {
-    placeholder: t("Tick the worktrees to remove. Their branches stay, and you can undo it."),
+    placeholder: t("Tick those to remove. Branches stay, and you can undo it."),
     canSelectMany: true,
     matchOnDescription: true,
     keepScrollPosition: true,

@@ -75,6 +75,15 @@ describe("rename", () => {
     assert.equal((await manager.upkeep.rename("fix", "other")).branch, "wt/fix");
   });
 
+  it("keeps the branch's name, and says so, if git will not rename it", async () => {
+    const { manager, main, warnings } = await projectWithWork();
+    write(main, { ".git/refs/heads/wt/other.lock": "" });
+    const renamed = await manager.upkeep.rename("fix", "other");
+    assert.deepEqual([renamed.name, renamed.branch, renamed.health], ["other", "wt/fix", "ok"]);
+    assert.match(warnings.join(), /keeps its name/);
+    assert.equal(git(renamed.path, "status", "--short"), STATUS);
+  });
+
   it("only names another tool's worktree", async () => {
     const { manager, main } = await projectWithWork();
     const path = join(dirname(main), "theirs");
