@@ -1,3 +1,4 @@
+import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { diffChanges, type TreeChange } from "../git/diff-changes";
@@ -5,7 +6,7 @@ import { updateRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
 import { failed, refused, toWtaskError } from "../shared/errors";
-import { exists, readTextIfPresent } from "../shared/files";
+import { exists, ifPresent, readTextIfPresent } from "../shared/files";
 import { t } from "../shared/text";
 import { withLock } from "../store/lock";
 import { requireUsable } from "../worktrees/find";
@@ -166,6 +167,10 @@ function takeBackWorkingFiles(repo: Repository, top: string, all: TreeChange[]):
     async (scratch) => {
       const place = { scratch, top };
       const other = new Set(await filesDifferingFrom("before", changes, place));
+      for (const change of changes) {
+        if (other.has(change.path) && (await isCutShort(repo, top, change)))
+          other.delete(change.path);
+      }
       const ours = changes.filter(({ path }) => !other.has(path) || !exists(join(top, path)));
       const kept = new Set(filesInTheWay(top, ours).flatMap((path) => [path, ...foldersOf(path)]));
       const free = ours.filter(({ status, path }) => status !== "added" || !kept.has(path));
@@ -173,6 +178,23 @@ function takeBackWorkingFiles(repo: Repository, top: string, all: TreeChange[]):
     },
     { forCheckout: true },
   );
+}
+
+const BLOCK_BYTES = 512;
+
+/** A full disk or a kill leaves whole blocks of the start of a file, or none. A person's edit does not. */
+async function isCutShort(
+  repo: Repository,
+  top: string,
+  { path, before }: TreeChange,
+): Promise<boolean> {
+  const stats = ifPresent(() => lstatSync(join(top, path)));
+  if (!stats?.isFile() || stats.size % BLOCK_BYTES !== 0) return false;
+  if (stats.size === 0) return true;
+  const whole = await repo.git
+    .inCheckout(top)
+    .run(["cat-file", "--filters", `--path=${path}`, before.id]);
+  return readFileSync(join(top, path)).equals(whole.stdout.subarray(0, stats.size));
 }
 
 /** A rebase leaves HEAD detached, but will move its branch when it ends. */

@@ -140,6 +140,26 @@ describe("integrate", () => {
     assert.equal(existsSync(join(main, "new")), false);
   });
 
+  it("puts back files that were cut short, and keeps one that was edited meanwhile", async () => {
+    const { main, integration, committed } = await makeScenario();
+    await committed("one", {
+      "a.txt": "x".repeat(9000),
+      "empty.txt": "e",
+      "README.md": "# One\nMore\n",
+    });
+    const damage = "printf %04096d 0 | tr 0 x > a.txt; : > empty.txt; echo '# One' > README.md";
+    installHook(
+      main,
+      "reference-transaction",
+      `if test "$1" = prepared && grep -q refs/heads/main; then ${damage}; exit 1; fi`,
+    );
+    assert.deepEqual(outcomes(await integration.integrate(["one"])), ["failed"]);
+    assert.deepEqual(
+      [git(main, "status", "--porcelain"), read(main, "README.md")],
+      [" M README.md", "# One\n"],
+    );
+  });
+
   const OBSTACLES = {
     "an edit": [{ "a.txt": "theirs" }, "a.txt"],
     "an untracked file": [{ "b.txt": "theirs" }, "b.txt"],
