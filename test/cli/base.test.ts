@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { ledgerPath, makeProject } from "../support/manager";
 import {
+  commit,
   itOnUnix,
+  snapshot,
   makeRepository,
   temporaryFolder,
   withEnvironment,
@@ -52,6 +55,24 @@ describe("wtask", () => {
     assert.deepEqual([removed.status, removed.changes, removed.verdict], ["removed", null, null]);
     assert.equal((await wtaskJson(main, "list")).worktrees.length, 1);
     assert.equal((await wtaskJson(main, "list", "--all")).worktrees.length, 2);
+  });
+
+  it("changes nothing by looking", async () => {
+    commit(path, { "fix.txt": "fix" });
+    commit(main, { "other.txt": "other" });
+    write(path, { "README.md": "# App\n", "new.txt": "" });
+    const before = snapshot(dirname(main));
+    for (const command of [
+      "list --status",
+      "status",
+      "task list",
+      "events",
+      "trash list",
+      "doctor",
+    ]) {
+      await wtaskJson(path, ...command.split(" "));
+      assert.deepEqual(snapshot(dirname(main)), before, command);
+    }
   });
 
   it("enters, keeps and tells what happened", async () => {
