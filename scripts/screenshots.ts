@@ -4,6 +4,7 @@ import "../test/support/isolate-user";
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Editor } from "../test/editor/support/editor";
+import { until } from "../test/editor/support/waiting";
 import type { Window } from "../test/editor/support/window";
 import { read, temporaryFolder, write } from "../test/support/sandbox";
 import { makeDemoRepository } from "./demo-repository";
@@ -24,7 +25,11 @@ runScript(async () => {
     const editor = await Editor.launch({
       theme,
       size,
-      settings: { "workbench.secondarySideBar.defaultVisibility": "hidden" },
+      settings: {
+        "workbench.secondarySideBar.defaultVisibility": "hidden",
+        "editor.wordWrap": "on",
+        "javascript.validate.enable": false,
+      },
     });
     try {
       await tour(editor, theme);
@@ -91,6 +96,10 @@ const WALKTHROUGH_PICTURES = ["enter", "views", "exit", "remove"];
 
 async function save(window: Window, theme: Theme, name: string, area?: keyof typeof areas) {
   await window.page.mouse.move(size.width - 20, size.height - 80);
+  await until(
+    () => window.notifications.texts(),
+    (texts) => texts.length === 0,
+  );
   await window.screenshot(`${theme}-${name}`);
   const paths = [
     ...(theme === "dark" && README_PICTURES.includes(name) ? [`docs/images/${name}.png`] : []),
