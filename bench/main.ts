@@ -69,10 +69,11 @@ runScript(async () => {
     try {
       for (const row of await scenarios[name].run(size, runs)) console.log(formatRow(row, size));
     } catch (error) {
-      failures.push(`\n${name} on ${size} failed: ${messageOf(error)}`);
+      console.error(`${name} on ${size} failed: ${messageOf(error)}`);
+      failures.push(`${name} on ${size}`);
     }
     durations.push(`${name} on ${size}: ${Math.round((Date.now() - started) / 1000)} s`);
   }
   console.error(`\nThe run took, for ${durations.join("; ")}.`);
-  if (failures.length > 0) throw new Error(failures.join("\n"));
+  if (failures.length > 0) throw new Error(`Failed: ${failures.join(", ")}.`);
 });

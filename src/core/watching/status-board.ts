@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { relative, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -167,7 +168,9 @@ export class StatusBoard {
     if (!this.isOpen(slot)) return;
     slot.watch.forgetStatus();
     if (slot.files !== null) {
-      this.repo.warn(t('The state of "{0}" could not be read: {1}', slot.path, error.message));
+      // A worktree that was just removed or moved is no fault.
+      if (existsSync(slot.path))
+        this.repo.warn(t('The state of "{0}" could not be read: {1}', slot.path, error.message));
       this.listeners.onListChanged();
     }
     this.publish(slot, null);
