@@ -1,5 +1,4 @@
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Git } from "../git/runner";
 import { readStatus, type StatusEntry } from "../git/status";
@@ -9,6 +8,7 @@ import type { Repository } from "../repository";
 import { refused } from "../shared/errors";
 import { exists, ifPresent, readTextIfPresent, uniqueKey } from "../shared/files";
 import { t } from "../shared/text";
+import { makeScratchFolder } from "../store/scratch-folder";
 
 export interface Checkout {
   name: string;
@@ -32,7 +32,7 @@ export interface ScratchOptions {
 /** A temporary object store over the repository's own, so that looking leaves no trace there. */
 export class ScratchStore {
   readonly git: Git;
-  private readonly folder = fs.mkdtempSync(join(tmpdir(), "wtask-scratch-"));
+  private readonly folder = makeScratchFolder();
   private readonly env = { GIT_OBJECT_DIRECTORY: join(this.folder, "objects") };
 
   constructor(

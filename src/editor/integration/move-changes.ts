@@ -105,8 +105,23 @@ async function showUpdate(
   if (row.current) {
     void showWarning(message);
     await vscode.commands.executeCommand("workbench.view.scm");
-    await vscode.commands.executeCommand("vscode.open", fileUri(row, files[0] ?? ""));
+    await openInMergeEditor(fileUri(row, files[0] ?? ""));
   } else if (await showWarning(message, t("Open Worktree"))) {
     await vscode.commands.executeCommand("worktreeTasks.open", path);
   }
+}
+
+/** The part of the built-in git extension's API that is used here. */
+interface GitExtension {
+  enabled: boolean;
+  getAPI(version: 1): { getRepository(uri: vscode.Uri): { status(): Promise<void> } | null };
+}
+
+/** The merge editor belongs to the git extension; without that, the file shows its conflict markers. */
+async function openInMergeEditor(file: vscode.Uri): Promise<void> {
+  const git = await vscode.extensions.getExtension<GitExtension>("vscode.git")?.activate();
+  const repository = git?.enabled ? git.getAPI(1).getRepository(file) : null;
+  // It has to know whether a merge or a rebase is under way.
+  await repository?.status();
+  await vscode.commands.executeCommand(repository ? "git.openMergeEditor" : "vscode.open", file);
 }

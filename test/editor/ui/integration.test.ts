@@ -100,4 +100,25 @@ describe("finishing a task", () => {
     assert.equal(git(remote, "rev-parse", "wt/two"), git(two, "rev-parse", "HEAD"));
     await window.screenshot("integration-others");
   });
+
+  it("opens the merge editor for a conflict, and keeps the worktree after Exit pushes it", async () => {
+    const remote = cloneRepository(makeRepository({ "a.txt": lines() }), "--bare");
+    const { main, manager, committed } = await makeScenario({}, cloneRepository(remote));
+    const one = await committed("one", { "a.txt": lines({ 2: "by one" }) });
+    commit(main, { "a.txt": lines({ 2: "by main" }) });
+    const window = await openEditor(one);
+    await window.waitForStatusBar("wt/one");
+
+    await window.runCommand("Update from Target");
+    await window.quickPick.choose("Merge main into This Branch");
+    await window.page.locator(".merge-editor").getByText("by main").first().waitFor();
+    await window.runCommand("View: Revert and Close Editor");
+    const resolved = commit(one, { "a.txt": lines({ 2: "by both" }) });
+    await window.waitForStatusBar(/#1 Do one ↑2$/);
+
+    await window.runCommand("Exit Worktree");
+    await window.navigatesAfter(() => window.quickPick.choose("Push and Open Pull Request"));
+    assert.equal(git(remote, "rev-parse", "wt/one"), resolved);
+    assert.equal((await manager.worktrees.get("one")).status, "kept");
+  });
 });
