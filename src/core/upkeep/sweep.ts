@@ -1,19 +1,16 @@
+import { deleteUntouchedBranch } from "../agents/untouched-branch";
 import { readConfig } from "../config/read-config";
-import { deleteRef } from "../git/refs";
-import { resolveCommit } from "../git/rev-parse";
 import { plan as planRemovals } from "../removal/plan";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
 import { now, SECONDS_PER_DAY } from "../shared/time";
-import { eventOf } from "../worktrees/records";
 import { surveyWorktrees } from "../worktrees/survey";
 import { describeWorktrees, type Worktree } from "../worktrees/worktree";
 import { entryOf, removeEach, sentencesOf } from "./cleanup-entry";
 import type { Candidate, CleanupResult } from "./cleanup-entry";
 import { lastUse } from "./last-use";
-import { continuesItsBase } from "./own-commits";
 import { targetBranches } from "./target-branches";
 
 export interface SweepOptions {
@@ -45,7 +42,9 @@ export async function sweep(
   }
   const options = dryRun ? null : { automatic: true, reason: t("It was temporary and idle.") };
   const result = await removeEach(repo, candidates, options, controls);
-  for (const { key } of result.removed) await deleteUntouchedBranch(repo, key);
+  const swept = new Set(result.removed.map(({ key }) => key));
+  for (const { record } of ephemeral)
+    if (swept.has(record.key)) await deleteUntouchedBranch(repo, record);
   return result;
 }
 
@@ -72,19 +71,4 @@ async function judge(
   if (findings.length > 0) return stays(sentencesOf(findings));
   if (plan.unfinished_task) return stays(t("Task #{0} is not finished.", plan.unfinished_task.id));
   return { entry: entryOf(worktree, t("It is idle and holds nothing."), used), plan };
-}
-
-/** Only a branch that we made and that is still at its base. A restore makes it again. */
-function deleteUntouchedBranch(repo: Repository, key: string | null): Promise<void> {
-  return repo.store.transact(async (tx) => {
-    const all = await surveyWorktrees(repo, tx.ledger);
-    const record = tx.ledger.worktrees.find((it) => it.key === key);
-    if (!record?.branch || !record.base || continuesItsBase(record)) return;
-    const { branch, base } = record;
-    const ref = `refs/heads/${branch}`;
-    if (all.some((facts) => facts.gitDir && facts.branch === branch)) return;
-    if ((await resolveCommit(repo.git, ref)) !== base.commit) return;
-    await deleteRef(repo.git, ref, base.commit);
-    tx.emit("branch.deleted", { ...eventOf(record), branch, commit: base.commit });
-  });
 }

@@ -1,5 +1,5 @@
 // Each operation is cut short at a seeded sample of its steps. WTASK_CRASH=all tries every step,
-// which takes about half an hour; WTASK_CRASH_SEED picks another sample.
+// which takes half an hour or more; WTASK_CRASH_SEED picks another sample.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, rmSync, statSync } from "node:fs";
