@@ -1,6 +1,6 @@
 import { build, type BuildOptions } from "esbuild";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { configJsonSchema } from "../src/core/config/json-schema";
 import { runScript } from "./project";
 import { writeThirdPartyNotices } from "./third-party-notices";
@@ -34,11 +34,7 @@ const bundles: BuildOptions[] = [
 ];
 
 runScript(async () => {
-  await Promise.all(
-    bundles
-      .filter((bundle) => existsSync((bundle.entryPoints as string[])[0]))
-      .map((bundle) => build({ ...common, ...bundle })),
-  );
+  await Promise.all(bundles.map((bundle) => build({ ...common, ...bundle })));
   writeThirdPartyNotices();
   writeFileSync("dist/wtask.schema.json", JSON.stringify(configJsonSchema(), null, 2));
   for (const name of readdirSync("dist")) if (name.endsWith(".cache")) rmSync(`dist/${name}`);
