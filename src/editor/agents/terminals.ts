@@ -42,25 +42,28 @@ export async function openTerminal(editor: Editor, args: unknown[]): Promise<voi
   for (const row of rows) {
     const { manager } = row.project;
     const cwd = await manager.agents.verifiedPath(idOf(row));
-    const variables = await manager.setup.variables(cwd);
-    // A worktree's window forces its own ports and database on every terminal but a strict one.
-    const strictEnv = editor.model.rows.some(
+    const env = await manager.setup.variables(cwd);
+    const inOtherWorktree = editor.model.rows.some(
       (other) => other.current && isLinked(other) && other.worktree.path !== cwd,
     );
-    const env = { ...(strictEnv ? terminalEnvironment(editor) : {}), ...variables };
-    vscode.window
-      .createTerminal({ name: printable(row.worktree.name), cwd, env, strictEnv })
-      .show();
+    const options = inOtherWorktree ? overruling(editor, env) : { env };
+    vscode.window.createTerminal({ name: printable(row.worktree.name), cwd, ...options }).show();
   }
 }
 
-/** What a strict terminal has to be given: the user's variables, without the editor's internal ones. */
-function terminalEnvironment({ context }: Editor): Record<string, string> {
+/** A worktree's window puts its own ports and database over the `env` of each terminal. */
+function overruling({ context }: Editor, env: Record<string, string>): vscode.TerminalOptions {
+  // A remote window ignores `strictEnv`, so it serves only where there is no `env` program.
+  if (process.platform !== "win32") {
+    const variables = Object.entries(env).map((variable) => variable.join("="));
+    const shell = [vscode.env.shell, ...(process.platform === "darwin" ? ["-l"] : [])];
+    return { shellPath: "/usr/bin/env", shellArgs: [...variables, ...shell] };
+  }
   const addedToPath = context.environmentVariableCollection.get("PATH")?.value ?? "";
   const inherited = Object.entries(userEnvironment())
     .filter(([name]) => !/^(ELECTRON|VSCODE)_/.test(name))
     .map(([name, value]) => [name, /^path$/i.test(name) ? value + addedToPath : value] as const);
-  return { ...Object.fromEntries(inherited), TERM_PROGRAM: "vscode", COLORTERM: "truecolor" };
+  return { strictEnv: true, env: { ...Object.fromEntries(inherited), ...env } };
 }
 
 export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {

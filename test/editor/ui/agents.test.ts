@@ -82,9 +82,16 @@ describe("agents", () => {
     await window.quickPick.choose("asker");
     await worktrees.waitForRow(/^fix-echo.*waiting for you/);
     await worktrees.waitForRow(/^write-docs.*waiting for you/);
-    await window.page.locator(".activitybar .badge-content", { hasText: /^2$/ }).first().waitFor();
+    const ourTab = window.page.locator(
+      '.activitybar [role=tab]:has(a[aria-label^="Worktree Tasks"])',
+    );
+    await ourTab.locator(".badge-content", { hasText: /^2$/ }).waitFor();
     await window.screenshot("agents-waiting");
 
+    // An inline button acts on the whole selection.
+    await (
+      await tasks.row("#2")
+    ).click({ position: { x: 60, y: 10 }, modifiers: ["ControlOrMeta"] });
     await tasks.clickInline("#1", "Start Agent…");
     await window.waitForTerminal(`Task #1: ${subject}`);
     await window.typeInTerminal("3");
