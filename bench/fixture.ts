@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { cliPath } from "../scripts/project";
 import { WorktreeManager } from "../src/core/manager";
@@ -9,14 +10,39 @@ import { settle, time } from "./measure";
 
 /** Runs the work on a new clone, and frees the disk afterwards. Spares are off unless it says so. */
 export async function withClone<T>(size: Size, work: (main: string) => Promise<T>): Promise<T> {
-  const main = cloneRepository(await generatedRepository(size), "--quiet");
-  try {
-    configure(main, { spare: "never" });
-    await putInUse(main);
-    return await work(main);
-  } finally {
-    rmSync(dirname(main), { recursive: true, force: true, maxRetries: 10 });
+  const main = await makeClone(size);
+  return work(main).finally(() => deleteClone(main));
+}
+
+const busyClones = new Map<Size, { main: string; worktrees: string[] }>();
+
+/** Runs the work on a clone with 20 edited worktrees, which scenarios share. */
+export async function withBusyClone<T>(
+  size: Size,
+  work: (main: string, worktrees: string[]) => Promise<T>,
+): Promise<T> {
+  if (!busyClones.has(size)) {
+    const main = await makeClone(size);
+    busyClones.set(size, { main, worktrees: await createBusyWorktrees(main, 20) });
   }
+  const { main, worktrees } = busyClones.get(size);
+  return work(main, worktrees);
+}
+
+export async function deleteBusyClones(): Promise<void> {
+  for (const { main } of busyClones.values()) await deleteClone(main);
+}
+
+async function makeClone(size: Size): Promise<string> {
+  const main = cloneRepository(await generatedRepository(size), "--quiet");
+  configure(main, { spare: "never" });
+  await putInUse(main);
+  return main;
+}
+
+/** Deleting waits on the disk, so several files at a time is many times faster than `rmSync`. */
+function deleteClone(main: string): Promise<void> {
+  return rm(dirname(main), { recursive: true, force: true, maxRetries: 10 });
 }
 
 export function configure(main: string, config: object): void {

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { messageOf, runScript } from "../scripts/project";
 import { git } from "../test/support/sandbox";
+import { deleteBusyClones } from "./fixture";
 import { formatRow, tableHead } from "./report";
 import type { Scenario } from "./scenario";
 import { conflicts } from "./scenarios/conflicts";
@@ -74,6 +75,7 @@ runScript(async () => {
     }
     durations.push(`${name} on ${size}: ${Math.round((Date.now() - started) / 1000)} s`);
   }
+  await deleteBusyClones();
   console.error(`\nThe run took, for ${durations.join("; ")}.`);
   if (failures.length > 0) throw new Error(`Failed: ${failures.join(", ")}.`);
 });

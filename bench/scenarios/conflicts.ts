@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { WorktreeManager } from "../../src/core/manager";
-import { createBusyWorktrees, withClone, wtask } from "../fixture";
+import { withBusyClone, wtask } from "../fixture";
 import { editableFiles } from "../generate";
 import { medians, time } from "../measure";
 import type { Scenario } from "../scenario";
@@ -11,9 +11,8 @@ export const conflicts: Scenario = {
   sizes: ["medium"],
   onRequest: ["tiny"],
   run: (size, runs) =>
-    withClone(size, async (main) => {
+    withBusyClone(size, async (main, [saved]) => {
       // The worst case: all edit the same line, so each of the 190 pairs conflicts.
-      const [saved] = await createBusyWorktrees(main, 20);
       const manager = await WorktreeManager.open(main);
       const rows = (await manager.worktrees.list()).map((worktree) => ({ worktree }));
       const ms = await medians(runs, async () => {

@@ -6,7 +6,14 @@ import { runInExtensionHost } from "../../scripts/vscode/extension-host";
 import type { Settings } from "../../scripts/vscode/profile";
 import { temporaryFolder, write } from "../../test/support/sandbox";
 import { addEvents, addTasks, addUntrackedFiles } from "../crowds";
-import { configure, createBusyWorktrees, createWorktree, putInUse, withClone } from "../fixture";
+import {
+  configure,
+  createBusyWorktrees,
+  createWorktree,
+  putInUse,
+  withBusyClone,
+  withClone,
+} from "../fixture";
 import { medians, type Figures } from "../measure";
 import type { Row, Scenario } from "../scenario";
 
@@ -50,8 +57,7 @@ export const editorSave: Scenario = {
 export const editorStart: Scenario = {
   sizes: ["medium"],
   run: (size, runs) =>
-    withClone(size, async (main): Promise<Row[]> => {
-      await createBusyWorktrees(main, 20);
+    withBusyClone(size, async (main): Promise<Row[]> => {
       const start = await medians(runs, () =>
         inWindow(main, "start", { worktrees: 20, compare: true }, withoutGitExtension),
       );

@@ -8,7 +8,8 @@ import type { Row, Scenario } from "../scenario";
 
 /** Each worktree is timed coming and going, as a checkout of the large repository takes seconds. */
 export const lifeCycle: Scenario = {
-  sizes: ["tiny", "medium", "large"],
+  sizes: ["tiny", "large"],
+  onRequest: ["medium"],
   run: (size, runs) =>
     withClone(size, (plain) =>
       withClone(size, async (spared) => {

@@ -1,5 +1,5 @@
 import { git } from "../../test/support/sandbox";
-import { createBusyWorktrees, node, withClone, wtask } from "../fixture";
+import { node, withBusyClone, wtask } from "../fixture";
 import { sideBySide, time } from "../measure";
 import type { Scenario } from "../scenario";
 
@@ -7,8 +7,8 @@ export const list: Scenario = {
   sizes: ["medium"],
   onRequest: ["tiny"],
   run: (size, runs) =>
-    withClone(size, async (main) => {
-      const checkouts = [main, ...(await createBusyWorktrees(main, 20))];
+    withBusyClone(size, async (main, worktrees) => {
+      const checkouts = [main, ...worktrees];
       const ms = await sideBySide(runs, {
         list: () => time(() => wtask(main, "list")),
         node: () => time(() => node("-e", "0")),

@@ -38,14 +38,13 @@ function againstATenth(
       const figures = await sideBySide(runs, {
         fullMs: () => time(() => wtask(full, ...args)),
         tenthMs: () => time(() => wtask(tenth, ...args)),
-        fullMb: async () => peakMegabytes(full, args),
-        tenthMb: async () => peakMegabytes(tenth, args),
       });
+      const [fullMb, tenthMb] = [full, tenth].map((main) => peakMegabytes(main, args));
       const work = `\`wtask ${command}\`, ${count.toLocaleString("en-US")} ${things}`;
       const target = { atMostTimes };
       rows.push(
         { work, ours: figures.fullMs, against: ["a tenth", figures.tenthMs], target },
-        { work, ours: figures.fullMb, against: ["a tenth", figures.tenthMb], target, unit: "MB" },
+        { work, ours: fullMb, against: ["a tenth", tenthMb], target, unit: "MB" },
       );
     }
     return rows;
