@@ -72,7 +72,7 @@ describe("removing worktrees", () => {
     await window.notifications.waitFor('Restored "cached-2"');
     assert.equal(read(`${paths.cached}-2`, "cache", "blob"), "x");
 
-    await window.runCommand("Empty Trash");
+    await window.runCommand("Delete Permanently");
     await window.dialog.waitFor('Delete "busy" for good?');
     await window.dialog.click("Delete for Good");
     await eventually(async () => (await wtaskJson(main, "trash", "list")).trash.length === 0);
