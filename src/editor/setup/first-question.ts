@@ -49,7 +49,7 @@ async function chooseSteps({ include, setup }: SetupSuggestion): Promise<SetupSu
       value,
       picked: true,
     })),
-    ...setup.map((value) => ({ label: t("Run {0}", value), value, picked: true })),
+    ...setup.map((value) => ({ label: inertLabel(t("Run {0}", value)), value, picked: true })),
   ];
   const picked = await vscode.window.showQuickPick(items, {
     placeHolder: t("Choose what every new worktree gets"),

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { cancelled } from "../../core/shared/errors";
+import { inertLabel } from "./inert-text";
 
 export interface Picked<Item> {
   item: Item;
@@ -14,7 +15,7 @@ export function pickWithButtons<Item extends vscode.QuickPickItem>(
   options: { title: string; placeholder: string },
 ): Promise<Picked<Item>> {
   const pick = vscode.window.createQuickPick<Item>();
-  Object.assign(pick, options, { items, matchOnDescription: true });
+  Object.assign(pick, options, { title: inertLabel(options.title), items, matchOnDescription: true });
   return new Promise<Picked<Item>>((resolve, reject) => {
     pick.onDidAccept(() => {
       const [item] = pick.selectedItems;

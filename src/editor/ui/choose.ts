@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { cancelled, invalid } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { printable, t } from "../../core/shared/text";
 import type { Project } from "../model/project";
 import { mostRecentFirst, type TaskRow, type WorktreeRow } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
@@ -67,7 +67,7 @@ export async function pickOne<Item extends vscode.QuickPickItem>(
   items: readonly Item[],
   placeHolder: string,
 ): Promise<Item> {
-  const item = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+  const item = await vscode.window.showQuickPick(items, { placeHolder: printable(placeHolder), matchOnDescription: true });
   if (!item) throw cancelled();
   return item;
 }
@@ -77,7 +77,12 @@ export async function askText(
 ): Promise<string> {
   const text = await vscode.window.showInputBox({
     ...options,
+    title: options.title && inertLabel(options.title),
     prompt: inertMessage(options.prompt),
+    validateInput: async (typed) => {
+      const fault = await options.validateInput?.(typed);
+      return typeof fault === "string" ? inertMessage(fault) : fault;
+    },
   });
   if (text === undefined) throw cancelled();
   return text;
@@ -107,7 +112,7 @@ async function pickRows<Row>(
 ): Promise<Some<Row>> {
   const items = atLeastOne(rows).map((row) => ({ ...itemOf(row), row }));
   if (!canPickMany) return [(await pickOne(items, placeHolder)).row];
-  const options = { placeHolder, canPickMany, matchOnDescription: true };
+  const options = { placeHolder: printable(placeHolder), canPickMany, matchOnDescription: true };
   const picked = await vscode.window.showQuickPick(items, options);
   if (!picked?.length) throw cancelled();
   return atLeastOne(picked.map(({ row }) => row));

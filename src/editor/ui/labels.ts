@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import type { Task } from "../../core/manager";
-import { shorten, t } from "../../core/shared/text";
+import { printable, shorten, t } from "../../core/shared/text";
 import { now } from "../../core/shared/time";
 import { isUsable, type WorktreeRow } from "../model/rows";
 
 export function taskLabel(task: Task, length = 80): string {
-  return `#${task.id} ${shorten(task.subject, length)}`;
+  return `#${task.id} ${printable(shorten(task.subject, length))}`;
 }
 
 /** `●2 ↑1 ↓3`, empty when clean and level. What is not known shows as `…` or `?`, never as clean. */

@@ -30,7 +30,7 @@ export function showStatusBar(editor: Editor): vscode.StatusBarItem {
   const update = (): void => {
     const look = lookOf(editor);
     const task = editor.model.activeRow?.task;
-    const title = task ? printable(taskLabel(task)) : "";
+    const title = task ? taskLabel(task) : "";
     if (JSON.stringify([look, title]) === shown) return;
     shown = JSON.stringify([look, title]);
     editor.inBackground(commands.executeCommand("setContext", TITLE_KEY, title));
@@ -52,7 +52,7 @@ function lookOf(editor: Editor): Look | undefined {
     if (windowFolders().length === 0) return undefined;
     return {
       text: `$(shield) ${t("Trust to see tasks")}`,
-      lines: [t("Worktree Tasks runs git only in a folder that you trust.")],
+      lines: [t("Trust to see tasks"), t("Worktree Tasks runs git only in a folder that you trust.")],
       command: "workbench.trust.manage",
     };
   }
@@ -80,10 +80,10 @@ function worktreeLook(editor: Editor, row: WorktreeRow): Look {
   ];
   return {
     text: parts.filter(Boolean).join(" "),
-    lines: describeWorktree(
+    lines: [printable(row.worktree.name), ...describeWorktree(
       { ...row, current: false, worktree: { ...row.worktree, used_by: [] } },
       notes,
-    ),
+    )],
     command: "worktreeTasks.showActions",
   };
 }

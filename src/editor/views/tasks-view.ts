@@ -28,12 +28,12 @@ function nodesOf(project: Project): TreeNode[] {
   ].flatMap((group) => {
     const tasks = project.tasks.filter(({ status }) => status === group.id);
     if (group.id === "completed") tasks.sort((a, b) => b.updated_at - a.updated_at);
-    const nodeOf = (task: Task): TreeNode => taskNode(project, task, unfinished);
+    const nodeOf = (task: Task): TreeNode => taskNode(project, task, group.label, unfinished);
     return tasks.length > 0 ? [groupNode(project, group, tasks.map(nodeOf))] : [];
   });
 }
 
-function taskNode(project: Project, task: Task, unfinished: Set<number>): TreeNode & TaskRow {
+function taskNode(project: Project, task: Task, status: string, unfinished: Set<number>): TreeNode & TaskRow {
   const completed = task.status === "completed";
   const blockers = completed ? [] : task.blocked_by.filter((id) => unfinished.has(id));
   const blocked =
@@ -46,7 +46,7 @@ function taskNode(project: Project, task: Task, unfinished: Set<number>): TreeNo
     integrated,
   ];
 
-  const item = new vscode.TreeItem(printable(taskLabel(task)));
+  const item = new vscode.TreeItem(taskLabel(task));
   item.id = nodeId(project, task.id);
   item.description = printable(dotted(blocked, task.worktree, task.owner, integrated));
   item.tooltip = [
@@ -56,7 +56,7 @@ function taskNode(project: Project, task: Task, unfinished: Set<number>): TreeNo
   ]
     .flatMap((line) => (line ? [printable(line)] : []))
     .join("\n");
-  item.accessibilityInformation = { label: printable(dotted(taskLabel(task), ...facts)) };
+  item.accessibilityInformation = { label: printable(dotted(taskLabel(task), status, ...facts)) };
   item.iconPath = iconOf(task, blockers.length > 0);
   item.contextValue = [
     "task",

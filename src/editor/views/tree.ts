@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
+import { printable } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 
@@ -106,7 +107,7 @@ export function nodeId(project: Project, ...parts: (string | number)[]): string 
 }
 
 function repositoryNode(project: Project, children: TreeNode[]): TreeNode & { project: Project } {
-  const item = new vscode.TreeItem(project.name, vscode.TreeItemCollapsibleState.Expanded);
+  const item = new vscode.TreeItem(printable(project.name), vscode.TreeItemCollapsibleState.Expanded);
   item.id = nodeId(project);
   item.iconPath = new vscode.ThemeIcon("repo");
   item.contextValue = "repository";
