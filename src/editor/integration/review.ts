@@ -99,7 +99,7 @@ export async function changedFileItems(row: WorktreeRow): Promise<vscode.TreeIte
     return [...items, more];
   } catch (error) {
     const item = new vscode.TreeItem(t("Its changes could not be read"));
-    item.tooltip = toWtaskError(error).message;
+    item.tooltip = printable(toWtaskError(error).message);
     return [item];
   }
 }

@@ -85,7 +85,7 @@ export async function emptyTrash({ model }: Editor, args: unknown[]): Promise<vo
       ? t('Delete "{0}" for good?', names.join())
       : t("Delete {0} removed worktrees for good?", names.length);
   const detail = t("Branches stay. All that was not committed to one can no longer be restored.");
-  if (!(await ask(question, detail, t("Delete for Good")))) throw cancelled();
+  if (!(await ask(question, detail, t("Delete Permanently")))) throw cancelled();
   // Only what was asked about goes, whatever has been removed while the question was open.
   const outcomes = await withProgress(t("Emptying the trash"), () =>
     Promise.allSettled(rows.map((row) => row.project.manager.removal.emptyTrash(idOf(row)))),

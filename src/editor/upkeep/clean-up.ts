@@ -52,7 +52,7 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
   const sizes = new Map<string, number | null>();
   const items = groupedItems(entries);
   const pick = Object.assign(vscode.window.createQuickPick<Item>(), {
-    placeholder: t("Tick those to remove. Branches stay, and you can undo it."),
+    placeholder: t("Select those to remove. Branches stay, and you can undo it."),
     canSelectMany: true,
     matchOnDescription: true,
     keepScrollPosition: true,
@@ -62,7 +62,7 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
   const ticked = (): RatedEntry[] => pick.selectedItems.flatMap(({ entry }) => entry ?? []);
   const showTotal = (): void => {
     const bytes = ticked().reduce((sum, entry) => sum + (sizes.get(entry.path) ?? 0), 0);
-    pick.title = dotted(t("Clean Up Worktrees"), bytes > 0 && t("{0} ticked", formatBytes(bytes)));
+    pick.title = dotted(t("Clean Up Worktrees"), bytes > 0 && t("{0} selected", formatBytes(bytes)));
   };
   const draw = (selected: readonly Item[]): void => {
     const { activeItems } = pick;

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import type { DoctorProblem, DoctorReport } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { idOf, type WorktreeRow } from "../model/rows";
@@ -56,7 +56,7 @@ async function prune(editor: Editor, project: Project): Promise<void> {
       ? t("Prune 1 worktree whose folder is missing?")
       : t("Prune {0} worktrees whose folders are missing?", removable.length);
   const detail = [
-    removable.map(({ name, path }) => `${name}: ${path}`).join("\n"),
+    removable.map(({ name, path }) => printable(`${name}: ${path}`)).join("\n"),
     t("Branches stay. If a folder is only on an unplugged disk, lock its worktree instead."),
     ...reasons,
   ].join("\n\n");

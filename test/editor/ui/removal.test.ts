@@ -74,7 +74,7 @@ describe("removing worktrees", () => {
 
     await window.runCommand("Delete Permanently");
     await window.dialog.waitFor('Delete "busy" for good?');
-    await window.dialog.click("Delete for Good");
+    await window.dialog.click("Delete Permanently");
     await eventually(async () => (await wtaskJson(main, "trash", "list")).trash.length === 0);
   });
 });
