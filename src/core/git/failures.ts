@@ -1,5 +1,6 @@
+import { statfsSync } from "node:fs";
 import { failed, invalid, type WtaskError } from "../shared/errors";
-import { exists } from "../shared/files";
+import { exists, ifPresent } from "../shared/files";
 import { t } from "../shared/text";
 
 interface Failure {
@@ -31,7 +32,7 @@ export function explainFailure(args: readonly string[], cwd: string, failure: Fa
   ) {
     return failed("no_permission", t("No permission: {0}", said), { details });
   }
-  if (/No space left on device|Disk quota exceeded|Out of diskspace/.test(said)) {
+  if (isDiskFull(said, cwd)) {
     return failed("disk_full", t("The disk is full: {0}", said), { details });
   }
   if (DAMAGE.test(said)) return damagedMetadata(said, details);
@@ -40,6 +41,15 @@ export function explainFailure(args: readonly string[], cwd: string, failure: Fa
     said ||
     (failure.exitCode < 0 ? t("it was stopped by a signal") : t("exit code {0}", failure.exitCode));
   return failed("git_failed", t("git {0} failed: {1}", verbOf(args), reason), { details });
+}
+
+const LITTLE_ROOM_BYTES = 100_000_000;
+
+function isDiskFull(said: string, cwd: string): boolean {
+  if (/No space left on device|Disk quota exceeded|Out of diskspace/.test(said)) return true;
+  // In a checkout, git names the file that it could not write, but not the cause.
+  const disk = said.includes("unable to write file") && ifPresent(() => statfsSync(cwd));
+  return !!disk && disk.bavail * disk.bsize < LITTLE_ROOM_BYTES;
 }
 
 const DAMAGE =

@@ -33,9 +33,7 @@ describe("a disk that is really full", function () {
         writeFileSync(filler, Buffer.alloc((statfsSync(disk).bavail - pages) * PAGE));
         const { succeeded, stderr } = await strike(scenario, scenario.args);
         rmSync(filler);
-        // In a checkout, git names the file that it could not write, but not the cause.
-        const explained = /disk is full|No space left|unable to write file/i;
-        if (!succeeded) assert.match(stderr, explained);
+        if (!succeeded) assert.match(stderr, /disk is full|No space left/i);
         await scenario.check(await recover(scenario.main), succeeded);
         rmSync(scenario.sandbox, { recursive: true });
       }
