@@ -1,11 +1,11 @@
 // Paths as git gives them: from the top of a checkout, with forward slashes. The top is "".
 
+import { parentOf } from "../removal/disk/raw-path";
+
+export { parentOf };
+
 export function childOf(folder: string, name: string): string {
   return folder === "" ? name : `${folder}/${name}`;
-}
-
-export function parentOf(path: string): string {
-  return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
 }
 
 /** Whether the path, or a folder above it, is one of `paths`. */

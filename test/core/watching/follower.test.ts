@@ -18,7 +18,10 @@ describe("the follower", () => {
     git(main, "worktree", "add", "-b", "other", other);
     const calls: string[] = [];
     const edits: string[] = [];
-    const repo = await openRepository(main, { onGitCall: (it) => calls.push(it.args.join(" ")) });
+    const repo = await openRepository(main, {
+      // Another window's checkout may rest for a while before its last reading.
+      onGitCall: ({ args, cwd }) => cwd !== other && calls.push(args.join(" ")),
+    });
     // Tests see only what was announced.
     let shown: ReturnType<Follower["rows"]> = [];
     const follower = follow(repo, {
