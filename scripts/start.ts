@@ -47,7 +47,7 @@ function openOnDesktop(code: string, profileFolder: string, demo: string): void 
     if (status !== 0) {
       throw new Error(
         `${code} failed: ${error?.message ?? `exit code ${status}`}. ` +
-          "Set WTASK_EDITOR=code-server to use a browser.",
+          "Set WTASK_VSCODE=code-server to use a browser.",
       );
     }
   }

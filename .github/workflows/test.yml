@@ -29,7 +29,7 @@ jobs:
       - name: Test in desktop VS Code
         run: ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum' || '' }} npm run test:host
         env:
-          WTASK_EDITOR: desktop
+          WTASK_VSCODE: desktop
 
   package:
     runs-on: ubuntu-latest

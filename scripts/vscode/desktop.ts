@@ -6,13 +6,13 @@ import { userCache } from "../user-cache";
 
 /**
  * Whether to try desktop VS Code before code-server.
- * WTASK_EDITOR=desktop or WTASK_EDITOR=code-server leaves no choice.
+ * WTASK_VSCODE=desktop or WTASK_VSCODE=code-server leaves no choice.
  */
 export function wantsDesktop(): boolean {
-  const { WTASK_EDITOR, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME } = process.env;
-  if (WTASK_EDITOR === "desktop") return true;
-  if (WTASK_EDITOR === "code-server") return false;
-  if (WTASK_EDITOR) throw new Error(`WTASK_EDITOR is desktop or code-server, not ${WTASK_EDITOR}.`);
+  const { WTASK_VSCODE, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME } = process.env;
+  if (WTASK_VSCODE === "desktop") return true;
+  if (WTASK_VSCODE === "code-server") return false;
+  if (WTASK_VSCODE) throw new Error(`WTASK_VSCODE is desktop or code-server, not ${WTASK_VSCODE}.`);
   // In WSL, `code` is the Windows program, which takes no profile from here.
   if (WSL_DISTRO_NAME) return false;
   return process.platform !== "linux" || Boolean(DISPLAY || WAYLAND_DISPLAY);
@@ -27,7 +27,7 @@ export async function getDesktop(): Promise<string | undefined> {
   mkdirSync(cachePath, { recursive: true });
   download ??= downloadAndUnzipVSCode({ cachePath }).catch((error: unknown) => {
     const problem = `Could not download desktop VS Code: ${messageOf(error)}.`;
-    if (process.env.WTASK_EDITOR) throw new Error(problem);
+    if (process.env.WTASK_VSCODE) throw new Error(problem);
     console.error(`${problem} Using code-server.`);
     return undefined;
   });
