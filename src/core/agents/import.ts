@@ -49,11 +49,14 @@ export async function importHarness(repo: Repository): Promise<ImportReport> {
 export function countImportable(repo: Repository): number {
   if (!repo.mainPath) return 0;
   const { length } = listTaskFiles(repo.mainPath);
-  return length > 0 && repo.store.ledger().tasks.some((task) => task.imported_as) ? 0 : length;
+  if (length === 0) return 0;
+  const { tasks, deleted_imports } = repo.store.ledger();
+  return deleted_imports.length > 0 || tasks.some((task) => task.imported_as) ? 0 : length;
 }
 
 function importTasks(ledger: Ledger, { tasks, skipped }: HarnessState): ImportedTasks {
   const earlier = new Map(ledger.tasks.map((task) => [task.imported_as, task]));
+  const deleted = new Set(ledger.deleted_imports);
   const all = new Map<string, TaskRecord>();
   const added = new Set<TaskRecord>();
   const taken: HarnessState["tasks"] = [];
@@ -65,18 +68,19 @@ function importTasks(ledger: Ledger, { tasks, skipped }: HarnessState): Imported
   );
   for (const task of ordered) {
     const { id, source, status } = task;
+    if (deleted.has(importedAs(id))) continue;
     if (status === "deleted" || all.has(id)) {
       const twice = t("Another file has the same id, {0}.", id);
       skipped.push({ source, reason: status === "deleted" ? t("The task was deleted.") : twice });
       continue;
     }
-    let record = earlier.get(`${ORIGIN}:${id}`);
+    let record = earlier.get(importedAs(id));
     if (!record) {
       record = newTaskRecord({
         ...task,
         id: Math.max(numberOf(id) ?? 0, ledger.next_task_id),
         status: status ?? "pending",
-        imported_as: `${ORIGIN}:${id}`,
+        imported_as: importedAs(id),
         created_at: task.created_at ?? now(),
         updated_at: task.updated_at ?? task.created_at ?? now(),
       });
@@ -91,6 +95,7 @@ function importTasks(ledger: Ledger, { tasks, skipped }: HarnessState): Imported
   for (const { id, source, blockedBy } of taken) {
     const record = all.get(id) as TaskRecord;
     for (const blockerId of new Set(blockedBy)) {
+      if (deleted.has(importedAs(blockerId))) continue;
       const blocker = all.get(blockerId);
       if (!blocker || blocker === record) {
         const reason = t("It waits for task {0}, which is not another imported task.", blockerId);
@@ -99,6 +104,10 @@ function importTasks(ledger: Ledger, { tasks, skipped }: HarnessState): Imported
     }
   }
   return { all, added };
+}
+
+function importedAs(id: string): string {
+  return `${ORIGIN}:${id}`;
 }
 
 function numberOf(id: string): number | null {

@@ -79,6 +79,8 @@ export const ledgerSchema = storedObject({
   next_task_id: id,
   /** Recorded because git does not know the main checkout of a separate git folder. */
   main_checkout: unset(z.string()),
+  /** The `imported_as` of each deleted task, so that no later import brings it back. */
+  deleted_imports: z._default(z.array(z.string()), () => []),
   tasks: z.array(taskSchema),
   worktrees: z.array(worktreeSchema),
 });
@@ -94,6 +96,7 @@ export function emptyLedger(): Ledger {
     version: LEDGER_VERSION,
     next_task_id: 1,
     main_checkout: null,
+    deleted_imports: [],
     tasks: [],
     worktrees: [],
   };

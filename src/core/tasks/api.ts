@@ -71,6 +71,7 @@ export function remove(repo: Repository, id: number): Promise<Task> {
     // Only the binding matters here; a completed task can be deleted.
     rules.checkBindable(ledger, { ...task, status: "pending" });
     ledger.tasks = ledger.tasks.filter((other) => other !== task);
+    if (task.imported_as) ledger.deleted_imports.push(task.imported_as);
     for (const other of ledger.tasks) other.blocked_by = other.blocked_by.filter((by) => by !== id);
     for (const worktree of ledger.worktrees) if (worktree.task_id === id) worktree.task_id = null;
     tx.emit("task.deleted", { task_id: id, subject: task.subject, description: task.description });

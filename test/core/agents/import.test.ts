@@ -72,6 +72,21 @@ describe("importing the harness's files", () => {
     );
   });
 
+  it("does not bring back a task that the user has deleted", async () => {
+    const { manager, main } = await makeProject();
+    writeTasks(main, { id: 1, subject: "Unwanted" });
+    await manager.agents.importHarness();
+    await manager.tasks.remove(1);
+    assert.equal(manager.agents.countImportable(), 0);
+
+    writeTasks(main, { id: 2, subject: "New", blockedBy: [1] });
+    assert.deepEqual((await manager.agents.importHarness()).skipped, []);
+    assert.deepEqual(
+      manager.tasks.list().map((it) => [it.subject, it.blocked_by]),
+      [["New", []]],
+    );
+  });
+
   it("gives new numbers where ours are taken, and binds without an index", async () => {
     const { manager, main } = await makeProject();
     await manager.tasks.add({ subject: "Ours" });
