@@ -1,15 +1,19 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { deleteRef, listRefs } from "../git/refs";
 import { listRegistrations } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { exists, listIfPresent } from "../shared/files";
 import { t } from "../shared/text";
 import { readLock } from "../store/lock";
+import { FETCH_REFS } from "../worktrees/pull-request";
 import type { Finding } from "./finding";
 
 /** A draft that is being written is renamed well within this time. */
 const SETTLE_MS = 300;
+/** A fetched ref is read and deleted by two git calls, which a busy machine can slow. */
+const FETCH_SETTLE_MS = 1500;
 const DRAFT = /\.[0-9a-f]{12}\.tmp$/;
 
 /** A dead holder's lock needs no word: the next write takes it over. */
@@ -32,9 +36,24 @@ export async function checkTemporaryFiles({ store, commonDir }: Repository): Pro
   const drafts = [...ours, ...[...ours, ...gitDirs].flatMap(inside)].filter((it) => DRAFT.test(it));
   if (drafts.length > 0) await sleep(SETTLE_MS);
   return drafts.filter(exists).map((path) => ({
-    code: "temporary_file",
-    message: t("An interrupted write left the temporary file {0}.", path),
+    ...leftBehind(path),
     path,
     fix: () => store.locked(() => rm(path, { recursive: true, force: true })),
   }));
+}
+
+/** Such a ref holds nothing but a copy of what the remote had. */
+export async function checkFetchRefs({ git }: Repository): Promise<Finding[]> {
+  const names = (await listRefs(git, FETCH_REFS)).map(({ name }) => name);
+  if (names.length === 0) return [];
+  await sleep(FETCH_SETTLE_MS);
+  return (await listRefs(git, ...names)).map(({ name, commit }) => ({
+    ...leftBehind(name),
+    fix: () => deleteRef(git, name, commit),
+  }));
+}
+
+function leftBehind(name: string): Finding {
+  const message = t("An interrupted write left the temporary file {0}.", name);
+  return { code: "temporary_file", message };
 }

@@ -6,7 +6,7 @@ import { toWtaskError } from "../shared/errors";
 import { findSpareLeftovers } from "../spare/leftovers";
 import { checkGitLocks, checkGitRecords } from "./check-git-records";
 import { checkLedger } from "./check-ledger";
-import { checkRepositoryLock, checkTemporaryFiles } from "./check-store";
+import { checkFetchRefs, checkRepositoryLock, checkTemporaryFiles } from "./check-store";
 import { checkOperations, checkWorktrees } from "./check-worktrees";
 import type { Finding } from "./finding";
 
@@ -42,6 +42,7 @@ const CHECKS: Check[] = [
   leftovers(findIntegrationLeftovers),
   leftovers(findSpareLeftovers),
   checkTemporaryFiles,
+  checkFetchRefs,
   checkGitLocks,
 ];
 

@@ -10,6 +10,9 @@ import { remoteFollowedBy } from "./remote-start";
 import type { StartContext, StartPoint } from "./start-point";
 import { defaultBranch } from "./target";
 
+/** A fetch lands in a ref of its own here, which is deleted as soon as it has been read. */
+export const FETCH_REFS = "refs/wtask/fetch";
+
 export interface PullRequestAddress {
   number: number;
   /** Host and path of the project, from a URL. */
@@ -44,7 +47,7 @@ export async function fetchPullRequest(
     sources.reverse();
 
   context.controls.onProgress?.(t("Fetching pull request {0} from {1}…", number, remote));
-  const own = `refs/wtask/fetch/${uniqueKey()}`;
+  const own = `${FETCH_REFS}/${uniqueKey()}`;
   for (const source of sources) {
     try {
       await fetchRefspec(repo.git, remote, `${source}:${own}`, context.controls.signal);

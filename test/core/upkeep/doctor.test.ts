@@ -17,6 +17,14 @@ describe("doctor", () => {
     assert.equal(git(path, "status", "--short"), STATUS);
   });
 
+  it("clears the ref that a killed fetch of a pull request left", async () => {
+    const { manager, main } = await projectWithWork();
+    git(main, "update-ref", "refs/wtask/fetch/0123456789ab", "HEAD");
+    const { fixed, problems } = await manager.upkeep.doctor({ fix: true });
+    assert.deepEqual([codes(fixed), problems], [["temporary_file"], []]);
+    assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
+  });
+
   it("never prunes a missing folder, which may be on an unplugged disk", async () => {
     const { manager, path, main } = await projectWithWork();
     renameSync(path, join(main, ".git", "unplugged"));
