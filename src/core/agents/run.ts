@@ -8,7 +8,6 @@ import type { CommandLine, ProcessResult } from "../shared/process";
 import type { ProcessTree } from "../shared/process-tree";
 import { shorten, t } from "../shared/text";
 import { now } from "../shared/time";
-import { holderOf } from "../store/holder";
 import { takeLease, type HeldLease, type Lease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
@@ -108,7 +107,7 @@ export async function runHeld(
     repo.store.log(event, { ...eventOf(record), command: logged, ...fields });
   const onSpawn = (pid: number): void => {
     controls.onSpawn?.({ pid, mark });
-    keepLeaseWith(held, pid);
+    held.setChild(pid);
   };
   const timeoutMs = timeoutSeconds && timeoutSeconds * 1000;
 
@@ -123,14 +122,4 @@ export async function runHeld(
     log("worktree.run.failed", { error: toWtaskError(error).message });
     throw error;
   }
-}
-
-function keepLeaseWith(held: HeldLease, pid: number): void {
-  let child;
-  try {
-    child = holderOf(pid);
-  } catch {
-    // A quick command can end while its start time is being asked for.
-  }
-  if (child) held.setChild(child);
 }

@@ -6,7 +6,6 @@ import type { Controls } from "../shared/controls";
 import { cancelled, failed, toWtaskError, type WtaskError } from "../shared/errors";
 import { runProcess } from "../shared/process";
 import { t } from "../shared/text";
-import { holderOf } from "../store/holder";
 import { liveLeases, type HeldLease, type Lease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
 import { findLive } from "../worktrees/find";
@@ -50,10 +49,7 @@ export async function runCommands(
       env: { ROOT_WORKTREE_PATH: repo.mainPath ?? repo.commonDir, ...env },
       signal: controls.signal,
       mark: lease?.lease.id,
-      onSpawn: (pid) => {
-        const child = lease && holderOf(pid);
-        if (child) lease.setChild(child);
-      },
+      onSpawn: (pid) => lease?.setChild(pid),
       onOutput: (text) => {
         output = (output + text).slice(-KEPT_OUTPUT);
         controls.onOutput?.(text);

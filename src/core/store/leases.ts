@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { ensureFolder, listIfPresent, readTextIfPresent } from "../shared/files";
 import { uniqueKey, writeAtomically } from "../shared/files";
 import { now } from "../shared/time";
-import { holderSchema, livenessOf, thisProcess, type Holder } from "./holder";
+import { holderOf, holderSchema, livenessOf, thisProcess } from "./holder";
 import type { Store } from "./store";
 
 const leaseSchema = z.object({
@@ -24,7 +24,8 @@ export type Lease = z.infer<typeof leaseSchema>;
 
 export interface HeldLease {
   readonly lease: Lease;
-  setChild(child: Holder): void;
+  /** Makes the lease last as long as this process too. */
+  setChild(pid: number): void;
   release(): void;
 }
 
@@ -44,8 +45,12 @@ export function takeLease(store: Store, use: Pick<Lease, "path" | "kind" | "labe
   save();
   return {
     lease,
-    setChild: (child) => {
-      lease.child = child;
+    setChild: (pid) => {
+      try {
+        lease.child = holderOf(pid) ?? undefined;
+      } catch {
+        // A quick command can end while its start time is being asked for.
+      }
       save();
     },
     release: () => dropLease(store, lease),

@@ -23,7 +23,7 @@ describe("a lease", () => {
     const child = spawn(process.execPath, ["-e", "process.stdin.resume()"]);
     const held = takeLease(store, use);
     held.lease.holder = { ...thisProcess(), started: "1" };
-    held.setChild(holderOf(child.pid));
+    held.setChild(child.pid);
     assert.equal(liveLeases(store).length, 1);
     child.stdin.end();
     await once(child, "exit");
