@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Repository } from "../repository";
 import { readTextIfPresent, writeAtomically } from "../shared/files";
+import { parseStored } from "../shared/json";
 import { configFileSchema, GUARDED_KEYS, type ConfigFile, type GuardedKey } from "./definition";
 import { readLayers, type SourcedLayer } from "./layers";
 
@@ -71,14 +72,8 @@ function findPending(
 }
 
 function readApproved(repo: Repository): GuardedSettings {
-  const text = readTextIfPresent(approvalsFile(repo));
-  if (text === null) return {};
-  try {
-    return configFileSchema.parse(JSON.parse(text));
-  } catch {
-    // A damaged file approves nothing, and the user is asked again.
-    return {};
-  }
+  // A damaged file approves nothing, and the user is asked again.
+  return parseStored(configFileSchema, readTextIfPresent(approvalsFile(repo))) ?? {};
 }
 
 function approvalsFile(repo: Repository): string {

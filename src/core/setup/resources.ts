@@ -5,6 +5,7 @@ import * as z from "zod/mini";
 import type { Repository } from "../repository";
 import { failed, toWtaskError } from "../shared/errors";
 import { exists, readTextIfPresent, writeAtomically } from "../shared/files";
+import { parseStored } from "../shared/json";
 import { userFolder } from "../shared/paths";
 import { t } from "../shared/text";
 import { withLock } from "../store/lock";
@@ -95,15 +96,12 @@ function changeRegistry<T>(change: (all: Registry) => T | Promise<T>): Promise<T
 }
 
 function readRegistry(): Registry {
-  const text = readTextIfPresent(registryFile()) ?? "{}";
-  try {
-    return registrySchema.parse(JSON.parse(text));
-  } catch {
-    throw failed(
-      "ports_unreadable",
-      t("{0} is damaged. Delete it, and ports are given out anew.", registryFile()),
-    );
-  }
+  const registry = parseStored(registrySchema, readTextIfPresent(registryFile()) ?? "{}");
+  if (registry) return registry;
+  throw failed(
+    "ports_unreadable",
+    t("{0} is damaged. Delete it, and ports are given out anew.", registryFile()),
+  );
 }
 
 function registryFile(): string {

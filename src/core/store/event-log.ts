@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import * as z from "zod/mini";
 import { ifPresent } from "../shared/files";
+import { parseStored } from "../shared/json";
 import { unset } from "./fields/unset";
 
 export interface EventFields {
@@ -70,12 +71,8 @@ export function readEvents(file: string, { limit, worktree, taskId }: EventQuery
 }
 
 function parseEvent(line: string): LoggedEvent | null {
-  try {
-    // Trimming also drops a byte-order mark.
-    return eventSchema.parse(JSON.parse(line.trim()));
-  } catch {
-    return null;
-  }
+  // Trimming also drops a byte-order mark.
+  return parseStored(eventSchema, line.trim());
 }
 
 function* linesFromEnd(file: string): Generator<string> {

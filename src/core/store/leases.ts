@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { ensureFolder, listIfPresent, readTextIfPresent } from "../shared/files";
 import { uniqueKey, writeAtomically } from "../shared/files";
+import { parseStored } from "../shared/json";
 import { now } from "../shared/time";
 import { holderOf, holderSchema, livenessOf, thisProcess } from "./holder";
 import type { Store } from "./store";
@@ -77,12 +78,8 @@ function readLeases(store: Store): Lease[] {
     .filter((name) => name.endsWith(".json"))
     .flatMap((name) => {
       const text = readTextIfPresent(join(leaseFolder(store), name));
-      try {
-        return text === null ? [] : [leaseSchema.parse(JSON.parse(text))];
-      } catch {
-        // Only a power cut tears an atomic write, and no holder outlives that.
-        return [];
-      }
+      // Only a power cut tears an atomic write, and no holder outlives that.
+      return parseStored(leaseSchema, text) ?? [];
     });
 }
 

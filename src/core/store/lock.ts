@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasErrorCode, refused } from "../shared/errors";
 import { listIfPresent, readTextIfPresent, uniqueKey } from "../shared/files";
+import { parseStored } from "../shared/json";
 import { t } from "../shared/text";
 import { holderSchema, livenessOf, presenceOf, thisProcess } from "./holder";
 import type { Holder, Liveness } from "./holder";
@@ -48,12 +49,8 @@ export function readLock(lock: string, judge = livenessOf): LockClaim | null {
   const [name] = listIfPresent(lock);
   const text = name === undefined ? null : readTextIfPresent(join(lock, name));
   if (name === undefined || text === null) return null;
-  try {
-    const holder = holderSchema.parse(JSON.parse(text));
-    return { name, holder, liveness: judge(holder) };
-  } catch {
-    return { name, holder: null, liveness: "dead" };
-  }
+  const holder = parseStored(holderSchema, text);
+  return { name, holder, liveness: holder ? judge(holder) : "dead" };
 }
 
 /** Ends exactly this claim, whoever holds the lock by now. */

@@ -5,6 +5,7 @@ import type { Chore } from "../chores";
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
 import { ensureFolder, listIfPresent, readTextIfPresent, writeAtomically } from "../shared/files";
+import { parseStored } from "../shared/json";
 import { now, SECONDS_PER_DAY } from "../shared/time";
 
 const deletedBranchSchema = z.object({
@@ -31,13 +32,9 @@ export function listDeleted(repo: Repository): DeletedBranch[] {
   return listIfPresent(folderOf(repo))
     .filter((name) => name.endsWith(".json"))
     .flatMap((name) => {
-      try {
-        const text = readTextIfPresent(join(folderOf(repo), name)) ?? "";
-        return [deletedBranchSchema.parse(JSON.parse(text))];
-      } catch {
-        // Its commits stay pinned.
-        return [];
-      }
+      const text = readTextIfPresent(join(folderOf(repo), name));
+      // The commits of a damaged one stay pinned.
+      return parseStored(deletedBranchSchema, text) ?? [];
     })
     .sort((a, b) => a.at - b.at);
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Repository } from "../../repository";
 import { ensureFolder, readTextIfPresent, writeAtomically } from "../../shared/files";
+import { parseStored } from "../../shared/json";
 
 // A window is reached through files in the shared git folder, which works from a container too.
 // `<lease>.<key>.ask` is answered by `<lease>.<key>.answer`; both sides wait for file events.
@@ -41,9 +42,5 @@ export function receive<T>(file: string, schema: z.ZodMiniType<T>): T | null {
   const text = readTextIfPresent(file);
   if (text === null) return null;
   rmSync(file, { force: true });
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
+  return parseStored(schema, text);
 }
