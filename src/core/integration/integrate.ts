@@ -6,12 +6,14 @@ import { cancelled, invalid, toWtaskError, type WtaskError } from "../shared/err
 import { uniqueKey } from "../shared/files";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
+import { taskOfWorktree } from "../tasks/task";
 import { findLive, requireLinked, requireUsable } from "../worktrees/find";
-import { beginOperation, eventOf, recordByKey, recordOf } from "../worktrees/records";
+import { abandonOperation, beginOperation } from "../worktrees/records";
+import { eventOf, recordByKey, recordOf } from "../worktrees/records";
 import { surveyWorktrees } from "../worktrees/survey";
 import { describeWorktrees, type Worktree } from "../worktrees/worktree";
 import { land } from "./landing";
-import { abandonOperation, endOperation, type IntegrationIntent } from "./operation";
+import { endOperation, type IntegrationIntent } from "./operation";
 import { produceResult, type Job } from "./result";
 import { requireHead } from "./scratch-store";
 import { STRATEGIES, type Strategy } from "./strategies";
@@ -105,7 +107,7 @@ async function integrateOne(
     const facts = requireUsable(findLive(repo, await surveyWorktrees(repo, tx.ledger), path));
     const head = requireHead(facts);
     const record = recordOf(tx, facts);
-    const subject = tx.ledger.tasks.find(({ id }) => id === record.task_id)?.subject ?? null;
+    const subject = taskOfWorktree(tx.ledger, record)?.subject ?? null;
     const label = facts.branch ?? name;
     const job: Job = { id: intent.id, name, verify, strategy, target, onto, head, label, subject };
     tx.emit("worktree.integrate.before", { ...eventOf(record), target, strategy, head });

@@ -10,6 +10,8 @@ import { failed, toWtaskError, type WtaskError } from "../shared/errors";
 import { ifPresent } from "../shared/files";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
+import { taskOfWorktree } from "../tasks/task";
+import type { Leftover } from "../upkeep/finding";
 import { eventOf, recordByKey } from "../worktrees/records";
 import type { WorktreeFacts } from "../worktrees/survey";
 import { checkoutsOf, takeBackFiles, withLandingLock } from "./landing";
@@ -42,23 +44,19 @@ export async function recoverIntegration(
 }
 
 /** Scratch checkouts that could not be deleted when their integration ended. */
-export function findIntegrationLeftovers(
-  repo: Repository,
-): Promise<{ message: string; path: string; fix: () => Promise<void> }[]> {
+export function findIntegrationLeftovers(repo: Repository): Leftover[] {
   // Listed first: an operation is in the ledger before its checkout is on the disk.
   const ids = listScratchCheckouts(repo);
   const inUse = new Set(
     repo.store.ledger().worktrees.map(({ operation }) => operation?.details.id),
   );
-  return Promise.resolve(
-    ids
+  return ids
       .filter((id) => !inUse.has(id))
       .map((id) => ({
         message: t("An integration left its temporary checkout behind."),
         path: scratchGitDir(repo, id),
         fix: () => deleteScratchCheckout(repo, id),
-      })),
-  );
+      }));
 }
 
 export async function endOperation(
@@ -75,7 +73,7 @@ export async function endOperation(
     const record = recordByKey(tx.ledger, key);
     if (record.operation?.details.id !== id) return;
     record.operation = null;
-    const task = tx.ledger.tasks.find((candidate) => candidate.id === record.task_id);
+    const task = taskOfWorktree(tx.ledger, record);
     if (task && commit) {
       task.integration = { target, commit, strategy, at: now() };
       task.updated_at = now();
@@ -83,14 +81,6 @@ export async function endOperation(
     const event = { ...eventOf(record), target, strategy };
     if (failure) tx.emit("worktree.integrate.failed", { ...event, error: failure.message });
     else tx.emit("worktree.integrate.after", { ...event, commit });
-  });
-}
-
-/** Leaves the operation to be recovered, although this process lives on. */
-export function abandonOperation(repo: Repository, key: string): Promise<void> {
-  return repo.store.transact((tx) => {
-    const { operation } = recordByKey(tx.ledger, key);
-    if (operation) operation.holder = null;
   });
 }
 

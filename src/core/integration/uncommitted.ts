@@ -7,6 +7,7 @@ import { invalid, refused, type WtaskError } from "../shared/errors";
 import { exists } from "../shared/files";
 import { checkLength } from "../shared/limits";
 import { t } from "../shared/text";
+import { taskOfWorktree } from "../tasks/task";
 import { locateUsable } from "../worktrees/find";
 import type { Worktree } from "../worktrees/worktree";
 import { fileList } from "./file-list";
@@ -102,7 +103,7 @@ function uncommittedWork(
   status: readonly StatusEntry[],
 ): WtaskError {
   const files = status.map((entry) => entry.path);
-  const task = repo.store.ledger().tasks.find(({ id }) => id === task_id);
+  const task = taskOfWorktree(repo.store.ledger(), { task_id });
   return refused("uncommitted_work", t('"{0}" has uncommitted work:\n{1}', name, fileList(files)), {
     hint: "Commit it, or add --commit MESSAGE or --leave-uncommitted",
     details: { name, path, files, suggested_message: task?.subject ?? name },

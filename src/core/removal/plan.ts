@@ -1,11 +1,9 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import type { Repository } from "../repository";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
 import type { Ledger } from "../store/schema";
-import { describeTask, type Task } from "../tasks/task";
-import { findLive } from "../worktrees/find";
+import { describeTask, taskOfWorktree, type Task } from "../tasks/task";
+import { currentCheckout, findLive } from "../worktrees/find";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { describeWorktrees, type Worktree } from "../worktrees/worktree";
 import type { Verdict } from "./verdict/finding";
@@ -31,10 +29,7 @@ export async function plan(repo: Repository, names: readonly string[]): Promise<
 
 /** Without a name, that of the checkout that the repository was opened from. */
 export async function verdict(repo: Repository, name?: string): Promise<Verdict> {
-  const wanted = name ?? repo.currentPath;
-  if (wanted === null) {
-    throw invalid("name_needed", t("{0} is not in a checkout. Name a worktree.", repo.openedFrom));
-  }
+  const wanted = name ?? currentCheckout(repo);
   const all = await surveyWorktrees(repo);
   return (await inspect(repo, all, findLive(repo, all, wanted))).verdict;
 }
@@ -54,6 +49,6 @@ export async function toPlans(repo: Repository, inspections: Inspection[]): Prom
 }
 
 export function unfinishedTask(ledger: Ledger, { record }: WorktreeFacts): Task | null {
-  const task = ledger.tasks.find(({ id }) => id === record.task_id);
+  const task = taskOfWorktree(ledger, record);
   return task && task.status !== "completed" ? describeTask(ledger, task) : null;
 }

@@ -6,6 +6,7 @@ import { samePath } from "../shared/paths";
 import { t } from "../shared/text";
 import { livenessOf, thisProcess } from "../store/holder";
 import type { WorktreeRecord } from "../store/schema";
+import type { Leftover } from "../upkeep/finding";
 import { recordByKey } from "../worktrees/records";
 import type { WorktreeFacts } from "../worktrees/survey";
 import { Entry, PINS, trashFolder } from "./trash/entry";
@@ -32,14 +33,8 @@ export async function recoverRemoval(repo: Repository, facts: WorktreeFacts): Pr
   }
 }
 
-export interface RemovalLeftover {
-  message: string;
-  path: string | null;
-  fix: (() => Promise<void>) | null;
-}
-
 /** Entries and pins that the ledger does not know. They may hold work, so nothing deletes them. */
-export async function findRemovalLeftovers(repo: Repository): Promise<RemovalLeftover[]> {
+export async function findRemovalLeftovers(repo: Repository): Promise<Leftover[]> {
   const folder = trashFolder(repo);
   const pins = await listRefs(repo.git, PINS);
   const entries = listIfPresent(folder).map((id) => new Entry(repo, join(folder, id)));

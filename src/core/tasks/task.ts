@@ -45,6 +45,13 @@ export function findTask(ledger: Ledger, id: number): TaskRecord {
   throw invalid("task_not_found", t("There is no task #{0}.", id), { hint: "wtask task list" });
 }
 
+export function taskOfWorktree(
+  ledger: Ledger,
+  { task_id }: Pick<WorktreeRecord, "task_id">,
+): TaskRecord | undefined {
+  return ledger.tasks.find(({ id }) => id === task_id);
+}
+
 /** A removed worktree remembers its task, but is not bound to it. */
 export function worktreeOfTask(ledger: Ledger, id: number): WorktreeRecord | undefined {
   return ledger.worktrees.find((record) => record.task_id === id && isLive(record));

@@ -8,7 +8,7 @@ import { checkGitLocks, checkGitRecords } from "./check-git-records";
 import { checkLedger } from "./check-ledger";
 import { checkFetchRefs, checkRepositoryLock, checkTemporaryFiles } from "./check-store";
 import { checkOperations, checkWorktrees } from "./check-worktrees";
-import type { Finding } from "./finding";
+import type { Finding, Leftover } from "./finding";
 
 export interface DoctorProblem {
   code: string;
@@ -81,8 +81,6 @@ async function findingsOf(repo: Repository, check: Check): Promise<Finding[]> {
     return [{ code, message }];
   }
 }
-
-type Leftover = Omit<Finding, "code">;
 
 function leftovers(find: (repo: Repository) => Leftover[] | Promise<Leftover[]>): Check {
   return async (repo) => (await find(repo)).map((it) => ({ ...it, code: "leftover" }));

@@ -2,7 +2,6 @@
 export interface Finding {
   code: string;
   message: string;
-
   worktree?: string;
   path?: string | null;
   /** What the user can do on the command line, where the choice is theirs. */
@@ -10,3 +9,6 @@ export interface Finding {
   /** Only what cannot lose work is done without asking. */
   fix?: (() => Promise<unknown>) | null;
 }
+
+/** What an area finds of its own that nothing needs any more. */
+export type Leftover = Omit<Finding, "code">;

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { shortRefName, type Ref } from "../git/refs";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
+import { memo } from "../shared/memo";
 import { t } from "../shared/text";
 import type { Base } from "../store/schema";
 import { countOnce } from "../worktrees/changes";
@@ -54,8 +55,7 @@ export async function integratedStates(
   );
 }
 
-const MAX_REMEMBERED = 2000;
-const remembered = new Map<string, Promise<IntegratedState>>();
+const remembered = memo<IntegratedState>();
 
 async function checkOnce(
   repo: Repository,
@@ -72,14 +72,7 @@ async function checkOnce(
   }
 
   const key = JSON.stringify([repo.commonDir, head, branch, base, refs]);
-  let answer = remembered.get(key);
-  if (!answer) {
-    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-    answer = compare(repo, { ...tip, head }, refs);
-    remembered.set(key, answer);
-    answer.catch(() => remembered.delete(key));
-  }
-  return answer;
+  return remembered(key, () => compare(repo, { ...tip, head }, refs));
 }
 
 async function compare(

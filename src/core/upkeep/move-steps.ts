@@ -12,7 +12,7 @@ import { t } from "../shared/text";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
 import { hideRoot } from "../worktrees/place";
-import { eventOf, recordByKey } from "../worktrees/records";
+import { abandonOperation, eventOf, recordByKey } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { relink } from "./relink";
 
@@ -36,10 +36,7 @@ export async function carryOutMove(
     if (!samePath(intent.from, intent.to)) await transfer(key, intent);
   } finally {
     await settle(repo, key, intent).catch(async (error: unknown) => {
-      await repo.store.transact((tx) => {
-        const { operation } = recordByKey(tx.ledger, key);
-        if (operation) operation.holder = null;
-      });
+      await abandonOperation(repo, key);
       const { code, message } = toWtaskError(error);
       throw failed(code, message, { hint: "To finish the move: wtask doctor --fix" });
     });

@@ -8,6 +8,7 @@ import { readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { ifPresent } from "../shared/files";
+import { memo } from "../shared/memo";
 import { t } from "../shared/text";
 import { readTargetRefs } from "./target";
 import type { Worktree } from "./worktree";
@@ -76,20 +77,11 @@ export async function divergences(
   });
 }
 
-const MAX_REMEMBERED_COUNTS = 2000;
-const counted = new Map<string, Promise<Divergence>>();
+const counted = memo<Divergence>();
 
 /** Takes commit ids. On a long history counting is slow, and the answer never changes. */
 export function countOnce(repo: Repository, tip: string, other: string): Promise<Divergence> {
-  const pair = `${repo.commonDir} ${tip} ${other}`;
-  let divergence = counted.get(pair);
-  if (!divergence) {
-    if (counted.size >= MAX_REMEMBERED_COUNTS) counted.clear();
-    divergence = countDivergence(repo.git, tip, other);
-    counted.set(pair, divergence);
-    divergence.catch(() => counted.delete(pair));
-  }
-  return divergence;
+  return counted(`${repo.commonDir} ${tip} ${other}`, () => countDivergence(repo.git, tip, other));
 }
 
 export function isReadable({ status, health, busy_with }: Worktree): boolean {

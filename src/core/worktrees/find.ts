@@ -50,6 +50,12 @@ export function findRemoved(
     .at(-1);
 }
 
+/** What a use case works on when it is given no name. */
+export function currentCheckout({ currentPath, openedFrom }: Repository): string {
+  if (currentPath !== null) return currentPath;
+  throw invalid("name_needed", t("{0} is not in a checkout. Name a worktree.", openedFrom));
+}
+
 /** Surveys, finds and checks, for a use case that only reads. */
 export async function locateUsable(repo: Repository, name: string): Promise<UsableWorktree> {
   return requireUsable(findLive(repo, await surveyWorktrees(repo), name));

@@ -1,7 +1,5 @@
 import type { Repository } from "../repository";
-import { t } from "../shared/text";
-import { invalid } from "../shared/errors";
-import { findWorktree } from "./find";
+import { currentCheckout, findWorktree } from "./find";
 import { surveyWorktrees } from "./survey";
 import { describeWorktree, describeWorktrees, type Worktree } from "./worktree";
 
@@ -15,9 +13,6 @@ export async function list(repo: Repository, { removed = false } = {}): Promise<
 
 /** Without a name, the checkout that the repository was opened from. */
 export async function get(repo: Repository, name?: string): Promise<Worktree> {
-  const wanted = name ?? repo.currentPath;
-  if (wanted === null) {
-    throw invalid("name_needed", t("{0} is not in a checkout. Name a worktree.", repo.openedFrom));
-  }
+  const wanted = name ?? currentCheckout(repo);
   return describeWorktree(repo, findWorktree(repo, await surveyWorktrees(repo), wanted));
 }

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Repository } from "../repository";
 import { invalid } from "../shared/errors";
 import { uniqueKey } from "../shared/files";
 import { t } from "../shared/text";
@@ -42,6 +43,14 @@ export function beginOperation(
 ): void {
   record.operation = { kind, holder: thisProcess(), details };
   tx.save();
+}
+
+/** Shows the operation as interrupted at once, although this process lives on. */
+export function abandonOperation(repo: Repository, key: string): Promise<void> {
+  return repo.store.transact(({ ledger }) => {
+    const { operation } = recordByKey(ledger, key);
+    if (operation) operation.holder = null;
+  });
 }
 
 /** The fields that tie an event to a worktree and its task. */

@@ -14,7 +14,7 @@ import type { Transaction } from "../store/store";
 import { findTask } from "../tasks/task";
 import { checkBindable, checkTaskFields, type TaskFields } from "../tasks/transitions";
 import { confirmCreation } from "./create";
-import { beginOperation, recordByKey, writeKey } from "./records";
+import { abandonOperation, beginOperation, recordByKey, writeKey } from "./records";
 import { undoRegistration, UNFILLED_MARK } from "./register";
 import { surveyWorktrees, type WorktreeFacts } from "./survey";
 
@@ -37,10 +37,7 @@ export async function recoverCreation(
       return confirmCreation(repo, tx, record, task);
     });
   } catch (error) {
-    await repo.store.transact((tx) => {
-      const { operation } = recordByKey(tx.ledger, key);
-      if (operation) operation.holder = null;
-    });
+    await abandonOperation(repo, key);
     throw error;
   }
   if (claimed.withChanges)

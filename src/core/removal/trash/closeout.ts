@@ -1,6 +1,7 @@
 import { now } from "../../shared/time";
 import type { TaskRecord, WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
+import { taskOfWorktree } from "../../tasks/task";
 import { changeTask, markCompleted, markReleased } from "../../tasks/transitions";
 import { eventOf } from "../../worktrees/records";
 
@@ -18,7 +19,7 @@ export function closeOut(
     closeout: closeout?.action === "keep" ? { ...closeout, action: "keep" } : null,
     task: null,
   };
-  const task = taskOf(tx, record);
+  const task = taskOfWorktree(tx.ledger, record);
   if (task) {
     const before = stateOf(task);
     if (choice === "complete") markCompleted(tx, task);
@@ -37,15 +38,11 @@ export function reopen(tx: Transaction, record: WorktreeRecord, undo: Trash["und
   Object.assign(record, { status: undo.status, closeout: undo.closeout, removed_at: null });
   // Otherwise the next sweep would take it away again.
   if (record.ephemeral) record.last_entered_at = now();
-  const task = taskOf(tx, record);
+  const task = taskOfWorktree(tx.ledger, record);
   if (!task) return;
   const untouched = task.status === undo.task?.after.status && task.owner === undo.task.after.owner;
   const state = untouched ? undo.task?.before : {};
   changeTask(tx, task, "task.bound", { ...state, last_worktree_key: record.key }, state);
-}
-
-function taskOf({ ledger }: Transaction, { task_id }: WorktreeRecord): TaskRecord | undefined {
-  return ledger.tasks.find(({ id }) => id === task_id);
 }
 
 function stateOf({ status, owner }: TaskRecord): Pick<TaskRecord, "status" | "owner"> {

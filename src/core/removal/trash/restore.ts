@@ -9,7 +9,7 @@ import { samePath } from "../../shared/paths";
 import { shellWord, t } from "../../shared/text";
 import type { WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
-import { worktreeOfTask } from "../../tasks/task";
+import { taskOfWorktree, worktreeOfTask } from "../../tasks/task";
 import { checkNameFree, checkPathFree } from "../../worktrees/availability";
 import { findLive, findRemoved, findWorktree } from "../../worktrees/find";
 import { branchFor, checkName, firstFreeName, folderFor, nameFault } from "../../worktrees/names";
@@ -107,7 +107,7 @@ async function beginRestore(
   const fallback = nameFault(name) ? "restored" : branchFor(name, readConfig(repo).branchPrefix);
   const branch = manifest.branch && (await chooseBranch(repo, live, manifest.branch, fallback));
   const was = { name: record.name, path: record.path, task_id: record.task_id };
-  const task = tx.ledger.tasks.find(({ id }) => id === record.task_id);
+  const task = taskOfWorktree(tx.ledger, record);
   const task_id = task && !worktreeOfTask(tx.ledger, task.id) ? task.id : null;
   Object.assign(record, { name, path, task_id, status: record.trash.undo.status });
   const git_dir = freeGitDir(repo, manifest.git_dir ?? name);
