@@ -27,10 +27,6 @@ export function addEventCommands(program: Command, session: Session): void {
         session.warn(`Skipped ${torn} torn ${torn === 1 ? "line" : "lines"} in the event log.`);
       session.print({ events, torn_lines: torn }, () => renderEvents(events));
     });
-
-  program.command("chores", { hidden: true }).action(async () => {
-    await (await session.open()).runDueChores();
-  });
 }
 
 function renderEvents(events: readonly LoggedEvent[]): string {

@@ -10,6 +10,10 @@ export function addUpkeepCommands(program: Command, session: Session): void {
   addBranchCommands(program, session);
   addPlaceCommands(program, session);
   addHealthCommands(program, session);
+
+  program.command("chores", { hidden: true }).action(async () => {
+    await (await session.open()).runDueChores();
+  });
 }
 
 function addCleanupCommands(program: Command, session: Session): void {

@@ -57,7 +57,7 @@ export function repositoryFile(mainPath: string, name: string): string {
   throw fileFault(file, t("it is a link that leads out of the repository."));
 }
 
-export function fileFault(file: string, fault: string): WtaskError {
+function fileFault(file: string, fault: string): WtaskError {
   return invalid("invalid_config", `${file}: ${fault}`, { details: { file } });
 }
 

@@ -37,7 +37,7 @@ const KINDS: Record<string, StatusEntry["kind"]> = {
   "!": "ignored",
 };
 
-export function parseStatus(fields: readonly string[]): StatusEntry[] {
+function parseStatus(fields: readonly string[]): StatusEntry[] {
   const entries: StatusEntry[] = [];
   for (let index = 0; index < fields.length; index++) {
     const parts = (fields[index] ?? "").split(" ");

@@ -34,7 +34,7 @@ export async function verdict(repo: Repository, name?: string): Promise<Verdict>
   return (await inspect(repo, all, findLive(repo, all, wanted))).verdict;
 }
 
-export async function toPlans(repo: Repository, inspections: Inspection[]): Promise<RemovalPlan[]> {
+async function toPlans(repo: Repository, inspections: Inspection[]): Promise<RemovalPlan[]> {
   const worktrees = await describeWorktrees(
     repo,
     inspections.map(({ facts }) => facts),

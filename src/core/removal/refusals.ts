@@ -6,7 +6,7 @@ import type { Finding, FindingKind, Verdict } from "./verdict/finding";
 const MAX_LINES_OF_A_FINDING = 10;
 
 /** Each finding's message, with the first of its paths and items below it. */
-export function listFindings(findings: readonly Finding[]): string {
+function listFindings(findings: readonly Finding[]): string {
   return findings
     .flatMap(({ kind, message, paths, items }) => {
       const all = kind === "in_use" ? [] : [...paths, ...items];

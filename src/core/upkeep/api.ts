@@ -8,6 +8,7 @@ export { lock, unlock } from "./locking";
 export { move, nameProblem, rename } from "./move";
 export { repair, type RepairResult } from "./repair";
 export { clean, surveyCleanup, type RatedEntry } from "./clean";
-export { measureSizes, type CleanupEntry, type CleanupResult } from "./cleanup-entry";
+export type { CleanupEntry, CleanupResult } from "./cleanup-entry";
+export { measureSizes } from "./sizes";
 export { prune, type PruneOptions } from "./prune";
 export { sweep, type SweepOptions } from "./sweep";

@@ -1,4 +1,3 @@
-import { measureTree } from "../removal/disk/tree";
 import { execute, type RemovalOptions } from "../removal/execute";
 import type { RemovalPlan } from "../removal/plan";
 import type { Finding } from "../removal/verdict/finding";
@@ -65,18 +64,4 @@ export async function removeEach(
     }
   }
   return result;
-}
-
-/** Reports each folder's size as soon as it is known; null if it cannot be measured. Never throws. */
-export async function measureSizes(
-  _repo: Repository,
-  paths: readonly string[],
-  onSize: (path: string, bytes: number | null) => void,
-  signal?: AbortSignal,
-): Promise<void> {
-  for (const path of paths) {
-    const bytes = await measureTree(path).catch(() => null);
-    if (signal?.aborted) return;
-    onSize(path, bytes);
-  }
 }

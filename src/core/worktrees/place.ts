@@ -48,7 +48,7 @@ export function mayRepositoryName(repo: Repository, root: string): boolean {
 }
 
 /** `<parent>/<repo>.<suffix>`. A submodule's goes beside its superproject, to leave that clean. */
-export function besideRepository(repo: Repository, suffix: string): string {
+function besideRepository(repo: Repository, suffix: string): string {
   const name = `${repositoryName(repo)}.${suffix}`;
   const superproject = /^(.*?)[/\\]\.git[/\\](?:.*[/\\])?modules[/\\]/.exec(repo.commonDir)?.[1];
   return superproject ? `${superproject}-${name}` : join(dirname(repositoryHome(repo)), name);

@@ -45,7 +45,7 @@ export async function keep(
   return describeWorktree(repo, kept);
 }
 
-export function markEntered(tx: Transaction, record: WorktreeRecord): void {
+function markEntered(tx: Transaction, record: WorktreeRecord): void {
   record.status = "active";
   record.closeout = null;
   record.last_entered_at = now();
@@ -53,7 +53,7 @@ export function markEntered(tx: Transaction, record: WorktreeRecord): void {
   if (record.task_id !== null) markStarted(tx, findTask(tx.ledger, record.task_id));
 }
 
-export function markKept(tx: Transaction, record: WorktreeRecord, options: KeepOptions): void {
+function markKept(tx: Transaction, record: WorktreeRecord, options: KeepOptions): void {
   const reason = options.reason || null;
   record.status = "kept";
   record.kept_at = now();

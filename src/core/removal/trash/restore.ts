@@ -73,7 +73,7 @@ export async function carryOut(repo: Repository, record: WorktreeRecord): Promis
   }
 }
 
-export function findRestorable(
+function findRestorable(
   repo: Repository,
   all: WorktreeFacts[],
   name: string,

@@ -32,7 +32,7 @@ export async function askWindows(
   );
 }
 
-export function windowsOn(repo: Repository, path: string): Lease[] {
+function windowsOn(repo: Repository, path: string): Lease[] {
   return liveLeases(repo.store).filter((it) => it.kind === "window" && samePath(it.path, path));
 }
 
