@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { holderOf, thisProcess } from "../../../src/core/store/holder";
+import { thisProcess } from "../../../src/core/store/holder";
 import { leaseFolder, liveLeases, takeLease } from "../../../src/core/store/leases";
 import { Store } from "../../../src/core/store/store";
 import { temporaryFolder, write } from "../../support/sandbox";
