@@ -5,7 +5,7 @@ import { forkPoint } from "../git/fork-point";
 import type { Git } from "../git/runner";
 import { throwawayCommit, treeOf, trialMerge, type TrialMerge } from "../git/trial-merge";
 import type { Repository } from "../repository";
-import { runCommands } from "../setup/commands";
+import { runCommands, stepFailed } from "../setup/commands";
 import { prepareScratchCheckout } from "../setup/scratch";
 import type { Variables } from "../setup/variables";
 import type { Controls } from "../shared/controls";
@@ -16,7 +16,6 @@ import { fileList } from "./file-list";
 import { checkLanding } from "./landing";
 import { createScratchCheckout, markSetUp } from "./scratch-checkout";
 import { buildResult, replaysCommits, type Recipe } from "./strategies";
-import { verifyFailed } from "./verify";
 
 export interface Job extends Recipe {
   /** Names its scratch checkout. */
@@ -71,7 +70,8 @@ export async function produceResult(
   const env = trialEnv && tree === trial.tree ? trialEnv : await setUp();
   const failure = await runCommands(repo, { commands: job.verify, cwd: path, env }, controls);
   if (!failure) return result;
-  throw verifyFailed(
+  throw stepFailed(
+    "verify_failed",
     t(
       'With "{0}" on top of {1}, "{2}" failed with exit code {3}. Nothing of it was integrated.',
       job.name,

@@ -1,7 +1,7 @@
 import { treeOf } from "../git/trial-merge";
 import type { Repository } from "../repository";
 import { approvedCommands } from "../setup/commands";
-import { digest } from "../setup/digest";
+import { digest } from "../shared/digest";
 import type { Worktree } from "../worktrees/worktree";
 import { withScratchStore, type Checkout } from "./scratch-store";
 

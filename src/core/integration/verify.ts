@@ -1,10 +1,10 @@
 import type { Repository } from "../repository";
 import { approvedCommands, isUntrusted, runCommands, waitForSetup } from "../setup/commands";
-import type { CommandFailure } from "../setup/commands";
+import { stepFailed } from "../setup/commands";
 import { variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
-import { failed, refused, type WtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+import { refused } from "../shared/errors";
+import { shellWord, t } from "../shared/text";
 import { now } from "../shared/time";
 import { takeLease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
@@ -52,7 +52,8 @@ export async function verify(
     });
     if (failure) {
       const { command, exitCode } = failure;
-      throw verifyFailed(
+      throw stepFailed(
+        "verify_failed",
         t('"{0}" failed in "{1}" with exit code {2}.', command, name, exitCode),
         failure,
       );
@@ -77,19 +78,12 @@ export function verifyCommands(
         '"{0}" is a pull request that you have not trusted yet, and this would run its code.',
         stranger.name,
       ),
-      { hint: "wtask setup NAME --trust" },
+      { hint: `wtask setup ${shellWord(stranger.name)} --trust` },
     );
   }
   const commands = approvedCommands(repo, "verify");
   if (commands) return commands;
   throw refused("approval_needed", t("The verify commands are not approved yet."), {
     hint: "wtask approve",
-  });
-}
-
-export function verifyFailed(message: string, failure: CommandFailure): WtaskError {
-  const { command, exitCode, output } = failure;
-  return failed("verify_failed", message, {
-    details: { step: command, exit_code: exitCode, output },
   });
 }

@@ -117,7 +117,7 @@ export function teardownFailed(failure: CommandFailure): WtaskError {
   return stepFailed("teardown_failed", message, failure);
 }
 
-function stepFailed(
+export function stepFailed(
   code: string,
   message: string,
   failure: CommandFailure,

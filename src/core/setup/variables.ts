@@ -1,10 +1,10 @@
 import { expandPlaceholders } from "../config/placeholders";
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
+import { digest } from "../shared/digest";
 import { findLive } from "../worktrees/find";
 import { recordOf } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
-import { digest } from "./digest";
 import { resourcesOf, type ResourceOwner } from "./resources";
 
 export type Variables = Record<string, string>;
