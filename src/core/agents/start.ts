@@ -38,6 +38,7 @@ export async function startAgent(
     if (task) markStarted(tx, task);
     command = withPrompt(program.command, record, task);
     record.status = "active";
+    record.closeout = null;
     setAgent(tx, record, { name: program.name, state: "running", lease: lease.id });
   };
   const use = { kind: "agent", label: program.name } as const;

@@ -22,6 +22,15 @@ describe("starting an agent", () => {
     assert.equal((await manager.worktrees.get("fix")).agent.state, "finished");
   });
 
+  it("makes a kept worktree active again, with no closeout", async () => {
+    const { manager, main } = await projectWithTask();
+    await manager.worktrees.keep("fix", { reason: "Later" });
+    configure(main, { agents: { quick: node("0") } });
+    await manager.agents.startAgent("fix", "quick");
+    const { status, closeout } = await manager.worktrees.get("fix");
+    assert.deepEqual([status, closeout], ["active", null]);
+  });
+
   it("fits the longest description on a command line, and records a failure", async () => {
     const { manager, main } = await projectWithTask();
     await manager.tasks.edit(1, { description: "登".repeat(100_000) });
