@@ -1,4 +1,4 @@
-export { countUncommittedIfQuick, divergences, uncommittedFiles, withChanges } from "./changes";
+export { countUncommittedIfQuick, withChanges } from "./changes";
 export type { Changes, WorktreeWithChanges } from "./changes";
 export { create, type CreatedWorktree } from "./create";
 export { get, list } from "./list";
