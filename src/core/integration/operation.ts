@@ -51,12 +51,12 @@ export function findIntegrationLeftovers(repo: Repository): Leftover[] {
     repo.store.ledger().worktrees.map(({ operation }) => operation?.details.id),
   );
   return ids
-      .filter((id) => !inUse.has(id))
-      .map((id) => ({
-        message: t("An integration left its temporary checkout behind."),
-        path: scratchGitDir(repo, id),
-        fix: () => deleteScratchCheckout(repo, id),
-      }));
+    .filter((id) => !inUse.has(id))
+    .map((id) => ({
+      message: t("An integration left its temporary checkout behind."),
+      path: scratchGitDir(repo, id),
+      fix: () => deleteScratchCheckout(repo, id),
+    }));
 }
 
 export async function endOperation(

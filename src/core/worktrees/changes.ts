@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { countDivergence, type Divergence } from "../git/rev-list";
-import { readStatus, type StatusEntry, type StatusOptions } from "../git/status";
+import { readStatus, type StatusEntry } from "../git/status";
 import { readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
@@ -40,12 +40,8 @@ export async function withChanges(
   return worktrees.map((worktree) => ({ ...worktree, changes: changes.get(worktree) ?? null }));
 }
 
-export function uncommittedFiles(
-  repo: Repository,
-  worktree: Pick<Worktree, "path">,
-  options?: StatusOptions,
-): Promise<StatusEntry[]> {
-  return readStatus(repo.git.inCheckout(worktree.path), options);
+function uncommittedFiles(repo: Repository, { path }: { path: string }): Promise<StatusEntry[]> {
+  return readStatus(repo.git.inCheckout(path));
 }
 
 /** About 10,000 files. Beyond that, a status takes longer than a creation from the spare. */

@@ -73,11 +73,7 @@ export async function carryOut(repo: Repository, record: WorktreeRecord): Promis
   }
 }
 
-function findRestorable(
-  repo: Repository,
-  all: WorktreeFacts[],
-  name: string,
-): TrashedRecord {
+function findRestorable(repo: Repository, all: WorktreeFacts[], name: string): TrashedRecord {
   const { record } = findRemoved(repo, all, name) ?? findWorktree(repo, all, name);
   if (record.status !== "removed") {
     throw refused("not_removed", t('The worktree "{0}" has not been removed.', record.name));
