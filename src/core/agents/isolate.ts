@@ -1,6 +1,6 @@
 import { removeWithoutTrace } from "../removal/execute";
 import { verdict } from "../removal/plan";
-import type { Verdict } from "../removal/verdict/finding";
+import type { Finding, Verdict } from "../removal/verdict/finding";
 import type { Repository } from "../repository";
 import { toWtaskError, type WtaskError } from "../shared/errors";
 import type { ProcessResult } from "../shared/process";
@@ -14,6 +14,7 @@ import { keep } from "../worktrees/visit";
 import type { Worktree } from "../worktrees/worktree";
 import { setUp } from "./create-ready";
 import { checkCommand, runCommand, type RunControls, type RunRequest } from "./run";
+import { noteSetupOutput } from "./setup-output";
 import { deleteUntouchedBranch } from "./untouched-branch";
 
 export interface IsolatedRun {
@@ -32,13 +33,17 @@ export async function isolate(
   checkCommand(request.command);
   const created = await create(repo, { ephemeral: true, taskId }, controls);
   const key = created.key as string;
-  const outcome = await setUp(repo, created, controls)
-    .then(() => runCommand(repo, key, request, controls))
-    .catch(toWtaskError);
+  let setupOutput = (): Promise<Finding[]> => Promise.resolve([]);
+  const run = async (): Promise<ProcessResult> => {
+    await setUp(repo, created, controls);
+    if (created.setup && !created.existed) setupOutput = await noteSetupOutput(repo, created.path);
+    return runCommand(repo, key, request, controls);
+  };
+  const outcome = await run().catch(toWtaskError);
 
   const after = await get(repo, key);
   if (after.status === "removed") return { outcome, kept: null };
-  const changes = await removeIfUntouched(repo, created, after);
+  const changes = await removeIfUntouched(repo, created, after, setupOutput);
   if (!changes) return { outcome, kept: null };
   if (taskId !== undefined) {
     await repo.store.transact((tx) => markStarted(tx, findTask(tx.ledger, taskId)));
@@ -52,6 +57,7 @@ async function removeIfUntouched(
   repo: Repository,
   created: CreatedWorktree,
   after: Worktree,
+  setupOutput: () => Promise<Finding[]>,
 ): Promise<string[] | null> {
   const key = created.key as string;
   const moved = after.head !== created.head || after.branch !== created.branch;
@@ -62,7 +68,8 @@ async function removeIfUntouched(
         ? [`Now on ${after.branch ?? "no branch"} at ${String(after.head)}.`, ...lines]
         : lines;
     }
-    await withoutStartedTask(repo, key, () => removeWithoutTrace(repo, key, { task: "release" }));
+    const options = { task: "release", expected: await setupOutput() } as const;
+    await withoutStartedTask(repo, key, () => removeWithoutTrace(repo, key, options));
   } catch (thrown) {
     const { message, details } = toWtaskError(thrown);
     return details.verdict ? linesOf(details.verdict as Verdict) : [message];

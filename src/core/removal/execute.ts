@@ -26,6 +26,8 @@ export interface RemovalOptions {
   task?: "complete" | "release";
   /** Nobody asked for it, so whatever is only noted stops it too. */
   automatic?: boolean;
+  /** What an automatic removal may find noted, and still go on. */
+  expected?: Finding[];
   skipTeardown?: boolean;
 }
 
@@ -58,7 +60,7 @@ export async function remove(
 export async function removeWithoutTrace(
   repo: Repository,
   name: string,
-  options: Pick<RemovalOptions, "reason" | "task"> = {},
+  options: Pick<RemovalOptions, "reason" | "task" | "expected"> = {},
   controls: Controls = {},
 ): Promise<RemovedWorktree> {
   const removed = await remove(repo, name, { ...options, automatic: true }, controls);
@@ -125,11 +127,11 @@ function requireApproval(
   name: string,
   verdict: Verdict,
   approved: Finding[],
-  { automatic }: RemovalOptions,
+  { automatic, expected = [] }: RemovalOptions,
 ): void {
   if (verdict.blocks.length > 0) throw removalBlocked(name, verdict);
   const objections = automatic
-    ? [...verdict.at_risk, ...verdict.noted]
+    ? [...verdict.at_risk, ...beyondApproval(verdict.noted, expected)]
     : beyondApproval(verdict.at_risk, approved);
   if (objections.length > 0) throw workAtRisk(name, verdict, objections);
 }
