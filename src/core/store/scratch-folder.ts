@@ -1,4 +1,5 @@
-import { lstatSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { listIfPresent } from "../shared/files";
@@ -15,6 +16,18 @@ export function makeScratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), PREFIX));
   writeFileSync(join(folder, HOLDER_FILE), JSON.stringify(thisProcess()));
   return folder;
+}
+
+/** Gives the work an empty folder, in which any name is free, and deletes it afterwards. */
+export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const scratch = makeScratchFolder();
+  try {
+    const folder = join(scratch, "work");
+    mkdirSync(folder);
+    return await work(folder);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
 }
 
 function deleteIfAbandoned(folder: string): void {

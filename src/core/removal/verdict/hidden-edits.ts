@@ -1,7 +1,6 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Git } from "../../git/runner";
+import { inScratchFolder } from "../../store/scratch-folder";
 import { nulTerminated, parentOf, rawFields, toRaw, type RawPath } from "../disk/raw-path";
 import { haveSameContent, isBlob, statOf } from "../disk/tree";
 import { readEntries, type IndexEntry } from "./tracked";
@@ -59,13 +58,4 @@ export async function findFilteredEdits(git: Git, configKeys: string[]): Promise
     }
     return edited;
   });
-}
-
-async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "wtask-"));
-  try {
-    return await work(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }
