@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
-import { dirname, join, posix, relative, sep } from "node:path";
+import { dirname, join, posix, relative } from "node:path";
 import type { TreeChange, TreeEntry } from "../git/diff-changes";
 import { SUBMODULE_MODE } from "../git/diff-changes";
 import type { Git } from "../git/runner";
 import { exists, ifPresent, listIfPresent, uniqueKey } from "../shared/files";
+import { slashed } from "../shared/paths";
 import { foldersOf } from "./footprint";
 import type { ScratchStore } from "./scratch-store";
 
@@ -133,7 +134,7 @@ function filesBelow(top: string, folder: string): string[] {
 }
 
 function relativePath(top: string, path: string): string {
-  return relative(top, path).replaceAll(sep, "/");
+  return slashed(relative(top, path));
 }
 
 function statOf(path: string): fs.BigIntStats | null {

@@ -4,6 +4,7 @@ import { isTrue } from "../git/config";
 import { retryingRaces } from "../git/worktree";
 import type { Repository } from "../repository";
 import { readTextIfPresent, writeAtomically } from "../shared/files";
+import { slashed } from "../shared/paths";
 import { KEY_FILE } from "../worktrees/survey";
 
 /** Every hook whose mere presence changes nothing. */
@@ -52,9 +53,7 @@ export async function enableAttribution(repo: Repository, path: string): Promise
     }
     await retryingRaces(() => allowWorktreeConfig(repo));
   });
-  await repo.git
-    .inCheckout(path)
-    .run(["config", "--worktree", "core.hooksPath", folder.replaceAll("\\", "/")]);
+  await repo.git.inCheckout(path).run(["config", "--worktree", "core.hooksPath", slashed(folder)]);
 }
 
 /** After the repository has moved, git would silently run no hooks at all in this worktree. */

@@ -24,6 +24,11 @@ export function isInside(folder: string, target: string): boolean {
   return relative !== ".." && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
+/** With forward slashes, as git writes paths on every platform. */
+export function slashed(native: string): string {
+  return native.replaceAll(path.sep, "/");
+}
+
 /** The user's own folders. The XDG variables are honoured on every platform, as git does. */
 export function userFolder(kind: "config" | "state"): string {
   const xdgHome = process.env[kind === "config" ? "XDG_CONFIG_HOME" : "XDG_STATE_HOME"];

@@ -3,14 +3,9 @@ import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
 import { exists, listIfPresent, readTextIfPresent } from "../shared/files";
 import { t } from "../shared/text";
+import type { Leftover } from "../upkeep/finding";
 import { worktreeRoot } from "../worktrees/place";
 import { deleteSpare, isAbandoned, readSpareState } from "./state";
-
-interface Leftover {
-  message: string;
-  path: string;
-  fix: () => Promise<void>;
-}
 
 /** Spares that nobody can take: half made, unfit, or forgotten when the repository moved. */
 export function findSpareLeftovers(repo: Repository): Leftover[] {

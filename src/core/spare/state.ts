@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Repository } from "../repository";
 import { readTextIfPresent, writeAtomically } from "../shared/files";
+import { parseStored } from "../shared/json";
 import { now } from "../shared/time";
 import { holderSchema, livenessOf } from "../store/holder";
 
@@ -46,13 +47,8 @@ const LONGEST_HOLD_SECONDS = 3600;
 
 /** Nothing here is anyone's work, so a damaged file counts as an empty one. */
 export function readSpareState(repo: Repository): SpareState {
-  const text = readTextIfPresent(stateFile(repo));
-  try {
-    const state = text === null ? null : stateSchema.parse(JSON.parse(text));
-    if (state?.common_dir === repo.commonDir) return state;
-  } catch {
-    // The doctor finds the folders that it named.
-  }
+  const state = parseStored(stateSchema, readTextIfPresent(stateFile(repo)));
+  if (state?.common_dir === repo.commonDir) return state;
   return { common_dir: repo.commonDir, needed_at: null, failed_at: null, spares: [] };
 }
 

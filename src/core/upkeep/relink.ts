@@ -2,9 +2,9 @@ import { rmSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { isTrue, readGitConfig } from "../git/config";
 import { readGitLink } from "../git/worktree-links";
-import { slashed } from "../removal/trash/links";
 import type { Repository } from "../repository";
 import { exists, listIfPresent, readTextIfPresent, writeAtomically } from "../shared/files";
+import { slashed } from "../shared/paths";
 
 /**
  * Ties a folder and git's record of it together, and its submodules too. `git worktree repair`

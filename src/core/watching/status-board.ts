@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { relative, sep } from "node:path";
+import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { StatusEntry } from "../git/status";
 import type { Repository } from "../repository";
 import { toWtaskError, type WtaskError } from "../shared/errors";
-import { isInside, samePath } from "../shared/paths";
+import { isInside, samePath, slashed } from "../shared/paths";
 import { t } from "../shared/text";
 import { CheckoutWatch } from "./checkout-watch";
 import { cannotWatch } from "./watch-error";
@@ -86,7 +86,7 @@ export class StatusBoard {
     const [slot] = [...this.slots.values()]
       .filter((it) => isInside(it.path, path))
       .sort((a, b) => b.path.length - a.path.length);
-    slot?.watch.touch(relative(slot.path, path).replaceAll(sep, "/"));
+    slot?.watch.touch(slashed(relative(slot.path, path)));
   }
 
   setVisible(visible: boolean): void {

@@ -1,8 +1,9 @@
 import { lstatSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join, posix, sep } from "node:path";
+import { join, posix } from "node:path";
 import { failed, hasErrorCode } from "../shared/errors";
 import { ifPresent } from "../shared/files";
+import { slashed } from "../shared/paths";
 import { t } from "../shared/text";
 import { childOf, parentOf } from "./relative-paths";
 import { watchFolder, type Watch } from "./watch-folder";
@@ -108,7 +109,7 @@ export class TreeWatch {
   }
 
   private notice(nativePath: string, type: "rename" | "change"): void {
-    const path = nativePath.replaceAll(sep, "/");
+    const path = slashed(nativePath);
     if (NATIVE_RECURSION && !this.rules.wants(parentOf(path))) return;
     if (type === "rename") {
       // A watch stays with a folder that was moved or deleted, not with its name.

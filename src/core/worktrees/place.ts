@@ -1,12 +1,12 @@
 import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Config } from "../config/definition";
 import { isPlainFolder } from "../config/folders";
 import { excludePath } from "../git/exclude";
 import type { Repository } from "../repository";
 import { ifPresent } from "../shared/files";
-import { canonical, isInside, samePath, userFolder } from "../shared/paths";
+import { canonical, isInside, samePath, userFolder, slashed } from "../shared/paths";
 
 /** The folder that new worktrees go into. It may not exist yet. */
 export function worktreeRoot(repo: Repository, config: Pick<Config, "root">): string {
@@ -62,7 +62,7 @@ export function repositoryName(repo: Repository): string {
 /** Keeps a root that is inside the main checkout out of its `git status`. */
 export function hideRoot(repo: Repository, root: string): void {
   if (repo.mainPath && isInside(repo.mainPath, root)) {
-    excludePath(repo.commonDir, relative(repo.mainPath, root).replaceAll(sep, "/"));
+    excludePath(repo.commonDir, slashed(relative(repo.mainPath, root)));
   }
 }
 

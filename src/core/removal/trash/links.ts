@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { readGitLink, writeGitLink } from "../../git/worktree-links";
 import type { Repository } from "../../repository";
 import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
-import { isInside, samePath } from "../../shared/paths";
+import { isInside, samePath, slashed } from "../../shared/paths";
 import type { Entry, Manifest } from "./entry";
 
 /** The `.git` files of the worktree and its submodules that lead into its git folder. */
@@ -50,8 +50,4 @@ export function readdress(entry: Entry, path: string, gitDir: string): void {
   const [file, link] = [join(entry.gitDir, "gitdir"), join(path, ".git")];
   if (samePath(resolve(gitDir, readTextIfPresent(file)?.trimEnd() ?? ""), link)) return;
   writeAtomically(file, `${slashed(link)}\n`, { mode: 0o666 });
-}
-
-export function slashed(path: string): string {
-  return path.replaceAll(sep, "/");
 }

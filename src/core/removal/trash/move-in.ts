@@ -12,7 +12,8 @@ import { now, SECONDS_PER_DAY } from "../../shared/time";
 import type { WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
 import { hideRoot } from "../../worktrees/place";
-import { beginOperation, eventOf, recordByKey, recordOf } from "../../worktrees/records";
+import { abandonOperation, beginOperation } from "../../worktrees/records";
+import { eventOf, recordByKey, recordOf } from "../../worktrees/records";
 import { KEY_FILE, type WorktreeFacts } from "../../worktrees/survey";
 import { moveTree, settleMove } from "../disk/move-tree";
 import type { Inspection } from "../verdict/inspect";
@@ -85,14 +86,11 @@ export async function resumeRemoval(repo: Repository, record: WorktreeRecord): P
   await finishRemoval(repo, record);
 }
 
-/** Shows the operation as interrupted at once, although this process lives on. */
+/** Never throws, so that the failure which led here is the one that is reported. */
 export async function giveUp(repo: Repository, key: string): Promise<void> {
-  await repo.store
-    .transact(({ ledger }) => {
-      const { operation } = recordByKey(ledger, key);
-      if (operation) operation.holder = null;
-    })
-    .catch((error: unknown) => repo.warn(toWtaskError(error).message));
+  await abandonOperation(repo, key).catch((error: unknown) =>
+    repo.warn(toWtaskError(error).message),
+  );
 }
 
 export function isRecordOf(gitDir: string, { key }: WorktreeRecord): boolean {

@@ -4,9 +4,8 @@ import { isAbsolute, join } from "node:path";
 import { readGitConfig } from "../../git/config";
 import type { Repository } from "../../repository";
 import { ifPresent, listIfPresent, readTextIfPresent } from "../../shared/files";
-import { canonical, isInside } from "../../shared/paths";
+import { canonical, isInside, slashed } from "../../shared/paths";
 import { t } from "../../shared/text";
-import { slashed } from "../trash/links";
 import { finding, type Finding } from "./finding";
 
 const MAX_SCRIPT_BYTES = 100_000;

@@ -9,7 +9,7 @@ import { isGitFolder, walkFolders } from "../disk/tree";
 import { findPausedCommand, listCommits } from "./git-state";
 
 /** The repositories of submodules in a worktree's git folder: nested and deinitialised ones too. */
-export async function listModules(gitDir: string): Promise<string[]> {
+async function listModules(gitDir: string): Promise<string[]> {
   const modules: string[] = [];
   for await (const listing of walkFolders(toRaw(join(gitDir, "modules")))) {
     if (!isGitFolder(listing)) continue;

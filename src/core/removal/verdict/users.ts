@@ -1,12 +1,11 @@
 import { relative } from "node:path";
 import type { Repository } from "../../repository";
 import { exists } from "../../shared/files";
-import { isInside, samePath } from "../../shared/paths";
+import { isInside, samePath, slashed } from "../../shared/paths";
 import { t } from "../../shared/text";
 import { livenessOf } from "../../store/holder";
 import { liveLeases } from "../../store/leases";
 import type { WorktreeFacts } from "../../worktrees/survey";
-import { slashed } from "../trash/links";
 import { askWindows, type WindowReply } from "../windows/ask";
 import { finding, pathFindings, type Finding } from "./finding";
 import { findProcessesInside } from "./processes";
