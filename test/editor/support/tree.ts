@@ -38,8 +38,14 @@ export class Tree {
   async row(text: Text) {
     const find = (rows: Awaited<ReturnType<Tree["read"]>>) =>
       rows.find((row) => row.label === text) ?? rows.find((row) => matches(row.text, text));
-    const { index } = find(await until(() => this.read(), find, `${text} in ${this.title}`));
-    return this.pane.locator(`[role=treeitem][data-index="${index}"]`);
+    const rows = await until(() => this.read(), find, `${text} in ${this.title}`);
+    const { index, label } = find(rows);
+    if (rows.filter((row) => row.label === label).length > 1) {
+      return this.pane.locator(`[role=treeitem][data-index="${index}"]`);
+    }
+    // By its label, it is still found if the rows above it change meanwhile.
+    const name = this.window.page.locator(".label-name").getByText(label, { exact: true });
+    return this.pane.locator("[role=treeitem]:visible", { has: name });
   }
 
   async click(text: Text) {
