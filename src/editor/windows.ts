@@ -5,7 +5,7 @@ import type { Worktree } from "../core/manager";
 import { canonical, isInside } from "../core/shared/paths";
 import { t } from "../core/shared/text";
 import type { Editor } from "./editor";
-import { windowFolders } from "./model/discovery";
+import { foldersIn, isIn, replaceFolders, windowFolders } from "./model/folders";
 import type { Project } from "./model/project";
 import type { WorktreeRow } from "./model/rows";
 import { showInfo } from "./ui/messages";
@@ -14,7 +14,7 @@ export type OpenIn = "newWindow" | "thisWindow" | "workspace";
 
 const TRUST_EXPLAINED = "trustExplained";
 
-export function defaultOpenIn(): OpenIn {
+function defaultOpenIn(): OpenIn {
   return vscode.workspace.getConfiguration("worktreeTasks").get<OpenIn>("openIn") ?? "newWindow";
 }
 
@@ -36,7 +36,9 @@ export async function enterWorktree(
     );
     return;
   }
-  if (!worktree.main && !worktree.foreign) explainTrustOnce(editor, dirname(path));
+  // Opened in this window, it would take the notice away unread.
+  if (openIn === "newWindow" && !worktree.main && !worktree.foreign)
+    explainTrustOnce(editor, dirname(path));
   await open(counterpart(project, path, placeOfWindow(project)), openIn);
 }
 
@@ -45,13 +47,12 @@ export async function enterWorktree(
  * It usually ends this extension host, so nothing may follow it.
  */
 export async function leaveWorktree(row: WorktreeRow): Promise<void> {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  const isIn = (uri: vscode.Uri | undefined): boolean =>
-    uri?.scheme === "file" && isInside(row.worktree.path, canonical(uri.fsPath));
-  const staying = folders.filter(({ uri }) => !isIn(uri));
-  if (staying.length === folders.length) return;
-  if (staying.length > 0 && !isIn(vscode.workspace.workspaceFile)) {
-    vscode.workspace.updateWorkspaceFolders(0, folders.length, ...staying);
+  const { path } = row.worktree;
+  const { workspaceFolders = [], workspaceFile } = vscode.workspace;
+  const leaving = foldersIn(path);
+  if (leaving.length === 0) return;
+  if (leaving.length < workspaceFolders.length && !isIn(path, workspaceFile)) {
+    replaceFolders(new Map(leaving.map((folder) => [folder, null])));
     return;
   }
 
@@ -69,7 +70,7 @@ export async function leaveWorktree(row: WorktreeRow): Promise<void> {
 }
 
 /** The folder or workspace file that Exit goes back to. */
-export function originOf({ worktree, project }: WorktreeRow): string | undefined {
+function originOf({ worktree, project }: WorktreeRow): string | undefined {
   const { mainPath } = project.manager.location;
   const inMain = mainPath && counterpart(project, mainPath, placeOfWindow(project));
   return [worktree.origin, inMain].find(

@@ -9,22 +9,24 @@ export function addImport(editor: Editor): void {
   editor.command("import", async (...args) => {
     const { manager } = await chooseProject(editor.model, args);
     const { tasks, worktrees, events, skipped } = await manager.agents.importHarness();
-    const summary =
-      tasks + worktrees + events + skipped.length === 0
-        ? t("There is nothing new to import.")
-        : t("Imported. Tasks: {0}, worktrees: {1}, events: {2}.", tasks, worktrees, events);
     for (const { source, reason } of skipped) editor.log.warn(printable(`${source}: ${reason}`));
-    editor.inBackground(tell(editor, summary, skipped.length));
+    editor.inBackground(tell(editor, [tasks, worktrees, events], skipped.length));
   });
   editor.model.forEachProject((project) => editor.inBackground(offerImport(editor, project)));
 }
 
-async function tell(editor: Editor, summary: string, skipped: number): Promise<void> {
-  if (skipped === 0) await showInfo(summary);
-  else if (
-    await showWarning(t("{0} Skipped: {1}.", summary, skipped), t("Show What Was Skipped"))
-  ) {
-    editor.log.show();
+async function tell(editor: Editor, counts: number[], skipped: number): Promise<void> {
+  if (skipped > 0) {
+    const message = t(
+      "Imported. Tasks: {0}, worktrees: {1}, events: {2}. Skipped: {3}.",
+      ...counts,
+      skipped,
+    );
+    if (await showWarning(message, t("Show What Was Skipped"))) editor.log.show();
+  } else if (counts.some((count) => count > 0)) {
+    await showInfo(t("Imported. Tasks: {0}, worktrees: {1}, events: {2}.", ...counts));
+  } else {
+    await showInfo(t("There is nothing new to import."));
   }
 }
 

@@ -3,12 +3,13 @@ import type { Task, Worktree } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
-import { isLinked, isUsable, type TaskRow, type WorktreeRow } from "../model/rows";
+import { isWorkable, worktreeOfTask, type TaskRow, type WorktreeRow } from "../model/rows";
 import { askApproval } from "../setup/approval";
 import { createWorktree } from "../setup/create-flow";
-import { chooseTasks, chooseWorktrees, pickOne } from "../ui/choose";
+import { chooseTasks, chooseWorktrees } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { taskLabel } from "../ui/labels";
+import { pickOne } from "../ui/prompts";
 import { openWtaskTerminal } from "./terminals";
 
 interface Assignment {
@@ -57,7 +58,7 @@ async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assig
   if (typeof first === "string" || first?.kind === "worktree") {
     return chooseWorktrees(editor.model, args, {
       placeholder: t("Choose the worktree to start an agent in"),
-      accepts: (row) => isLinked(row) && isUsable(row),
+      accepts: isWorkable,
     });
   }
   const rows = await chooseTasks(editor.model, args, {
@@ -65,11 +66,7 @@ async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assig
     accepts: ({ task }) => task.status !== "completed",
     canPickMany: true,
   });
-  return rows.map(({ project, task }) => ({
-    project,
-    task,
-    worktree: project.rows.find((row) => isLinked(row) && row.task?.id === task.id)?.worktree,
-  }));
+  return rows.map((row) => ({ ...row, worktree: worktreeOfTask(row)?.worktree }));
 }
 
 async function chooseAgent(editor: Editor, project: Project): Promise<string> {

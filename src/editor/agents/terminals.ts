@@ -4,16 +4,17 @@ import { cancelled } from "../../core/shared/errors";
 import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
-import { idOf, isLinked, isUsable, type WorktreeRow } from "../model/rows";
-import { askText, chooseWorktrees } from "../ui/choose";
-import { withProgress } from "../ui/messages";
+import { idOf, isOwn, isUsable, isWorkable, type WorktreeRow } from "../model/rows";
+import { chooseWorktrees } from "../ui/choose";
+import { withSpinner } from "../ui/messages";
+import { askText } from "../ui/prompts";
 
 const LAST_COMMAND = "agents.lastCommand";
 
 export async function runInWorktree(editor: Editor, args: unknown[]): Promise<void> {
   const rows = await chooseWorktrees(editor.model, args, {
     placeholder: t("Choose the worktree to run a command in"),
-    accepts: (row) => isLinked(row) && isUsable(row),
+    accepts: isWorkable,
     preferCurrent: true,
   });
   const { workspaceState } = editor.context;
@@ -44,7 +45,7 @@ export async function openTerminal(editor: Editor, args: unknown[]): Promise<voi
     const cwd = await manager.agents.verifiedPath(idOf(row));
     const env = await manager.setup.variables(cwd);
     const inOtherWorktree = editor.model.rows.some(
-      (other) => other.current && isLinked(other) && other.worktree.path !== cwd,
+      (other) => isOwn(other) && other.worktree.path !== cwd,
     );
     const options = inOtherWorktree ? overruling(editor, env) : { env };
     vscode.window.createTerminal({ name: printable(row.worktree.name), cwd, ...options }).show();
@@ -73,7 +74,7 @@ export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {
     placeholder: t("Choose the worktree whose commands and agents to stop"),
     accepts: isBusy,
   });
-  await withProgress(t("Stopping"), () =>
+  await withSpinner(t("Stopping"), () =>
     Promise.all(rows.map((row) => row.project.manager.agents.stop(idOf(row)))),
   );
 }

@@ -3,13 +3,20 @@ import type { CreateRequest } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
-import { isUsable, mostRecentFirst, type TaskRow, type WorktreeRow } from "../model/rows";
+import {
+  isUsable,
+  mostRecentFirst,
+  worktreeOfTask,
+  type TaskRow,
+  type WorktreeRow,
+} from "../model/rows";
 import { createWorktree } from "../setup/create-flow";
-import { pickStartPoint, startChoices, type StartChoice } from "../setup/start-choices";
-import { iconButton, pickWithButtons } from "../ui/button-pick";
-import { askText, chooseProject, chooseTasks, worktreeItem } from "../ui/choose";
+import { startChoices, type StartChoice } from "../setup/start-choices";
+import { pickStartPoint } from "../setup/start-point";
+import { chooseProject, chooseTasks, worktreeItem } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, taskLabel } from "../ui/labels";
+import { askText, iconButton, pickWithButtons } from "../ui/prompts";
 import { enterWorktree } from "../windows";
 
 type EnterItem = vscode.QuickPickItem &
@@ -80,10 +87,9 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
   await createWorktree(editor, project, { ...start, ...work }, { open: button !== stayHere });
 }
 
-async function enterTask(editor: Editor, { project, task }: TaskRow): Promise<void> {
-  const bound = project.rows.find(
-    (row) => row.task?.id === task.id && row.worktree.status !== "removed",
-  );
+async function enterTask(editor: Editor, row: TaskRow): Promise<void> {
+  const { project, task } = row;
+  const bound = worktreeOfTask(row);
   if (bound) return enterWorktree(editor, project, bound.worktree);
   const [usual] = await startChoices(project);
   await createWorktree(editor, project, { ...usual?.request, taskId: task.id }, { open: true });

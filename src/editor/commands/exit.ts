@@ -2,12 +2,12 @@ import * as vscode from "vscode";
 import type { WorktreeManager } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { idOf, isLinked, type WorktreeRow } from "../model/rows";
+import { idOf, isLinked, isOwn, isUsable, type WorktreeRow } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
-import { iconButton, pickWithButtons } from "../ui/button-pick";
-import { askText, chooseWorktrees } from "../ui/choose";
+import { chooseWorktrees } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, stateSentences, taskLabel } from "../ui/labels";
+import { askText, iconButton, pickWithButtons } from "../ui/prompts";
 import { leaveWorktree } from "../windows";
 
 interface ExitItem extends vscode.QuickPickItem {
@@ -17,9 +17,10 @@ interface ExitItem extends vscode.QuickPickItem {
 export function addExitCommands(editor: Editor): void {
   editor.command("exit", async () => {
     // The view's title button passes the focused row, which is not the one to leave.
-    const [row] = await chooseWorktrees(editor.model, [], {
+    const own = editor.model.rows.filter(isOwn);
+    const [row] = await chooseWorktrees(editor.model, own.length === 1 ? own : [], {
       placeholder: t("Choose the worktree to exit"),
-      accepts: isLinked,
+      accepts: own.length > 0 ? isOwn : isLinked,
       preferCurrent: true,
     });
     const { item, button } = await pickWithButtons(exitItems(editor, row), {
@@ -66,18 +67,20 @@ function exitItems(editor: Editor, row: WorktreeRow): ExitItem[] {
       buttons,
       run: (reason) => removeWorktrees(editor, [row], { reason, task: "complete" }),
     },
-    worktree.target !== null && {
-      label: `$(git-merge) ${inertLabel(t("Merge into {0} and Remove", worktree.target))}`,
-      description: verificationNotice(project.manager),
-      run: command("mergeAndRemove"),
-    },
-    worktree.branch !== null && {
-      label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
-      description: t("The worktree is kept"),
-      run: async () => {
-        if (await command("push")()) await keep(undefined, false);
+    isUsable(row) &&
+      worktree.target !== null && {
+        label: `$(git-merge) ${inertLabel(t("Merge into {0} and Remove", worktree.target))}`,
+        description: verificationNotice(project.manager),
+        run: command("mergeAndRemove"),
       },
-    },
+    isUsable(row) &&
+      worktree.branch !== null && {
+        label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
+        description: t("The worktree is kept"),
+        run: async () => {
+          if (await command("push")()) await keep(undefined, false);
+        },
+      },
   ];
   return items.filter((item) => item !== false);
 }

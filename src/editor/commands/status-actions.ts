@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { pickOne } from "../ui/choose";
+import { isOwn } from "../model/rows";
+import { pickOne } from "../ui/prompts";
 
 type Action = [icon: string, label: string, command: string];
 
@@ -11,7 +12,6 @@ export function addStatusActions(editor: Editor): void {
     const row = editor.model.activeRow;
     const flags = row ? editor.notesOf(row).flatMap((note) => note.flags ?? []) : [];
     const forWorktree: (Action | false)[] = [
-      ["sign-out", t("Exit Worktree…"), "exit"],
       flags.includes("conflicts") && ["warning", t("Show Conflicts"), "showConflicts"],
       ["diff-multiple", t("Review Changes"), "review"],
       ["beaker", t("Verify"), "verify"],
@@ -24,7 +24,11 @@ export function addStatusActions(editor: Editor): void {
       ["clear-all", t("Clean Up Worktrees…"), "cleanUp"],
     ];
     const own = row && !row.worktree.main ? forWorktree.filter((action) => action !== false) : [];
-    const items = [...own, ...general].map((action) => ({
+    // A worktree that was added to the workspace can be left while the main checkout is in front.
+    const exit: Action[] = editor.model.rows.some(isOwn)
+      ? [["sign-out", t("Exit Worktree…"), "exit"]]
+      : [];
+    const items = [...exit, ...own, ...general].map((action) => ({
       label: `$(${action[0]}) ${action[1]}`,
       command: `worktreeTasks.${action[2]}`,
       args: own.includes(action) ? [row] : [],

@@ -4,10 +4,11 @@ import type { Task, WorktreeManager } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, type TaskRow } from "../model/rows";
-import { askText, chooseProject, chooseTasks, chooseWorktrees, type Some } from "../ui/choose";
+import { chooseProject, chooseTasks, chooseWorktrees, type Some } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { taskLabel } from "../ui/labels";
 import { ask } from "../ui/messages";
+import { askText } from "../ui/prompts";
 import { askSubject } from "./enter";
 
 type Tasks = WorktreeManager["tasks"];

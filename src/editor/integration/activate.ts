@@ -1,8 +1,9 @@
 import type { Editor } from "../editor";
+import { changedFileItems } from "./file-rows";
 import { addFinishCommands } from "./finish";
 import { addMoveCommands } from "./move-changes";
 import { rowNotes } from "./notes";
-import { addReviewCommands, changedFileItems } from "./review";
+import { addReviewCommands } from "./review";
 import { serveRevisions } from "./revisions";
 import { Runner } from "./runner";
 import { addShowConflicts } from "./show-conflicts";

@@ -1,14 +1,15 @@
 import * as vscode from "vscode";
 import type { Integration, IntegrationReport, Strategy } from "../../core/manager";
 import { hasErrorCode, invalid, toWtaskError, type WtaskError } from "../../core/shared/errors";
+import { exists } from "../../core/shared/files";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { idOf, type WorktreeRow } from "../model/rows";
+import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
-import { chooseWorktrees, pickOne, type Some } from "../ui/choose";
+import { chooseWorktrees, type Some } from "../ui/choose";
 import { reportError } from "../ui/errors";
 import { showError, showInfo, showWarning } from "../ui/messages";
-import { isWorkable } from "./tracker";
+import { pickOne } from "../ui/prompts";
 import type { Runner } from "./runner";
 
 const LAST_STRATEGY = "integration.strategy";
@@ -66,14 +67,30 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
       preferCurrent: true,
     });
     const report = await integrate([row], "merge", false);
-    editor.inBackground(showReport(editor, runner, report));
-    if (report.error) return;
-    await row.project.refresh();
-    const reason = report.integrations.map(describe).join(" ");
-    await removeWorktrees(editor, [row.project.rowAt(row.worktree.path) ?? row], {
-      reason,
-      task: "complete",
-    });
+    try {
+      if (!report.error) await removeMerged(editor, row, report);
+    } finally {
+      // Otherwise the notice of the removal has said it.
+      if (exists(row.worktree.path)) editor.inBackground(showReport(editor, runner, report));
+    }
+  });
+}
+
+async function removeMerged(
+  editor: Editor,
+  row: WorktreeRow,
+  { integrations }: IntegrationReport,
+): Promise<void> {
+  await row.project.refresh();
+  const reason = integrations.map(describe).join(" ");
+  const removed = t(
+    "Its worktree was removed. Undo brings back only the worktree: the merge stays.",
+  );
+  const hasMerged = integrations.some(({ outcome }) => outcome === "landed");
+  await removeWorktrees(editor, [row.project.rowAt(row.worktree.path) ?? row], {
+    reason,
+    task: "complete",
+    notice: `${reason} ${hasMerged ? removed : t("Its worktree was removed.")}`,
   });
 }
 

@@ -2,12 +2,12 @@ import * as vscode from "vscode";
 import type { Update } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { idOf, type WorktreeRow } from "../model/rows";
-import { chooseWorktrees, pickOne } from "../ui/choose";
+import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
+import { chooseWorktrees } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
+import { someOf } from "../ui/labels";
 import { showInfo, showWarning } from "../ui/messages";
-import { someOf } from "./notes";
-import { isWorkable } from "./tracker";
+import { pickOne } from "../ui/prompts";
 import { fileUri } from "./revisions";
 import type { Runner } from "./runner";
 

@@ -1,16 +1,10 @@
-import * as vscode from "vscode";
 import type { CheckResult, Collision, VerificationState } from "../../core/manager";
 import { shorten, t } from "../../core/shared/text";
 import type { RowNote } from "../editor";
-import type { WorktreeRow } from "../model/rows";
+import { isWorkable, type WorktreeRow } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
-import { relativeTime, taskLabel } from "../ui/labels";
-import { checkOf, isWorkable } from "./tracker";
-
-export const CONFLICT_ICON = new vscode.ThemeIcon(
-  "warning",
-  new vscode.ThemeColor("list.warningForeground"),
-);
+import { relativeTime, someOf, taskLabel, WARNING_ICON } from "../ui/labels";
+import { checkOf } from "./tracker";
 
 export function rowNotes(row: WorktreeRow): RowNote[] {
   const check = isWorkable(row) ? checkOf(row) : undefined;
@@ -24,12 +18,6 @@ export function rowNotes(row: WorktreeRow): RowNote[] {
 export function otherSide({ project }: WorktreeRow, collision: Collision): string {
   const task = collision.path === null ? undefined : project.rowAt(collision.path)?.task;
   return task ? taskLabel(task, 24) : collision.with;
-}
-
-/** The first few, and how many more. */
-export function someOf(texts: readonly string[], shown: number): string {
-  const first = texts.slice(0, shown).join(", ");
-  return texts.length > shown ? t("{0} and {1} more", first, texts.length - shown) : first;
 }
 
 function conflictNote(row: WorktreeRow, { collisions }: CheckResult): RowNote | undefined {
@@ -53,7 +41,7 @@ function conflictNote(row: WorktreeRow, { collisions }: CheckResult): RowNote | 
         t("Conflicts with {0}: {1}", otherSide(row, collision), someOf(collision.files, 5)),
       )
       .join("\n"),
-    icon: CONFLICT_ICON,
+    icon: WARNING_ICON,
     statusBar: `$(warning) ${inertLabel(text)}`,
     flags: ["conflicts"],
   };

@@ -3,13 +3,14 @@ import * as vscode from "vscode";
 import type { UncommittedChoice } from "../../core/manager";
 import type { Controls } from "../../core/shared/controls";
 import { cancelled, toWtaskError, type WtaskError } from "../../core/shared/errors";
-import { canonical, isInside } from "../../core/shared/paths";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/rows";
-import { askText, type Some } from "../ui/choose";
+import type { Some } from "../ui/choose";
+import { someOf } from "../ui/labels";
 import { ask, withProgress } from "../ui/messages";
-import { someOf } from "./notes";
+import { askText } from "../ui/prompts";
+import { saveFirst } from "../ui/save-first";
 
 export interface Job<T> {
   title: string;
@@ -27,7 +28,8 @@ export class Runner {
 
   async run<T>(job: Job<T>): Promise<T> {
     const { title, rows } = job;
-    await saveEditors(rows);
+    // What is not saved would be left out without a word.
+    await saveFirst(rows);
     this.channel?.appendLine(`\n${title}`);
     const choice: UncommittedChoice = {};
     for (;;) {
@@ -91,21 +93,4 @@ export class Runner {
 async function askForApproval(row: WorktreeRow): Promise<void> {
   await vscode.commands.executeCommand("worktreeTasks.approve", row);
   if (row.project.manager.setup.pendingApproval()) throw cancelled();
-}
-
-/** What is not saved would be left out without a word. */
-async function saveEditors(rows: readonly WorktreeRow[]): Promise<void> {
-  const unsaved = vscode.workspace.textDocuments.filter(
-    ({ isDirty, uri }) =>
-      isDirty &&
-      uri.scheme === "file" &&
-      rows.some(({ worktree }) => isInside(worktree.path, canonical(uri.fsPath))),
-  );
-  if (unsaved.length === 0) return;
-  const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri));
-  if (!(await ask(t("Save your changes first?"), someOf(names, 10), t("Save and Continue"))))
-    throw cancelled();
-  const saved = await Promise.all(unsaved.map(async (document) => document.save()));
-  // The editor itself says why a file could not be saved.
-  if (saved.includes(false)) throw cancelled();
 }

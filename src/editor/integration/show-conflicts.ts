@@ -4,13 +4,14 @@ import type { Collision } from "../../core/manager";
 import { exists } from "../../core/shared/files";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { WorktreeRow } from "../model/rows";
-import { chooseWorktrees, pickOne } from "../ui/choose";
+import { isWorkable, type WorktreeRow } from "../model/rows";
+import { chooseWorktrees } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { showInfo, showWarning } from "../ui/messages";
+import { pickOne } from "../ui/prompts";
 import { otherSide } from "./notes";
 import { fileUri, revisionUri } from "./revisions";
-import { checkNow, isWorkable } from "./tracker";
+import { checkNow } from "./tracker";
 
 interface ConflictItem extends vscode.QuickPickItem {
   run(): PromiseLike<unknown>;

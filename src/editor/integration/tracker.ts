@@ -1,17 +1,12 @@
 import type * as vscode from "vscode";
 import type { CheckResult, ConflictWatcher, Review } from "../../core/manager";
 import type { Project } from "../model/project";
-import { idOf, isLinked, isUsable, type WorktreeRow } from "../model/rows";
+import { idOf, isLinked, isOwn, isWorkable, type WorktreeRow } from "../model/rows";
 
 const trackers = new WeakMap<Project, Tracker>();
 
 export function track(project: Project): void {
   trackers.set(project, project.own(new Tracker(project)));
-}
-
-/** A worktree whose work can be checked, verified and landed now. */
-export function isWorkable(row: WorktreeRow): boolean {
-  return isLinked(row) && isUsable(row);
 }
 
 /** Undefined until the worktree has been checked. */
@@ -66,7 +61,7 @@ class Tracker implements vscode.Disposable {
   }
 
   private get isShown(): boolean {
-    return this.project.visible || this.project.rows.some((row) => row.current && isLinked(row));
+    return this.project.visible || this.project.rows.some(isOwn);
   }
 
   /** While nothing shows them, worktrees that change have no status, and their edits go unreported. */

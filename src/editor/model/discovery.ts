@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import { WorktreeManager, type Host } from "../../core/manager";
 import { hasErrorCode, toWtaskError, type WtaskError } from "../../core/shared/errors";
+import { windowFolders } from "./folders";
 
 export interface FoundRepository {
   manager: WorktreeManager;
@@ -45,12 +46,6 @@ export async function discoverRepositories(host: Host): Promise<Discovery> {
     byCommonDir.set(commonDir, found);
   }
   return { repositories: [...byCommonDir.values()], problem };
-}
-
-export function windowFolders(): string[] {
-  return (vscode.workspace.workspaceFolders ?? [])
-    .filter(({ uri }) => uri.scheme === "file")
-    .map(({ uri }) => uri.fsPath);
 }
 
 function checkoutsIn(folder: string): string[] {

@@ -37,6 +37,20 @@ export function isUsable(row: WorktreeRow): boolean {
   return isLive(row) && row.worktree.health === "ok" && row.worktree.busy_with === null;
 }
 
+/** A worktree that commands can run in, and whose work can be checked and landed. */
+export function isWorkable(row: WorktreeRow): boolean {
+  return isLinked(row) && isUsable(row);
+}
+
+/** A worktree that this window has a folder in. */
+export function isOwn(row: WorktreeRow): boolean {
+  return row.current && isLinked(row);
+}
+
+export function worktreeOfTask({ project, task }: TaskRow): WorktreeRow | undefined {
+  return project.rows.find((row) => isLive(row) && row.task?.id === task.id);
+}
+
 export function changesOf({ files, divergence }: WorktreeRow): Changes | null | undefined {
   if (files === null || divergence === null) return null;
   return files && divergence && { files: files.length, ...divergence };

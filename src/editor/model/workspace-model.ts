@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import type { Host } from "../../core/manager";
 import type { WtaskError } from "../../core/shared/errors";
 import { canonical, isInside } from "../../core/shared/paths";
-import { discoverRepositories, windowFolders, type FoundRepository } from "./discovery";
+import { discoverRepositories, type FoundRepository } from "./discovery";
+import { windowFolders } from "./folders";
 import { Project } from "./project";
 import type { WorktreeRow } from "./rows";
 

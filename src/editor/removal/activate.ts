@@ -2,10 +2,11 @@ import type { Editor } from "../editor";
 import { isLinked } from "../model/rows";
 import { chooseWorktrees } from "../ui/choose";
 import { t } from "../../core/shared/text";
-import { attendWorktrees } from "./presence";
+import { emptyTrash } from "./empty-trash";
+import { attendWorktrees, otherWindowNotes } from "./presence";
 import { removeWorktrees } from "./remove-flow";
 import { isRestorable, restoreWorktrees } from "./restore-flow";
-import { emptyTrash, tendTrash, trashNotes } from "./trash";
+import { tendTrash, trashNotes } from "./trash";
 import { receiveUndo } from "./undo";
 
 export function activateRemoval(editor: Editor): void {
@@ -26,7 +27,7 @@ export function activateRemoval(editor: Editor): void {
   });
   editor.command("emptyTrash", (...args) => emptyTrash(editor, args));
 
-  editor.rowContributions.push({ notes: trashNotes });
+  editor.rowContributions.push({ notes: trashNotes }, { notes: otherWindowNotes });
   editor.model.forEachProject((project) => {
     attendWorktrees(editor, project);
     receiveUndo(editor, project);

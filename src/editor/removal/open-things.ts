@@ -1,18 +1,17 @@
-import { relative, sep } from "node:path";
+import { sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { UnsavedEditor } from "../../core/manager";
 import { failed } from "../../core/shared/errors";
-import { canonical, isInside } from "../../core/shared/paths";
+import { canonical } from "../../core/shared/paths";
 import { t } from "../../core/shared/text";
+import { isIn, pathIn } from "../model/folders";
 
 // The editors and terminals that this window has in a worktree. `top` is the worktree's folder.
 
 export function unsavedEditorsIn(top: string): UnsavedEditor[] {
   const pathOf = (uri: vscode.Uri): string =>
-    isIn(top, uri.with({ scheme: "file" }))
-      ? relative(top, canonical(uri.fsPath)).replaceAll(sep, "/")
-      : uri.path.replace(/.*\//, "");
+    pathIn(top, uri.with({ scheme: "file" }))?.replaceAll(sep, "/") ?? uri.path.replace(/.*\//, "");
   return [
     ...unsavedDocuments(top).map((it) => ({ path: pathOf(it.uri), text: it.getText() })),
     ...unsavedOthers(top).map((uri) => ({ path: pathOf(uri), text: null })),
@@ -55,10 +54,6 @@ export async function terminalShells(): Promise<number[]> {
   return (await Promise.all(ids)).filter((id) => typeof id === "number");
 }
 
-export function hasFolderIn(top: string): boolean {
-  return (vscode.workspace.workspaceFolders ?? []).some(({ uri }) => isIn(top, uri));
-}
-
 function unsavedDocuments(top: string): vscode.TextDocument[] {
   return vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && goesWith(top, uri));
 }
@@ -78,10 +73,6 @@ function goesWith(top: string, uri: vscode.Uri): boolean {
   if (uri.scheme !== "untitled") return isIn(top, uri);
   const folders = vscode.workspace.workspaceFolders ?? [];
   return folders.length > 0 && folders.every((folder) => isIn(top, folder.uri));
-}
-
-function isIn(top: string, uri: vscode.Uri | undefined): boolean {
-  return uri?.scheme === "file" && uri.path !== "" && isInside(top, canonical(uri.fsPath));
 }
 
 function allTabs(): vscode.Tab[] {

@@ -3,7 +3,7 @@ import type { WindowAttendance } from "../../core/manager";
 import { exists } from "../../core/shared/files";
 import { isInside } from "../../core/shared/paths";
 import { t } from "../../core/shared/text";
-import type { Editor } from "../editor";
+import type { Editor, RowNote } from "../editor";
 import type { Project } from "../model/project";
 import { isLinked, type WorktreeRow } from "../model/rows";
 import { leaveWorktree } from "../windows";
@@ -12,6 +12,17 @@ import { closeAllIn, terminalShells, unsavedEditorsIn, unsavedFiles } from "./op
 /** The folders that this window is itself removing. It must outlive their removal. */
 const ownRemovals = new Set<string>();
 const ownRemovalEnded = new vscode.EventEmitter<string>();
+
+/** The worktrees that this window holds a lease on, by their folders. */
+const attendedBy = new WeakMap<Project, Map<string, WindowAttendance>>();
+
+export function otherWindowNotes(row: WorktreeRow): RowNote[] {
+  if (row.current || !isLinked(row)) return [];
+  const { used_by, path } = row.worktree;
+  const windows = used_by.filter(({ kind }) => kind === "window").length;
+  const own = attendedBy.get(row.project)?.has(path) ? 1 : 0;
+  return windows > own ? [{ text: t("open in another window") }] : [];
+}
 
 /** While `work` runs, this window answers for the worktree but does not leave it. */
 export async function stayingThrough<T>(path: string, work: () => Promise<T>): Promise<T> {
@@ -27,6 +38,7 @@ export async function stayingThrough<T>(path: string, work: () => Promise<T>): P
 /** Lets removals reach this window for each worktree that it has a folder or an unsaved file in. */
 export function attendWorktrees(editor: Editor, project: Project): void {
   const attended = new Map<string, WindowAttendance>();
+  attendedBy.set(project, attended);
   const release = (path: string): void => {
     attended.get(path)?.dispose();
     attended.delete(path);

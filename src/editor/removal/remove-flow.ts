@@ -3,13 +3,14 @@ import type { Controls } from "../../core/shared/controls";
 import { cancelled, hasErrorCode, toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
+import { foldersIn } from "../model/folders";
 import { idOf, type WorktreeRow } from "../model/rows";
 import { ask, withProgress } from "../ui/messages";
 import { leaveWorktree } from "../windows";
-import { closeSavedTabsIn, hasFolderIn } from "./open-things";
+import { closeSavedTabsIn } from "./open-things";
 import { stayingThrough } from "./presence";
 import { review } from "./review";
-import { offerUndo, sendUndoAhead, type Removal } from "./undo";
+import { offerUndo, sendUndoAhead, undoOffer, type Removal } from "./undo";
 
 type TaskChoice = NonNullable<RemovalOptions["task"]>;
 
@@ -17,6 +18,8 @@ export interface RemoveChoices {
   reason?: string;
   /** What becomes of an unfinished task. By default it is pending again. */
   task?: TaskChoice | ((row: WorktreeRow) => TaskChoice);
+  /** What the notice with Undo says, instead of what was removed. */
+  notice?: string;
   /** Keeping the window's own worktree instead does not exit it. */
   stayIfKept?: boolean;
 }
@@ -57,7 +60,7 @@ export async function removeWorktrees(
       waiting = refused;
     }
   } finally {
-    await conclude(editor, removals);
+    await conclude(editor, removals, choices.notice);
   }
   if (!choices.stayIfKept && rows.length === 1 && kept[0]) await leaveWorktree(kept[0]);
 }
@@ -84,14 +87,19 @@ async function removeOne(
   }
 }
 
-async function conclude(editor: Editor, removals: readonly Removal[]): Promise<void> {
+async function conclude(
+  editor: Editor,
+  removals: readonly Removal[],
+  notice?: string,
+): Promise<void> {
   if (removals.length === 0) return;
-  const own = removals.filter(({ row }) => hasFolderIn(row.worktree.path));
+  const offer = undoOffer(removals, notice);
+  const own = removals.filter(({ row }) => foldersIn(row.worktree.path).length > 0);
   if (own.length > 0) {
-    sendUndoAhead(editor, removals);
+    sendUndoAhead(editor, offer);
     for (const { row } of own) await leaveWorktree(row);
     return;
   }
-  offerUndo(editor, removals);
+  editor.inBackground(offerUndo(editor, offer));
   for (const { row } of removals) editor.inBackground(closeSavedTabsIn(row.worktree.path));
 }

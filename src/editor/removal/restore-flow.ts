@@ -4,8 +4,8 @@ import { toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLive, type WorktreeRow } from "../model/rows";
-import { askText } from "../ui/choose";
-import { showInfo, withProgress } from "../ui/messages";
+import { showInfo, withSpinner } from "../ui/messages";
+import { askText } from "../ui/prompts";
 
 export function isRestorable(row: WorktreeRow): boolean {
   const { trash } = row.worktree;
@@ -23,7 +23,7 @@ export async function restoreWorktrees(
 
 async function restoreOne(row: WorktreeRow, as?: string): Promise<RestoredWorktree> {
   try {
-    return await withProgress(t('Restoring "{0}"', row.worktree.name), () =>
+    return await withSpinner(t('Restoring "{0}"', row.worktree.name), () =>
       row.project.manager.removal.restore(idOf(row), { as }),
     );
   } catch (thrown) {

@@ -1,13 +1,9 @@
-import * as vscode from "vscode";
-import { cancelled } from "../../core/shared/errors";
-import { formatBytes, printable, t } from "../../core/shared/text";
+import { formatBytes, t } from "../../core/shared/text";
 import { now, SECONDS_PER_DAY } from "../../core/shared/time";
 import type { Editor, RowNote } from "../editor";
 import type { Project } from "../model/project";
-import { idOf, isLive, type WorktreeRow } from "../model/rows";
-import { chooseProject, chooseWorktrees } from "../ui/choose";
-import { dotted, relativeTime } from "../ui/labels";
-import { ask, showInfo, withProgress } from "../ui/messages";
+import { isLive, type WorktreeRow } from "../model/rows";
+import { dotted, relativeTime, WARNING_ICON } from "../ui/labels";
 import { isRestorable } from "./restore-flow";
 
 /** The sizes of entries that the ledger has none for yet, by their folders. */
@@ -27,8 +23,7 @@ export function trashNotes(row: WorktreeRow): RowNote[] {
         flags: ["restorable"],
       }
     : { text: dotted(size, trash.problem ? t("stuck") : t("deleting…")), flags: ["trashed"] };
-  const icon = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
-  return trash.problem ? [note, { tooltip: trash.problem, icon }] : [note];
+  return trash.problem ? [note, { tooltip: trash.problem, icon: WARNING_ICON }] : [note];
 }
 
 /** Measures new entries, and has one timer for the next compaction or expiry. */
@@ -66,29 +61,4 @@ export function tendTrash(editor: Editor, project: Project): void {
   project.own(project.onDidChange(update));
   project.own({ dispose: () => clearTimeout(timer) });
   update();
-}
-
-/** Of the rows that it is called on, or else of the whole repository. */
-export async function emptyTrash({ model }: Editor, args: unknown[]): Promise<void> {
-  const isTrashed = (row: WorktreeRow): boolean => !isLive(row) && row.worktree.trash !== null;
-  const onRows = (args[0] as Partial<WorktreeRow> | undefined)?.kind === "worktree";
-  const rows = onRows
-    ? await chooseWorktrees(model, args, { placeholder: "", accepts: isTrashed })
-    : (await chooseProject(model, args)).rows.filter(isTrashed);
-  const names = rows.map(({ worktree }) => printable(worktree.name));
-  if (names.length === 0) {
-    void showInfo(t("The trash is empty."));
-    return;
-  }
-  const question =
-    names.length === 1
-      ? t('Delete "{0}" for good?', names.join())
-      : t("Delete {0} removed worktrees for good?", names.length);
-  const detail = t("Branches stay. All that was not committed to one can no longer be restored.");
-  if (!(await ask(question, detail, t("Delete Permanently")))) throw cancelled();
-  // Only what was asked about goes, whatever has been removed while the question was open.
-  const outcomes = await withProgress(t("Emptying the trash"), () =>
-    Promise.allSettled(rows.map((row) => row.project.manager.removal.emptyTrash(idOf(row)))),
-  );
-  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }

@@ -6,6 +6,7 @@ import { readTextIfPresent, writeAtomically } from "../../core/shared/files";
 import { t } from "../../core/shared/text";
 import { now } from "../../core/shared/time";
 import type { Editor } from "../editor";
+import { foldersIn } from "../model/folders";
 import type { Project } from "../model/project";
 import type { WorktreeRow } from "../model/rows";
 import { showInfo } from "../ui/messages";
@@ -26,16 +27,24 @@ interface UndoOffer {
 /** An offer that no window has taken up by then is stale. */
 const OFFER_SECONDS = 120;
 
-export function offerUndo(editor: Editor, removals: readonly Removal[]): void {
-  editor.inBackground(show(editor, offerFor(removals)));
+export function undoOffer(removals: readonly Removal[], message = messageFor(removals)): UndoOffer {
+  return { message, keys: removals.map(({ removed }) => removed.key), at: now() };
+}
+
+export async function offerUndo(editor: Editor, { message, keys }: UndoOffer): Promise<void> {
+  if (!(await showInfo(message, t("Undo")))) return;
+  await Promise.all(editor.model.projects.map((project) => project.refresh()));
+  const rows = editor.model.rows.filter((it) => keys.includes(it.worktree.key) && isRestorable(it));
+  if (rows.length > 0) await vscode.commands.executeCommand("worktreeTasks.restore", rows[0], rows);
+  else await showInfo(t("It is no longer in the trash."));
 }
 
 /** For a window that is about to go: the offer appears where the user lands. */
-export function sendUndoAhead(editor: Editor, removals: readonly Removal[]): void {
+export function sendUndoAhead(editor: Editor, offer: UndoOffer): void {
   const file = offerFile(editor);
   try {
     mkdirSync(dirname(file), { recursive: true });
-    writeAtomically(file, JSON.stringify(offerFor(removals)), { flush: false });
+    writeAtomically(file, JSON.stringify(offer), { flush: false });
   } catch (error) {
     // The window must leave all the same, and the Removed group still offers Restore.
     editor.log.error(String(error));
@@ -50,11 +59,11 @@ export function receiveUndo(editor: Editor, project: Project): void {
     const offer = JSON.parse(text) as UndoOffer;
     await project.refresh();
     const rows = project.rows.filter(({ worktree }) => offer.keys.includes(worktree.key));
-    const isLeaving = rows.some(({ worktree }) => project.openCheckouts.includes(worktree.path));
+    const isLeaving = rows.some(({ worktree }) => foldersIn(worktree.path).length > 0);
     const isStale = now() - offer.at > OFFER_SECONDS;
     if (!isStale && (rows.length === 0 || isLeaving)) return;
     rmSync(offerFile(editor));
-    if (!isStale) await show(editor, offer);
+    if (!isStale) await offerUndo(editor, offer);
   };
   // The event also fires when the user of a focused window merely becomes active or idle.
   let wasFocused = vscode.window.state.focused;
@@ -65,19 +74,6 @@ export function receiveUndo(editor: Editor, project: Project): void {
     }),
   );
   editor.inBackground(receive());
-}
-
-async function show(editor: Editor, { message, keys }: UndoOffer): Promise<void> {
-  if (!(await showInfo(message, t("Undo")))) return;
-  await Promise.all(editor.model.projects.map((project) => project.refresh()));
-  const rows = editor.model.rows.filter((it) => keys.includes(it.worktree.key) && isRestorable(it));
-  if (rows.length > 0) await vscode.commands.executeCommand("worktreeTasks.restore", rows[0], rows);
-  else await showInfo(t("It is no longer in the trash."));
-}
-
-function offerFor(removals: readonly Removal[]): UndoOffer {
-  const keys = removals.map(({ removed }) => removed.key);
-  return { message: messageFor(removals), keys, at: now() };
 }
 
 function messageFor(removals: readonly Removal[]): string {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { isLinked, isUsable } from "../model/rows";
+import { isUsable, isWorkable } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
 import { showInfo } from "../ui/messages";
 import { askApproval } from "./approval";
@@ -10,7 +10,7 @@ import { askName, createWorktree } from "./create-flow";
 import { runSetup, watchOwnSetup } from "./setup-flow";
 import { setupNotes } from "./setup-notes";
 import { openSetupTerminal } from "./setup-terminal";
-import { pickStartPoint } from "./start-choices";
+import { pickStartPoint } from "./start-point";
 import { provideVariables } from "./variables";
 
 export function activateSetup(editor: Editor): void {
@@ -29,7 +29,7 @@ export function activateSetup(editor: Editor): void {
   editor.command("runSetup", async (...args) => {
     const rows = await chooseWorktrees(model, args, {
       placeholder: t("Choose the worktree to set up"),
-      accepts: (row) => isLinked(row) && isUsable(row),
+      accepts: isWorkable,
       preferCurrent: true,
     });
     for (const { project, worktree } of rows) await runSetup(editor, project, worktree);

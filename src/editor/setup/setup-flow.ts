@@ -4,7 +4,7 @@ import { cancelled } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
-import { isLinked, isUsable } from "../model/rows";
+import { isOwn, isUsable } from "../model/rows";
 import { inertMessage } from "../ui/inert-text";
 import { ask, showWarning } from "../ui/messages";
 import { askApproval } from "./approval";
@@ -34,9 +34,7 @@ export async function runSetup(
 export function watchOwnSetup(editor: Editor, project: Project): void {
   const greeted = new Set<string>();
   const look = (): void => {
-    for (const { worktree } of project.rows.filter(
-      (row) => row.current && isLinked(row) && isUsable(row),
-    )) {
+    for (const { worktree } of project.rows.filter((row) => isOwn(row) && isUsable(row))) {
       if (isSettingUp(worktree)) showSetupProgress(editor, project, worktree);
       else if (!greeted.has(worktree.path)) editor.inBackground(mentionOnce(editor, worktree));
       greeted.add(worktree.path);

@@ -3,6 +3,7 @@ import type { Worktree } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { RowNote } from "../editor";
 import { isUsable, type WorktreeRow } from "../model/rows";
+import { WARNING_ICON } from "../ui/labels";
 
 export function setupNotes(row: WorktreeRow): RowNote[] {
   const { worktree } = row;
@@ -23,8 +24,7 @@ export function setupNotes(row: WorktreeRow): RowNote[] {
   if (!problem) return [];
   const note = { text: problem.label, tooltip: problem.sentence };
   if (worktree.setup?.state !== "failed") return [note];
-  const icon = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
-  return [{ ...note, icon, statusBar: "$(warning)" }];
+  return [{ ...note, icon: WARNING_ICON, statusBar: "$(warning)" }];
 }
 
 export function isSettingUp({ used_by }: Worktree): boolean {

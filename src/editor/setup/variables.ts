@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import type { Variables } from "../../core/manager";
-import { canonical, isInside } from "../../core/shared/paths";
 import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
+import { foldersIn } from "../model/folders";
 import type { Project } from "../model/project";
-import { isLinked, type WorktreeRow } from "../model/rows";
+import { isLinked, isOwn, type WorktreeRow } from "../model/rows";
 
 /** Gives the terminals and tasks of a worktree's window that worktree's variables. */
 export function provideVariables(editor: Editor): void {
@@ -19,9 +19,7 @@ export function provideVariables(editor: Editor): void {
   editor.model.forEachProject((project) => {
     const applied = new Map<string, string>();
     const scopesOf = (path: string): vscode.EnvironmentVariableCollection[] =>
-      (vscode.workspace.workspaceFolders ?? [])
-        .filter(({ uri }) => isInside(path, canonical(uri.fsPath)))
-        .map((workspaceFolder) => collection.getScoped({ workspaceFolder }));
+      foldersIn(path).map((workspaceFolder) => collection.getScoped({ workspaceFolder }));
 
     const apply = async (row: WorktreeRow): Promise<void> => {
       const { path } = row.worktree;
@@ -40,8 +38,7 @@ export function provideVariables(editor: Editor): void {
     };
     const look = (): void => {
       for (const row of project.rows) {
-        if (row.current && isLinked(row) && row.worktree.health === "ok")
-          editor.inBackground(apply(row));
+        if (isOwn(row) && row.worktree.health === "ok") editor.inBackground(apply(row));
       }
     };
     project.own(project.onDidChange(look));

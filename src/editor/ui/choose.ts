@@ -2,13 +2,13 @@ import * as vscode from "vscode";
 import { cancelled, invalid } from "../../core/shared/errors";
 import { printable, t } from "../../core/shared/text";
 import type { Project } from "../model/project";
-import { mostRecentFirst, type TaskRow, type WorktreeRow } from "../model/rows";
+import { mostRecentFirst, worktreeOfTask, type TaskRow, type WorktreeRow } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
-import { inertLabel, inertMessage } from "./inert-text";
+import { inertLabel } from "./inert-text";
 import { dotted, healthLabel, stateSymbols, taskLabel } from "./labels";
+import { pickOne } from "./prompts";
 
 // What a command acts on: the rows that it was called with, or else the user's pick.
-// Escape throws `cancelled`, which the error boundary passes over in silence.
 
 export type Some<T> = [T, ...T[]];
 
@@ -63,31 +63,6 @@ export async function chooseProject(model: WorkspaceModel, args: unknown[] = [])
   return (await pickOne(items, t("Choose a repository"))).project;
 }
 
-export async function pickOne<Item extends vscode.QuickPickItem>(
-  items: readonly Item[],
-  placeHolder: string,
-): Promise<Item> {
-  const item = await vscode.window.showQuickPick(items, { placeHolder: printable(placeHolder), matchOnDescription: true });
-  if (!item) throw cancelled();
-  return item;
-}
-
-export async function askText(
-  options: vscode.InputBoxOptions & { prompt: string },
-): Promise<string> {
-  const text = await vscode.window.showInputBox({
-    ...options,
-    title: options.title && inertLabel(options.title),
-    prompt: inertMessage(options.prompt),
-    validateInput: async (typed) => {
-      const fault = await options.validateInput?.(typed);
-      return typeof fault === "string" ? inertMessage(fault) : fault;
-    },
-  });
-  if (text === undefined) throw cancelled();
-  return text;
-}
-
 export function worktreeItem(model: WorkspaceModel, row: WorktreeRow): vscode.QuickPickItem {
   const { worktree, task, project } = row;
   const name = inertLabel(task ? taskLabel(task) : worktree.name);
@@ -135,10 +110,7 @@ function worktreeRowOf(model: WorkspaceModel, arg: unknown): WorktreeRow | undef
   }
   const row = arg as WorktreeRow | TaskRow | undefined;
   if (row?.kind === "worktree") return row;
-  if (row?.kind !== "task") return undefined;
-  return row.project.rows.find(
-    ({ worktree }) => worktree.task_id === row.task.id && worktree.status !== "removed",
-  );
+  return row?.kind === "task" ? worktreeOfTask(row) : undefined;
 }
 
 function taskRowOf(arg: unknown): TaskRow | undefined {

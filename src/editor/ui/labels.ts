@@ -4,6 +4,11 @@ import { printable, shorten, t } from "../../core/shared/text";
 import { now } from "../../core/shared/time";
 import { isUsable, type WorktreeRow } from "../model/rows";
 
+export const WARNING_ICON = new vscode.ThemeIcon(
+  "warning",
+  new vscode.ThemeColor("list.warningForeground"),
+);
+
 export function taskLabel(task: Task, length = 80): string {
   return `#${task.id} ${printable(shorten(task.subject, length))}`;
 }
@@ -66,4 +71,10 @@ export function relativeTime(time: number): string {
 /** Joins the parts that are there. */
 export function dotted(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
+}
+
+/** The first few, and how many more. */
+export function someOf(texts: readonly string[], shown: number): string {
+  const first = texts.slice(0, shown).join(", ");
+  return texts.length > shown ? t("{0} and {1} more", first, texts.length - shown) : first;
 }

@@ -40,6 +40,19 @@ export function withProgress<T>(
   title: string,
   work: (controls: Controls) => Promise<T>,
 ): Promise<T> {
+  return showWork(title, work, true);
+}
+
+/** For work that cannot stop halfway, where Cancel would only hide it. */
+export function withSpinner<T>(title: string, work: () => Promise<T>): Promise<T> {
+  return showWork(title, work, false);
+}
+
+function showWork<T>(
+  title: string,
+  work: (controls: Controls) => Promise<T>,
+  cancellable: boolean,
+): Promise<T> {
   const stopper = new AbortController();
   let latest = "";
   let report = (message: string): void => {
@@ -49,7 +62,7 @@ export function withProgress<T>(
   const timer = setTimeout(() => {
     const location = vscode.ProgressLocation.Notification;
     void vscode.window.withProgress(
-      { location, title: inertMessage(title), cancellable: true },
+      { location, title: inertMessage(title), cancellable },
       (progress, token) => {
         token.onCancellationRequested(() => stopper.abort());
         report = (message) => progress.report({ message: inertMessage(message) });

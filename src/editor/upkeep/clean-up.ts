@@ -62,7 +62,10 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
   const ticked = (): RatedEntry[] => pick.selectedItems.flatMap(({ entry }) => entry ?? []);
   const showTotal = (): void => {
     const bytes = ticked().reduce((sum, entry) => sum + (sizes.get(entry.path) ?? 0), 0);
-    pick.title = dotted(t("Clean Up Worktrees"), bytes > 0 && t("{0} selected", formatBytes(bytes)));
+    pick.title = dotted(
+      t("Clean Up Worktrees"),
+      bytes > 0 && t("{0} selected", formatBytes(bytes)),
+    );
   };
   const draw = (selected: readonly Item[]): void => {
     const { activeItems } = pick;

@@ -6,7 +6,7 @@ import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { idOf, type WorktreeRow } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
-import { ask, showInfo, withProgress } from "../ui/messages";
+import { ask, showInfo, withSpinner } from "../ui/messages";
 import { askFolder } from "./places";
 
 /** Repair, Prune, and Check and Repair. */
@@ -80,7 +80,7 @@ async function pruneNow(editor: Editor, project: Project, names: string[]): Prom
 async function checkAndRepair(editor: Editor, project: Project): Promise<void> {
   const { upkeep } = project.manager;
   const run = (fix: boolean): Promise<DoctorReport> =>
-    withProgress(t("Check and Repair"), () => upkeep.doctor({ fix }));
+    withSpinner(t("Check and Repair"), () => upkeep.doctor({ fix }));
   let { problems } = await run(false);
   let outcome = t("No problems were found.");
   if (problems.some(({ fixable }) => fixable)) {

@@ -3,7 +3,7 @@ import type { IntegratedState } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
 import type { Project } from "../model/project";
-import { idOf, isLinked, isUsable, type WorktreeRow } from "../model/rows";
+import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
 
 const REMOTE_REFS = [
   ["refs/remotes", "**"],
@@ -45,7 +45,7 @@ class MergedTracker {
 
   notesOf(row: WorktreeRow): RowNote[] {
     const state = this.merged.get(tipOf(row));
-    return state ? [{ text: t("merged"), tooltip: explain(state), flags: ["merged"] }] : [];
+    return state ? [{ text: t("merged"), tooltip: explain(state) }] : [];
   }
 
   update({ force = false } = {}): Promise<void> {
@@ -58,7 +58,7 @@ class MergedTracker {
   private async check(): Promise<void> {
     const { project } = this;
     if (!project.visible) return;
-    const rows = project.rows.filter((row) => isLinked(row) && isUsable(row));
+    const rows = project.rows.filter(isWorkable);
     const question = JSON.stringify(rows.map((row) => [tipOf(row), row.divergence]));
     if (question === this.asked) return;
     this.asked = question;

@@ -1,18 +1,21 @@
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
 import { cancelled } from "../../core/shared/errors";
-import { canonical, isInside, samePath } from "../../core/shared/paths";
+import { samePath } from "../../core/shared/paths";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { idOf, isLinked, isUsable, type WorktreeRow } from "../model/rows";
-import { askText, chooseWorktrees } from "../ui/choose";
-import { ask, showInfo, withProgress } from "../ui/messages";
+import { foldersIn, pathIn, replaceFolders } from "../model/folders";
+import { idOf, isLinked, isWorkable, type WorktreeRow } from "../model/rows";
+import { closeSavedTabsIn } from "../removal/open-things";
+import { chooseWorktrees } from "../ui/choose";
+import { showInfo, withSpinner } from "../ui/messages";
+import { askText } from "../ui/prompts";
+import { saveFirst } from "../ui/save-first";
 
 /** Lock, Unlock, Rename and Move. */
 export function addPlaceCommands(editor: Editor): void {
   const { model } = editor;
-  const isMovable = (row: WorktreeRow): boolean => isLinked(row) && isUsable(row);
 
   editor.command("lock", async (...args) => {
     const rows = await chooseWorktrees(model, args, {
@@ -33,7 +36,7 @@ export function addPlaceCommands(editor: Editor): void {
   });
 
   editor.command("rename", async (...args) => {
-    const choice = { placeholder: t("Rename which worktree?"), accepts: isMovable };
+    const choice = { placeholder: t("Rename which worktree?"), accepts: isWorkable };
     const [row] = await chooseWorktrees(model, args, choice);
     const { upkeep } = row.project.manager;
     const { name } = row.worktree;
@@ -47,7 +50,7 @@ export function addPlaceCommands(editor: Editor): void {
   });
 
   editor.command("move", async (...args) => {
-    const choice = { placeholder: t("Move which worktree?"), accepts: isMovable };
+    const choice = { placeholder: t("Move which worktree?"), accepts: isWorkable };
     const [row] = await chooseWorktrees(model, args, choice);
     const { name, path } = row.worktree;
     const parent = await askFolder(t('Move "{0}" into', name), t("Move Here"), dirname(path));
@@ -73,43 +76,22 @@ export async function askFolder(title: string, openLabel: string, near: string):
 
 async function relocate(row: WorktreeRow, work: () => Promise<Worktree>): Promise<Worktree> {
   const { name, path } = row.worktree;
-  const within = (uri: vscode.Uri | undefined): string | undefined =>
-    uri?.scheme === "file" && isInside(path, canonical(uri.fsPath))
-      ? relative(path, canonical(uri.fsPath))
-      : undefined;
-  await saveFirst(name, (uri) => within(uri) !== undefined);
+  // Saved later, an editor would bring the old folder back.
+  await saveFirst([row]);
   // Worked out beforehand, while the links in these paths still resolve.
-  const folders = (vscode.workspace.workspaceFolders ?? []).map((it) => ({
-    ...it,
-    part: within(it.uri),
-  }));
-  const workspacePart = within(vscode.workspace.workspaceFile);
+  const parts = foldersIn(path).map((folder) => ({ folder, part: pathIn(path, folder.uri) ?? "" }));
+  const { workspaceFile } = vscode.workspace;
+  const reopened = workspaceFile ? pathIn(path, workspaceFile) : parts[0]?.part;
 
-  const moved = await withProgress(t('Moving "{0}"', name), work);
-  if (samePath(moved.path, path) || folders.every(({ part }) => part === undefined)) return moved;
+  const moved = await withSpinner(t('Moving "{0}"', name), work);
+  if (samePath(moved.path, path)) return moved;
+  await closeSavedTabsIn(path);
   const there = (part: string): vscode.Uri => vscode.Uri.file(join(moved.path, part));
-  const reopened = vscode.workspace.workspaceFile ? workspacePart : folders[0]?.part;
-  if (reopened === undefined) {
-    const followed = folders.map(({ uri, part }) => ({
-      uri: part === undefined ? uri : there(part),
-    }));
-    vscode.workspace.updateWorkspaceFolders(0, folders.length, ...followed);
-  } else {
+  if (reopened !== undefined) {
     const options = { forceReuseWindow: true };
     await vscode.commands.executeCommand("vscode.openFolder", there(reopened), options);
+  } else if (parts.length > 0) {
+    replaceFolders(new Map(parts.map(({ folder, part }) => [folder, there(part)])));
   }
   return moved;
-}
-
-/** Saved later, an editor would bring the old folder back. */
-async function saveFirst(name: string, isWithin: (uri: vscode.Uri) => boolean): Promise<void> {
-  const unsaved = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments].filter(
-    ({ isDirty, uri }) => isDirty && isWithin(uri),
-  );
-  if (unsaved.length === 0) return;
-  const files = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join("\n");
-  if (!(await ask(t('Save the open files of "{0}" first?', name), files, t("Save and Continue")))) {
-    throw cancelled();
-  }
-  for (const document of unsaved) if (!(await document.save())) throw cancelled();
 }

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { windowFolders } from "../model/discovery";
+import { windowFolders } from "../model/folders";
 import { isLinked, type WorktreeRow } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
 import { healthLabel, stateSymbols, taskLabel } from "../ui/labels";
@@ -52,7 +52,10 @@ function lookOf(editor: Editor): Look | undefined {
     if (windowFolders().length === 0) return undefined;
     return {
       text: `$(shield) ${t("Trust to see tasks")}`,
-      lines: [t("Trust to see tasks"), t("Worktree Tasks runs git only in a folder that you trust.")],
+      lines: [
+        t("Trust to see tasks"),
+        t("Worktree Tasks runs git only in a folder that you trust."),
+      ],
       command: "workbench.trust.manage",
     };
   }
@@ -80,10 +83,13 @@ function worktreeLook(editor: Editor, row: WorktreeRow): Look {
   ];
   return {
     text: parts.filter(Boolean).join(" "),
-    lines: [printable(row.worktree.name), ...describeWorktree(
-      { ...row, current: false, worktree: { ...row.worktree, used_by: [] } },
-      notes,
-    )],
+    lines: [
+      printable(row.worktree.name),
+      ...describeWorktree(
+        { ...row, current: false, worktree: { ...row.worktree, used_by: [] } },
+        notes,
+      ),
+    ],
     command: "worktreeTasks.showActions",
   };
 }

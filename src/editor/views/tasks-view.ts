@@ -33,7 +33,12 @@ function nodesOf(project: Project): TreeNode[] {
   });
 }
 
-function taskNode(project: Project, task: Task, status: string, unfinished: Set<number>): TreeNode & TaskRow {
+function taskNode(
+  project: Project,
+  task: Task,
+  status: string,
+  unfinished: Set<number>,
+): TreeNode & TaskRow {
   const completed = task.status === "completed";
   const blockers = completed ? [] : task.blocked_by.filter((id) => unfinished.has(id));
   const blocked =

@@ -96,7 +96,8 @@ export function groupNode(
   const item = new vscode.TreeItem(group.label, group.expanded ? Expanded : Collapsed);
   item.id = nodeId(project, group.id);
   item.description = String(children.length);
-  item.contextValue = `group-${group.id}`;
+  // One word, or a menu for the rows that are `removed` would be offered on their group too.
+  item.contextValue = `group_${group.id}`;
   item.accessibilityInformation = { label: `${group.label}, ${children.length}` };
   return { project, item, children };
 }
@@ -107,9 +108,11 @@ export function nodeId(project: Project, ...parts: (string | number)[]): string 
 }
 
 function repositoryNode(project: Project, children: TreeNode[]): TreeNode & { project: Project } {
-  const item = new vscode.TreeItem(printable(project.name), vscode.TreeItemCollapsibleState.Expanded);
+  const item = new vscode.TreeItem(
+    printable(project.name),
+    vscode.TreeItemCollapsibleState.Expanded,
+  );
   item.id = nodeId(project);
   item.iconPath = new vscode.ThemeIcon("repo");
-  item.contextValue = "repository";
   return { project, item, children };
 }

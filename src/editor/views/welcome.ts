@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Editor } from "../editor";
-import { isLinked } from "../model/rows";
+import { isOwn } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
 
 /** Sets the context keys by which package.json chooses welcome views and palette entries. */
@@ -17,10 +17,7 @@ export function publishWelcomeState(editor: Editor): void {
   editor.own(
     model.onDidChange(() => {
       publish("state", stateOf(model));
-      publish(
-        "inWorktree",
-        model.rows.some((row) => row.current && isLinked(row)),
-      );
+      publish("inWorktree", model.rows.some(isOwn));
     }),
   );
 }

@@ -9,6 +9,7 @@ import {
   stateSentences,
   stateSymbols,
   taskLabel,
+  WARNING_ICON,
 } from "../ui/labels";
 import { nodeId, type TreeNode } from "./tree";
 
@@ -24,8 +25,8 @@ export function worktreeNode(editor: Editor, row: WorktreeRow): TreeNode & Workt
   item.description = printable(
     dotted(
       healthLabel(row) ?? stateSymbols(row),
-      ...notes.map(({ text }) => text),
       ...usage(row),
+      ...notes.map(({ text }) => text),
       task ? taskLabel(task) : isLive(row) && branchLabel(row),
       row.current && t("this window"),
     ),
@@ -71,12 +72,10 @@ function branchLabel({ worktree }: WorktreeRow): string {
   return worktree.branch ?? t("detached at {0}", worktree.head?.slice(0, 8) ?? "?");
 }
 
-function usage({ worktree, current }: WorktreeRow): string[] {
-  const windows = worktree.used_by.filter(({ kind }) => kind === "window").length;
+function usage({ worktree }: WorktreeRow): string[] {
   const commands = worktree.used_by.filter(({ kind }) => kind === "command");
   return [
     ...commands.map(({ label }) => t("In use by {0}", label)),
-    ...(windows > 0 && !current && !worktree.main ? [t("open in another window")] : []),
     ...(worktree.locked ? [t("locked")] : []),
   ];
 }
@@ -84,9 +83,7 @@ function usage({ worktree, current }: WorktreeRow): string[] {
 function iconOf(row: WorktreeRow, notes: readonly RowNote[]): vscode.ThemeIcon {
   const { worktree } = row;
   if (worktree.busy_with) return new vscode.ThemeIcon("loading~spin");
-  if (worktree.health !== "ok") {
-    return new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
-  }
+  if (worktree.health !== "ok") return WARNING_ICON;
   const noted = notes.find(({ icon }) => icon)?.icon;
   if (noted) return noted;
   if (row.current) return new vscode.ThemeIcon("check", new vscode.ThemeColor("charts.blue"));
@@ -106,6 +103,7 @@ function flagsOf(row: WorktreeRow, notes: readonly RowNote[]): string[] {
     unhealthy: worktree.health !== "ok",
     locked: worktree.locked,
     unlocked: isLinked(row) && !worktree.locked,
+    hasSetup: worktree.setup !== null,
     busy: worktree.used_by.some(({ kind }) => kind !== "window"),
   };
   const own = Object.keys(flags).filter((flag) => flags[flag]);

@@ -59,6 +59,7 @@ describe("finishing a task", () => {
     await window.screenshot("integration-commit");
     await window.navigatesAfter(() => window.dialog.click("Commit All"));
     assert.equal(window.path, main);
+    await window.notifications.waitFor(/"login" is verified and in main.*only the worktree/);
     await eventually(() => !existsSync(login));
     assert.equal(read(main, "a.txt"), `${lines()}by login`);
     assert.equal(git(main, "status", "--porcelain"), "");

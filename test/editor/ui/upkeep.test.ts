@@ -24,7 +24,7 @@ describe("upkeep in the editor", () => {
     const { worktrees } = await window.openViews();
     await worktrees.waitForRow(/^typo .*merged/);
     await window.runCommand("Clean Up Worktrees");
-    await window.quickPick.waitFor("10 MB ticked");
+    await window.quickPick.waitFor("10 MB selected");
     await window.quickPick.waitForItem(/^draft .* \d+ B 1 new file is not committed/);
     await window.screenshot("clean-up");
     await window.quickPick.accept();

@@ -1,0 +1,31 @@
+import { cancelled } from "../../core/shared/errors";
+import { printable, t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import { idOf, isLive, type WorktreeRow } from "../model/rows";
+import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { ask, showInfo, withSpinner } from "../ui/messages";
+
+/** Of the rows that it is called on, or else of the whole repository. */
+export async function emptyTrash({ model }: Editor, args: unknown[]): Promise<void> {
+  const isTrashed = (row: WorktreeRow): boolean => !isLive(row) && row.worktree.trash !== null;
+  const onRows = (args[0] as Partial<WorktreeRow> | undefined)?.kind === "worktree";
+  const rows = onRows
+    ? await chooseWorktrees(model, args, { placeholder: "", accepts: isTrashed })
+    : (await chooseProject(model, args)).rows.filter(isTrashed);
+  const names = rows.map(({ worktree }) => printable(worktree.name));
+  if (names.length === 0) {
+    void showInfo(t("The trash is empty."));
+    return;
+  }
+  const question =
+    names.length === 1
+      ? t('Delete "{0}" for good?', names.join())
+      : t("Delete {0} removed worktrees for good?", names.length);
+  const detail = t("Branches stay. All that was not committed to one can no longer be restored.");
+  if (!(await ask(question, detail, t("Delete Permanently")))) throw cancelled();
+  // Only what was asked about goes, whatever has been removed while the question was open.
+  const outcomes = await withSpinner(t("Emptying the trash"), () =>
+    Promise.allSettled(rows.map((row) => row.project.manager.removal.emptyTrash(idOf(row)))),
+  );
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+}
