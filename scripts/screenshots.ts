@@ -15,9 +15,9 @@ type Theme = "dark" | "light";
 const size = { width: 1100, height: 640 };
 const areas = {
   whole: { x: 0, y: 0, ...size },
-  pick: { x: 230, y: 0, width: 640, height: 300 },
-  sideBar: { x: 0, y: 30, width: 470, height: 360 },
-  dialog: { x: 250, y: 150, width: 600, height: 340 },
+  pick: { x: 250, y: 6, width: 600, height: 222 },
+  sideBar: { x: 0, y: 30, width: 470, height: 310 },
+  dialog: { x: 300, y: 157, width: 500, height: 326 },
 };
 
 runScript(async () => {
@@ -54,6 +54,10 @@ async function tour(editor: Editor, theme: Theme): Promise<void> {
   for (const row of ["Kept", "Removed", "catalog-search"]) await worktrees.expand(row);
   await worktrees.waitForRow(/^search\.js/);
   await tasks.waitForRow("Email a receipt");
+  await until(
+    () => window.statusBarTexts(),
+    (texts) => !/Analyzing/.test(texts.join()),
+  );
   await shoot("overview", "whole");
   await shoot("views", "sideBar");
 
