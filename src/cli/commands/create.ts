@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { CreatedWorktree, Worktree } from "../../core/manager";
+import type { CreatedWorktree, CreateRequest, Worktree } from "../../core/manager";
 import { printable } from "../../core/shared/text";
 import { repeated, taskId } from "../arguments";
 import { fields } from "../format";
@@ -7,18 +7,8 @@ import type { Session } from "../session";
 import { addSetupCommands, runSetup } from "./setup";
 import { addShellCommands } from "./shell";
 
-interface CreateOptions {
+interface CreateOptions extends Omit<CreateRequest, "name" | "taskId"> {
   task?: number;
-  from?: string;
-  fresh?: boolean;
-  branch?: string;
-  pr?: string;
-  fromTask?: number;
-  withChanges?: boolean;
-  fetch?: boolean;
-  sparse?: string[];
-  ephemeral?: boolean;
-  trust?: boolean;
   setup: boolean;
 }
 

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import type { Git } from "./runner";
 
 /** The settings whose keys match, each with its last value. Git lowers the case of sections and names. */
@@ -15,4 +16,12 @@ export async function readGitConfig(git: Git, keyPattern: string): Promise<Map<s
 
 export function isTrue(value: string | undefined): boolean {
   return /^(true|yes|on|[1-9]\d*)$/i.test(value ?? "");
+}
+
+/** A setting that names a path, with `~/` expanded as git does. */
+export function pathSetting(
+  settings: ReadonlyMap<string, string>,
+  key: string,
+): string | undefined {
+  return settings.get(key)?.replace(/^~(?=\/)/, () => homedir());
 }

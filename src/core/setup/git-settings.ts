@@ -1,8 +1,7 @@
 import { symlinkSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { isPlainFolder, normalizeFolder } from "../config/folders";
-import { readGitConfig } from "../git/config";
+import { pathSetting, readGitConfig } from "../git/config";
 import type { Repository } from "../repository";
 import { exists } from "../shared/files";
 
@@ -21,7 +20,7 @@ export async function readGitSettings(repo: Repository): Promise<GitSettings> {
     repo.git,
     "^(core\\.hookspath|remote\\..*\\.url|branch\\..*\\.remote|hook\\..*\\.event)$",
   );
-  const hooks = values.get("core.hookspath")?.replace(/^~(?=\/)/, () => homedir());
+  const hooks = pathSetting(values, "core.hookspath");
   return {
     remotes: [...values.keys()].flatMap((key) => /^remote\.(.*)\.url$/.exec(key)?.[1] ?? []),
     hooksPath: hooks ? resolve(repo.git.cwd, hooks) : join(repo.commonDir, "hooks"),

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { isTrue } from "../git/config";
+import { isTrue, pathSetting } from "../git/config";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
 import { exists, readTextIfPresent } from "../shared/files";
@@ -37,14 +37,15 @@ export async function readCheckoutSettings(repo: Repository, git: Git): Promise<
     if (scope === "system") systemFolders.add(dirname(origin.replace(/^file:/, "")));
   }
 
-  const pathOf = (key: string): string | undefined =>
-    settings.get(key)?.replace(/^~(?=\/)/, () => homedir());
   // A relative folder is taken from the main checkout, as it is for `post-checkout`.
-  const hooks = resolve(repo.git.cwd, pathOf("core.hookspath") ?? join(repo.commonDir, "hooks"));
+  const hooks = resolve(
+    repo.git.cwd,
+    pathSetting(settings, "core.hookspath") ?? join(repo.commonDir, "hooks"),
+  );
 
   const conditions = (): string | null => {
     const ownAttributes =
-      pathOf("core.attributesfile") ??
+      pathSetting(settings, "core.attributesfile") ??
       join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "attributes");
     const attributesMayVary =
       resolve(ownAttributes) !== join(ownAttributes) ||

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
-import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { readGitConfig } from "../../git/config";
+import { pathSetting, readGitConfig } from "../../git/config";
 import type { Repository } from "../../repository";
 import { ifPresent, listIfPresent, readTextIfPresent } from "../../shared/files";
 import { canonical, isInside, slashed } from "../../shared/paths";
@@ -12,9 +11,8 @@ const MAX_SCRIPT_BYTES = 100_000;
 
 /** A script run in a worktree can point every checkout's hooks into it. */
 export async function findSharedHooks(repo: Repository, top: string): Promise<Finding[]> {
-  const configured = (await readGitConfig(repo.git, "^core\\.hookspath$"))
-    .get("core.hookspath")
-    ?.replace(/^~(?=\/)/, () => homedir());
+  const settings = await readGitConfig(repo.git, "^core\\.hookspath$");
+  const configured = pathSetting(settings, "core.hookspath");
   // A relative folder is each checkout's own.
   if (configured !== undefined && !isAbsolute(configured)) return [];
   const folder = configured ?? join(repo.commonDir, "hooks");
