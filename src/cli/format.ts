@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
-import { eastAsianWidth } from "get-east-asian-width";
 import { printable } from "../core/shared/text";
 import { now } from "../core/shared/time";
+import { cutTo, fitted, GAP, widthOf, type Fit } from "./columns";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 export type Cell = string | { text: string; style: Style | undefined };
@@ -31,6 +31,8 @@ export function toJson(value: unknown): string {
 export function table(
   header: readonly string[] | null,
   rows: readonly (readonly Cell[])[],
+  fit: Fit = {},
+  room: number = (process.stdout.isTTY && process.stdout.columns) || Infinity,
 ): string {
   const body = rows.map((row) =>
     row.map((cell) => {
@@ -39,17 +41,20 @@ export function table(
     }),
   );
   const lines = header ? [header.map((text) => ({ text, style: "dim" as const })), ...body] : body;
-  const widths = (lines[0] ?? []).map((_, column) =>
+  const natural = (lines[0] ?? []).map((_, column) =>
     body.some((row) => row[column]?.text)
       ? lines.reduce((widest, row) => Math.max(widest, widthOf(row[column]?.text ?? "")), 0)
       : 0,
   );
+  const widths = fitted(natural, header ?? [], fit, room);
   return lines
     .map((row) =>
       row
         .map(({ text, style }, column) => {
           const width = widths[column];
-          return width ? paint(style, text) + " ".repeat(width - widthOf(text) + 2) : "";
+          if (!width) return "";
+          const shown = cutTo(width, text);
+          return paint(style, shown) + " ".repeat(width - widthOf(shown) + GAP);
         })
         .join("")
         .trimEnd(),
@@ -75,13 +80,4 @@ export function ago(time: number | null): string {
   return minutes < 48 * 60
     ? `${Math.floor(minutes / 60)} h ago`
     : `${Math.floor(minutes / 1440)} days ago`;
-}
-
-function widthOf(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.length;
-  let width = 0;
-  for (const character of text.replace(/[\p{M}\p{Cf}]/gu, "")) {
-    width += eastAsianWidth(character.codePointAt(0) ?? 0);
-  }
-  return width;
 }

@@ -1,41 +1,49 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { invalid, toWtaskError, type ErrorKind } from "../core/shared/errors";
+import { toWtaskError, type ErrorKind } from "../core/shared/errors";
 import { addAgentCommands } from "./commands/agents";
+import { addCleanupCommands } from "./commands/cleanup";
 import { addCreateCommands } from "./commands/create";
 import { addEventCommands } from "./commands/events";
 import { addIntegrationCommands } from "./commands/integration";
 import { addRemovalCommands } from "./commands/removal";
+import { addSetupCommands } from "./commands/setup";
+import { addShellCommands } from "./commands/shell";
 import { addSpareCommands } from "./commands/spare";
 import { addTaskCommands } from "./commands/tasks";
 import { addUpkeepCommands } from "./commands/upkeep";
 import { addWorktreeCommands } from "./commands/worktrees";
+import { badCall, FIRST_STEPS, HELP_LAYOUT } from "./help";
 import { Session } from "./session";
 
 const EXIT_CODES: Record<ErrorKind, number> = { failed: 1, invalid: 2, refused: 3 };
 
+/** In the order of the help. */
+const GROUPS = {
+  "Everyday work:": [addTaskCommands, addCreateCommands, addWorktreeCommands, addRemovalCommands],
+  "Reviewing and landing:": [addIntegrationCommands],
+  "Commands and agents:": [addAgentCommands],
+  "Setting up:": [addSetupCommands, addShellCommands, addSpareCommands],
+  "Cleaning up:": [addCleanupCommands],
+  "Moving and repairing:": [addUpkeepCommands, addEventCommands],
+};
+
 async function main(args: string[]): Promise<number> {
   const program = new Command("wtask")
     .description("A git worktree for each task.")
-    .version(version)
+    .version(version, undefined, "print the version")
+    .helpOption(undefined, "show this help")
+    .configureHelp(HELP_LAYOUT)
+    .addHelpText("after", FIRST_STEPS)
     // Otherwise the value in `--reason -V` would be taken for one of the program's own options.
     .enablePositionalOptions()
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
   const session = new Session(args);
-  for (const addCommands of [
-    addTaskCommands,
-    addCreateCommands,
-    addWorktreeCommands,
-    addRemovalCommands,
-    addAgentCommands,
-    addIntegrationCommands,
-    addUpkeepCommands,
-    addSpareCommands,
-    addEventCommands,
-  ]) {
-    addCommands(program, session);
+  for (const [heading, modules] of Object.entries(GROUPS)) {
+    for (const addCommands of modules) addCommands(program.commandsGroup(heading), session);
   }
+  program.commandsGroup("Help:").helpCommand("help [command]", "show a command's options");
   addSharedOptions(program);
   program.hook("preAction", (_, command) => session.start(command));
 
@@ -44,7 +52,8 @@ async function main(args: string[]): Promise<number> {
     return session.exitCode;
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
-    const error = thrown instanceof CommanderError ? badCall(thrown) : toWtaskError(thrown);
+    const error =
+      thrown instanceof CommanderError ? badCall(program, args, thrown) : toWtaskError(thrown);
     session.fail(error);
     return session.failureExitCode ?? EXIT_CODES[error.kind];
   } finally {
@@ -57,11 +66,6 @@ function addSharedOptions(command: Command): void {
     .option("-C <dir>", "run as if started in this folder")
     .option("--json", "print one JSON document")
     .commands.forEach(addSharedOptions);
-}
-
-function badCall({ code, message }: CommanderError): ReturnType<typeof invalid> {
-  const cause = code === "commander.help" ? "Name a command." : message.replace(/^error: /, "");
-  return invalid("bad_call", cause, { hint: "wtask --help" });
 }
 
 // A reader such as `head` may close the pipe early; the operation itself must still finish.

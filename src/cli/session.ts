@@ -3,13 +3,16 @@ import type { Command } from "commander";
 import { WorktreeManager } from "../core/manager";
 import type { Controls } from "../core/shared/controls";
 import { invalid, type WtaskError } from "../core/shared/errors";
+import { printable, shellWord } from "../core/shared/text";
 import { paint, printableLines, toJson } from "./format";
+import { UserShell } from "./user-shell";
 
 /** One run of the command: its repository, its output and its exit code. */
 export class Session {
   exitCode = 0;
   /** Replaces the usual exit code of an error, for commands that pass on another program's. */
   failureExitCode: number | undefined;
+  readonly shell = new UserShell();
   private command: Command | undefined;
   private manager: WorktreeManager | undefined;
   private readonly warned = new Set<string>();
@@ -50,6 +53,7 @@ export class Session {
       cliScript: __filename,
       onWarning: (message) => this.warn(message),
     });
+    this.shell.ifStranded(this.manager.location.mainPath ?? this.manager.location.commonDir);
     return this.manager;
   }
 
@@ -68,6 +72,10 @@ export class Session {
   print(result: unknown, render: () => string): void {
     const text = this.json ? toJson(result) : render();
     if (text !== "") process.stdout.write(`${text}\n`);
+  }
+
+  printLine(result: unknown, line: string): void {
+    this.print(result, () => printable(line));
   }
 
   note(message: string): void {
@@ -100,12 +108,18 @@ export class Session {
     const prompt = createInterface({ input: process.stdin, output: process.stderr });
     try {
       return /^y(es)?$/i.test((await prompt.question(`${question} [y/N] `)).trim());
+    } catch (error) {
+      // Ctrl+C and Ctrl+D leave the cursor behind the question.
+      process.stderr.write("\n");
+      throw error;
     } finally {
       prompt.close();
     }
   }
 
   finish(): void {
+    const folder = this.shell.finish();
+    if (folder) this.note(`To go on: cd ${shellWord(folder)}`);
     if (this.manager?.hasWritten && this.command?.name() !== "chores")
       this.manager.startDueChores();
   }

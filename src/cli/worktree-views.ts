@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import type { Changes, Finding, Task, Verdict, Worktree, WorktreeManager } from "../core/manager";
 import { isInside, samePath } from "../core/shared/paths";
 import { printable, shorten } from "../core/shared/text";
-import { ago, fields, paint, table, type Cell, type Style } from "./format";
+import { ago, paint, type Style, fields, table, type Cell } from "./format";
 
 /** `changes` is absent where it was not asked for, and null where it could not be read. */
 type Shown = Worktree & { changes?: Changes | null };
@@ -29,6 +29,7 @@ export function renderWorktrees(
       shorten(usersOf(worktree), 30),
       { text: worktree.status === "removed" ? "" : fromHome(worktree.path), style: "dim" },
     ]),
+    { drop: ["PATH", "BRANCH", "TASK"], shrink: "TASK" },
   );
 }
 

@@ -6,6 +6,7 @@ import { locateRepository, type GitLocation } from "./git/rev-parse";
 import { Git, type GitSetup } from "./git/runner";
 import { requireSupportedGit } from "./git/version";
 import { readGitLink } from "./git/worktree-links";
+import { ownerOfTrashed } from "./removal/trash/owner";
 import { hasErrorCode, invalid } from "./shared/errors";
 import { exists, ifPresent } from "./shared/files";
 import { canonical, samePath } from "./shared/paths";
@@ -41,7 +42,8 @@ export async function openRepository(folder: string, host: Host): Promise<Reposi
     throw invalid("folder_missing", t("The folder {0} does not exist.", folder));
   }
   const openedFrom = canonical(folder);
-  const here = new Git(host, openedFrom);
+  // A shell that was inside a worktree moves into the trash with it, and may want it back.
+  const here = new Git(host, ownerOfTrashed(openedFrom) ?? openedFrom);
   const locating = locateRepository(here);
   locating.catch(() => undefined);
   // An old git misreads the other call, so the version is judged first.

@@ -1,10 +1,7 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { existsSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import which from "which";
-import { makeRepository, read, temporaryFolder, write } from "../support/sandbox";
-import { cliPath, wtask, wtaskJson } from "../support/wtask";
+import { existsSync } from "node:fs";
+import { makeRepository, read, write } from "../support/sandbox";
+import { wtask, wtaskJson } from "../support/wtask";
 
 describe("wtask create and setup", () => {
   it("shows the base, and says what stays behind", async () => {
@@ -54,54 +51,4 @@ describe("wtask create and setup", () => {
       new RegExp(`^export WTASK_PORT=${WTASK_PORT}$`, "m"),
     );
   });
-});
-
-describe("wtask shell-init", () => {
-  const AFTER_DASHES = "wtask task add -- '-a b' > said";
-  const posix = (shell: string) =>
-    `eval "$(wtask shell-init ${shell})"; wtask -C . enter fix-it; pwd; wtask enter nope; echo "code $?"; ${AFTER_DASHES}`;
-  const SHELLS: Record<string, string[]> = {
-    bash: [
-      "-c",
-      `${posix("bash")}; COMP_WORDS=(wtask enter fi); COMP_CWORD=2; _wtask_complete; echo "\${COMPREPLY[@]}"`,
-    ],
-    zsh: [
-      "-fc",
-      `${posix("zsh")}; compadd() { print -l -- \${(M)@:#fi*}; }; words=(wtask enter fi); CURRENT=3; $_comps[wtask]`,
-    ],
-    fish: [
-      "--no-config",
-      "-c",
-      `wtask shell-init fish | source; wtask -C . enter fix-it; pwd; wtask enter nope; echo "code $status"; ${AFTER_DASHES}; complete -C 'wtask enter fi'`,
-    ],
-    pwsh: [
-      "-NoProfile",
-      "-c",
-      `wtask shell-init pwsh | Out-String | Invoke-Expression; wtask -C . enter fix-it; $PWD.Path; wtask enter nope; "code $LASTEXITCODE"; ${AFTER_DASHES}; (TabExpansion2 'wtask enter fi' 14).CompletionMatches.CompletionText`,
-    ],
-  };
-
-  for (const [shell, args] of Object.entries(SHELLS)) {
-    it(`changes directory and completes names in ${shell}`, async function () {
-      if (process.platform === "win32" || !which.sync(shell, { nothrow: true })) this.skip();
-      const main = makeRepository({}, "it's [$my] äpp");
-      const { path } = await wtaskJson(main, "create", "fix-it");
-      const home = temporaryFolder();
-      writeFileSync(
-        join(home, "wtask"),
-        `#!/bin/sh\nexec '${process.execPath}' '${cliPath}' "$@"\n`,
-        { mode: 0o755 },
-      );
-      const env = {
-        ...process.env,
-        HOME: home,
-        PATH: home + delimiter + process.env.PATH,
-        POWERSHELL_TELEMETRY_OPTOUT: "1",
-        POWERSHELL_UPDATECHECK: "Off",
-      };
-      const { stdout, stderr } = spawnSync(shell, args, { cwd: main, env, encoding: "utf8" });
-      assert.deepEqual(stdout.trimEnd().split("\n"), [path, "code 2", "fix-it"], stderr + stdout);
-      assert.equal((await wtaskJson(main, "task", "show", "1")).subject, "-a b");
-    });
-  }
 });

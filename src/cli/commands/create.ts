@@ -4,8 +4,7 @@ import { printable } from "../../core/shared/text";
 import { repeated, taskId } from "../arguments";
 import { fields } from "../format";
 import type { Session } from "../session";
-import { addSetupCommands, runSetup } from "./setup";
-import { addShellCommands } from "./shell";
+import { runSetup } from "./setup";
 
 interface CreateOptions extends Omit<CreateRequest, "name" | "taskId"> {
   task?: number;
@@ -29,8 +28,6 @@ export function addCreateCommands(program: Command, session: Session): void {
     .option("--trust", "give a pull request your ignored files, and run its setup")
     .option("--no-setup", "do not run the setup commands")
     .action((name: string | undefined, options: CreateOptions) => create(session, name, options));
-  addSetupCommands(program, session);
-  addShellCommands(program, session);
 }
 
 async function create(

@@ -41,6 +41,7 @@ function renderEvents(events: readonly LoggedEvent[]): string {
       task_id ? `#${task_id}` : "",
       { text: shorten(renderDetails(rest), 80), style: "dim" },
     ]),
+    { drop: ["DETAILS"], shrink: "DETAILS" },
   );
 }
 

@@ -1,8 +1,9 @@
 import { Option, type Command } from "commander";
 import type { IntegrateOptions, Integration } from "../../core/manager";
 import type { UncommittedChoice, UpdateOptions } from "../../core/manager";
-import { failed, hasErrorCode, WtaskError } from "../../core/shared/errors";
+import { failed, hasErrorCode, refused, WtaskError } from "../../core/shared/errors";
 import { printable, shellWord } from "../../core/shared/text";
+import { thisWorktree } from "../here";
 import type { Session } from "../session";
 import { addReviewCommands, fileTable } from "./review";
 
@@ -10,30 +11,34 @@ export function addIntegrationCommands(program: Command, session: Session): void
   addReviewCommands(program, session);
 
   program
-    .command("verify <name>")
+    .command("verify [name]")
     .description("run the verify commands in a worktree, and record the result")
-    .action(async (name: string) => {
+    .action(async (name: string | undefined) => {
       const manager = await session.open();
-      const result = await manager.integration.verify(name, session.controls());
+      const result = await manager.integration.verify(
+        name ?? thisWorktree(manager),
+        session.controls(),
+      );
       const sentences = {
         none: `${result.name} was not verified: no "verify" commands are configured.`,
         passed: `${result.name} passed.`,
         stale: `${result.name} passed, but its files changed meanwhile. Verify it again.`,
       };
-      session.print(result, () => printable(sentences[result.state]));
+      session.printLine(result, sentences[result.state]);
     });
 
   const strategies = ["merge", "squash", "rebase", "cherry-pick"];
-  withUncommittedOptions(program.command("integrate <name...>"))
+  withUncommittedOptions(program.command("integrate [name...]"))
     .description("land worktrees on their target, each verified on top of the last")
     .addOption(
       new Option("--strategy <how>", "how to land them").choices(strategies).default("merge"),
     )
     .option("--into <branch>", "another branch than the target")
-    .action(async (names: string[], options: IntegrateOptions) => {
-      const { integration } = await session.open();
+    .action(async (given: string[], options: IntegrateOptions) => {
+      const manager = await session.open();
+      const names = given.length > 0 ? given : [thisWorktree(manager)];
       const { integrations, error } = await offeringToCommit(session, options, (choice) =>
-        integration.integrate(names, choice, session.controls()),
+        manager.integration.integrate(names, choice, session.controls()),
       );
       const report = (): string => integrations.map(describeIntegration).join("\n");
       if (!error) {
@@ -46,14 +51,15 @@ export function addIntegrationCommands(program: Command, session: Session): void
       session.exitCode = error.kind === "refused" && changedNothing ? 3 : 1;
     });
 
-  withUncommittedOptions(program.command("update <name>"))
+  withUncommittedOptions(program.command("update [name]"))
     .description("merge its target into a worktree, leaving any conflicts there to resolve")
     .option("--rebase", "rebase instead of merging")
     .option("--from <branch>", "another branch than the target")
-    .action(async (wanted: string, options: UpdateOptions) => {
-      const { integration } = await session.open();
+    .action(async (given: string | undefined, options: UpdateOptions) => {
+      const manager = await session.open();
+      const wanted = given ?? thisWorktree(manager);
       const update = await offeringToCommit(session, options, (choice) =>
-        integration.updateFromTarget(wanted, choice, session.controls()),
+        manager.integration.updateFromTarget(wanted, choice, session.controls()),
       );
       const { name, path, target, outcome, files } = update;
       if (outcome === "conflicts") {
@@ -70,7 +76,7 @@ export function addIntegrationCommands(program: Command, session: Session): void
         outcome === "updated"
           ? `Updated ${name} from ${target}.`
           : `${name} already has all of ${target}.`;
-      session.print(update, () => printable(sentence));
+      session.printLine(update, sentence);
     });
 
   program
@@ -81,15 +87,16 @@ export function addIntegrationCommands(program: Command, session: Session): void
       session.print(applied, () => fileTable(applied.files) || "There was nothing to apply.");
     });
 
-  withUncommittedOptions(program.command("push <name>"))
+  withUncommittedOptions(program.command("push [name]"))
     .description("push a worktree's branch, and print the address that opens a pull request")
-    .action(async (name: string, options: UncommittedChoice) => {
-      const { integration } = await session.open();
+    .action(async (given: string | undefined, options: UncommittedChoice) => {
+      const manager = await session.open();
+      const name = given ?? thisWorktree(manager);
       const pushed = await offeringToCommit(session, options, (choice) =>
-        integration.push(name, choice, session.controls()),
+        manager.integration.push(name, choice, session.controls()),
       );
       session.note(`Pushed ${pushed.branch} to ${pushed.remote}.`);
-      session.print(pushed, () => printable(pushed.url ?? ""));
+      session.printLine(pushed, pushed.url ?? "");
     });
 }
 
@@ -112,10 +119,12 @@ async function offeringToCommit<Options extends UncommittedChoice, Result>(
     return await run(options);
   } catch (error) {
     if (!hasErrorCode(error, "uncommitted_work") || !session.canPrompt) throw error;
-    const { message, details } = error as WtaskError;
+    const { message, hint, details } = error as WtaskError;
     const commit = String(details.suggested_message);
     session.note(message);
-    if (!(await session.confirm(printable(`Commit it as "${commit}"?`)))) throw error;
+    if (!(await session.confirm(printable(`Commit it as "${commit}"?`)))) {
+      throw refused("uncommitted_work", "Nothing was committed.", { hint, details });
+    }
     await (
       await session.open()
     ).integration.commitAll(String(details.path), commit, session.controls());

@@ -1,9 +1,10 @@
 import { Option, type Command } from "commander";
-import type { RemovedWorktree, TrashItem } from "../../core/manager";
+import type { RemovedWorktree, TrashItem, WorktreeManager } from "../../core/manager";
 import { invalid, refused } from "../../core/shared/errors";
 import { formatBytes, printable, shellWord } from "../../core/shared/text";
 import { now, SECONDS_PER_DAY } from "../../core/shared/time";
 import { ago, table } from "../format";
+import { thisWorktree } from "../here";
 import type { Session } from "../session";
 
 interface RemoveOptions {
@@ -16,23 +17,24 @@ interface RemoveOptions {
 
 export function addRemovalCommands(program: Command, session: Session): void {
   program
-    .command("remove <name>")
+    .command("remove [name]")
+    .alias("rm")
     .description("move a worktree to the trash, unless work would be lost; its branch stays")
     .option("--reason <text>", "why, for the record")
     .addOption(new Option("--complete-task", "complete its task").conflicts("releaseTask"))
     .option("--release-task", "make its task pending again")
     .option("--discard", "go on although work exists only there")
     .option("--no-teardown", "skip the teardown commands")
-    .action(async (name: string, options: RemoveOptions) => {
+    .action(async (name: string | undefined, options: RemoveOptions) => {
       const { reason, discard, completeTask, releaseTask, teardown } = options;
       const task = completeTask ? "complete" : releaseTask ? "release" : undefined;
-      const removed = await (
-        await session.open()
-      ).removal.remove(
-        name,
+      const manager = await session.open();
+      const removed = await manager.removal.remove(
+        name ?? thisWorktree(manager),
         { reason, discard, task, skipTeardown: !teardown },
         session.controls(),
       );
+      session.shell.ifStranded(removed.origin);
       session.print(removed, () => describeRemoval(removed));
     });
 
@@ -49,10 +51,14 @@ export function addRemovalCommands(program: Command, session: Session): void {
         );
       }
       const on = branch ? ` on ${branch}` : "";
-      session.print(restored, () => printable(`Restored ${restored.name}${on} at ${path}`));
+      session.shell.ifStranded(path);
+      session.printLine(restored, `Restored ${restored.name}${on} at ${path}`);
     });
 
-  addTrashCommands(program.command("trash").description("what can be restored"), session);
+  addTrashCommands(
+    program.command("trash").description("list, shrink or empty what can be restored"),
+    session,
+  );
 }
 
 function addTrashCommands(trash: Command, session: Session): void {
@@ -80,12 +86,23 @@ function addTrashCommands(trash: Command, session: Session): void {
           hint: "To go on, add --yes",
         });
       }
-      const what = name === undefined ? "everything in the trash" : printable(name);
-      if (!yes && !(await session.confirm(`Delete ${what} for good?`))) {
-        throw refused("cancelled", "Nothing was deleted.");
-      }
+      if (!yes) await confirmEmptying(session, manager, name);
       print(await manager.removal.emptyTrash(name));
     });
+}
+
+async function confirmEmptying(
+  session: Session,
+  manager: WorktreeManager,
+  name: string | undefined,
+): Promise<void> {
+  let what = "everything in the trash";
+  if (name === undefined) {
+    const names = (await manager.removal.trash()).map((item) => printable(item.name));
+    if (names.length > 0) what += ` (${names.join(", ")})`;
+  } else what = `the trash of ${printable((await manager.worktrees.get(name)).name)}`;
+  if (await session.confirm(`Delete ${what} for good?`)) return;
+  throw refused("cancelled", "Nothing was deleted.");
 }
 
 function describeRemoval({ name, branch, discarded }: RemovedWorktree): string {
@@ -116,5 +133,7 @@ function trashTable(items: TrashItem[]): string {
       { text: problem ?? "", style: "yellow" as const },
     ];
   });
-  return table(["NAME", "BRANCH", "SIZE", "REMOVED", "EXPIRES", "PROBLEM"], rows);
+  return table(["NAME", "BRANCH", "SIZE", "REMOVED", "EXPIRES", "PROBLEM"], rows, {
+    drop: ["BRANCH"],
+  });
 }

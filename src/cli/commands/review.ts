@@ -3,27 +3,36 @@ import type { Readable } from "node:stream";
 import type { Command } from "commander";
 import type { ChangedFile, ConflictReport } from "../../core/manager";
 import { printable } from "../../core/shared/text";
-import { paint, table, type Style } from "../format";
+import { paint, type Style, table } from "../format";
+import { thisWorktree } from "../here";
 import type { Session } from "../session";
 
 export function addReviewCommands(program: Command, session: Session): void {
   program
-    .command("diff <name> [other]")
+    .command("diff [name] [other]")
     .description(
       "show all that a worktree changed, committed or not, or how another differs from it",
     )
     .option("--name-status", "list the files only")
-    .action(async (name: string, other: string | undefined, options: { nameStatus?: boolean }) => {
-      const { integration } = await session.open();
-      if (!session.json && !options.nameStatus) {
-        return integration.readPatch({ name, other, binary: !process.stdout.isTTY }, printPatch);
-      }
-      const review =
-        other === undefined
-          ? await integration.changedFiles(name)
-          : { files: await integration.compare(name, other) };
-      session.print(review, () => fileTable(review.files));
-    });
+    .action(
+      async (
+        given: string | undefined,
+        other: string | undefined,
+        options: { nameStatus?: boolean },
+      ) => {
+        const manager = await session.open();
+        const { integration } = manager;
+        const name = given ?? thisWorktree(manager);
+        if (!session.json && !options.nameStatus) {
+          return integration.readPatch({ name, other, binary: !process.stdout.isTTY }, printPatch);
+        }
+        const review =
+          other === undefined
+            ? await integration.changedFiles(name)
+            : { files: await integration.compare(name, other) };
+        session.print(review, () => fileTable(review.files));
+      },
+    );
 
   program
     .command("conflicts")

@@ -96,8 +96,8 @@ export async function runSetup(
 ): Promise<Worktree | null> {
   const pending =
     pull_request?.trusted === false && !options.trust ? null : manager.setup.pendingApproval();
-  if (pending && (await askApproval(session, pending))) await manager.setup.approve(pending);
   try {
+    if (pending && (await askApproval(session, pending))) await manager.setup.approve(pending);
     const { skipped, ...worktree } = await manager.setup.run(path, controls, options);
     const word = shellWord(name);
     if (skipped === "unapproved") {
@@ -110,10 +110,11 @@ export async function runSetup(
       );
     }
     return worktree;
-  } catch (error) {
+  } catch (thrown) {
+    const error = toWtaskError(thrown);
     if (!hasErrorCode(error, "setup_failed", "cancelled")) throw error;
     session.note(`The worktree is at ${path}`);
-    session.fail(toWtaskError(error), { worktree: await manager.worktrees.get(path) });
+    session.fail(error, { worktree: await manager.worktrees.get(path) });
     session.exitCode = 1;
     return null;
   }

@@ -1,12 +1,14 @@
 import type { Command } from "commander";
 import type { Task, WorktreeManager } from "../../core/manager";
 import { invalid } from "../../core/shared/errors";
-import { printable, shorten } from "../../core/shared/text";
+import { shorten } from "../../core/shared/text";
 import { repeated, taskId } from "../arguments";
-import { ago, fields, printableLines, table, type Style } from "../format";
+import { ago, printableLines, type Style, fields, table } from "../format";
+import { thisTask } from "../here";
 import type { Session } from "../session";
 
 type Tasks = WorktreeManager["tasks"];
+type Id = number | undefined;
 
 interface FieldOptions {
   subject?: string;
@@ -22,32 +24,45 @@ const STATUS_STYLES: Record<Task["status"], Style | undefined> = {
 
 export function addTaskCommands(program: Command, session: Session): void {
   const task = program.command("task").description("add, list and change tasks");
-  const onTask = (name: string, description: string): Command =>
-    task.command(name).description(description).argument("<id>", "the task", taskId);
-  const change = async (verb: string, act: (tasks: Tasks) => Promise<Task>): Promise<void> => {
-    const result = await act((await session.open()).tasks);
-    session.print(result, () => `${verb} #${result.id} ${printable(result.subject)}`);
+  const onTask = (name: string, description: string): Command => {
+    const command = task.command(name).description(description);
+    return name === "bind" || name === "delete"
+      ? command.argument("<id>", "the task", taskId)
+      : command.argument("[id]", "the task (default: this worktree's)", taskId);
+  };
+  const report = (verb: string, result: Task): void =>
+    session.printLine(result, `${verb} #${result.id} ${result.subject}`);
+  const change = async (
+    verb: string,
+    id: Id,
+    act: (tasks: Tasks, id: number) => Promise<Task>,
+  ): Promise<void> => {
+    const manager = await session.open();
+    report(verb, await act(manager.tasks, id ?? (await thisTask(manager))));
   };
 
   task
-    .command("add <subject>")
+    .command("add <subject...>")
     .description("add a task")
     .option("--description <text>", "what there is to do")
     .option("--blocked-by <id>", "a task that must be completed first", repeated(taskId))
-    .action((subject: string, options: { description?: string; blockedBy?: number[] }) =>
-      change("Added", (tasks) => tasks.add({ ...options, subject })),
-    );
+    .action(async (words: string[], options: { description?: string; blockedBy?: number[] }) => {
+      const { tasks } = await session.open();
+      report("Added", await tasks.add({ ...options, subject: words.join(" ") }));
+    });
 
   task
     .command("list")
+    .alias("ls")
     .description("list the tasks")
     .action(async () => {
       const tasks = (await session.open()).tasks.list();
       session.print({ tasks }, () => renderTasks(tasks));
     });
 
-  onTask("show", "show a task").action(async (id: number) => {
-    const found = (await session.open()).tasks.get(id);
+  onTask("show", "show a task").action(async (id: Id) => {
+    const manager = await session.open();
+    const found = manager.tasks.get(id ?? (await thisTask(manager)));
     session.print(found, () => renderTask(found));
   });
 
@@ -56,23 +71,23 @@ export function addTaskCommands(program: Command, session: Session): void {
     .option("--description <text>", "the new description")
     .option("--blocked-by <id>", "replace the tasks that it waits for", repeated(taskId))
     .option("--no-blocked-by", "wait for no task")
-    .action((id: number, { subject, description, blockedBy }: FieldOptions) => {
+    .action((id: Id, { subject, description, blockedBy }: FieldOptions) => {
       if ((subject ?? description ?? blockedBy) === undefined) {
         throw invalid("bad_call", "Give --subject, --description or --blocked-by.");
       }
       const changes = { subject, description, blockedBy: blockedBy === false ? [] : blockedBy };
-      return change("Changed", (tasks) => tasks.edit(id, changes));
+      return change("Changed", id, (tasks, found) => tasks.edit(found, changes));
     });
 
   onTask("claim", "take a task for an owner")
     .requiredOption("--owner <owner>", "a person or an agent")
-    .action((id: number, { owner }: { owner: string }) =>
-      change("Claimed", (tasks) => tasks.claim(id, owner)),
+    .action((id: Id, { owner }: { owner: string }) =>
+      change("Claimed", id, (tasks, found) => tasks.claim(found, owner)),
     );
 
   onTask("bind", "give a task an existing worktree")
     .argument("<name>", "the worktree's name or path")
-    .action((id: number, name: string) => change("Bound", (tasks) => tasks.bind(id, name)));
+    .action((id: number, name: string) => change("Bound", id, (tasks) => tasks.bind(id, name)));
 
   for (const [name, description, verb, useCase] of [
     ["release", "end a claim; an unfinished task becomes pending", "Released", "release"],
@@ -81,7 +96,9 @@ export function addTaskCommands(program: Command, session: Session): void {
     ["unbind", "part a task from its worktree", "Unbound", "unbind"],
     ["delete", "delete a task that has no worktree", "Deleted", "remove"],
   ] as const) {
-    onTask(name, description).action((id: number) => change(verb, (tasks) => tasks[useCase](id)));
+    onTask(name, description).action((id: Id) =>
+      change(verb, id, (tasks, found) => tasks[useCase](found)),
+    );
   }
 }
 
@@ -97,6 +114,7 @@ function renderTasks(tasks: readonly Task[]): string {
       task.owner ?? "",
       blockers(task),
     ]),
+    { drop: ["WORKTREE"], shrink: "SUBJECT" },
   );
 }
 

@@ -1,13 +1,16 @@
 import type { Command } from "commander";
-import type { KeepOptions } from "../../core/manager";
+import type { KeepOptions, Worktree, WorktreeManager } from "../../core/manager";
+import { hasErrorCode } from "../../core/shared/errors";
 import { printable } from "../../core/shared/text";
 import { openInEditor } from "../open-in-editor";
+import { thisWorktree } from "../here";
 import type { Session } from "../session";
 import { renderStatus, renderVerdict, renderWorktrees, tasksById } from "../worktree-views";
 
 export function addWorktreeCommands(program: Command, session: Session): void {
   program
     .command("list")
+    .alias("ls")
     .description("list the worktrees, the main checkout first")
     .option("--status", "add changed files, and commits ahead of and behind the target")
     .option("--all", "add removed worktrees")
@@ -23,7 +26,7 @@ export function addWorktreeCommands(program: Command, session: Session): void {
 
   program
     .command("status [name]")
-    .description("show a worktree (default: this one), and what removing it would lose")
+    .description("show a worktree, and what removing it would lose")
     .action(async (name: string | undefined) => {
       const manager = await session.open();
       const found = await manager.worktrees.get(name);
@@ -39,12 +42,14 @@ export function addWorktreeCommands(program: Command, session: Session): void {
     });
 
   program
-    .command("enter <name>")
+    .command("enter")
+    .argument("<name>", "its name or path, its branch, or its task's id")
     .description("start or resume work in a worktree, and print its path")
     .option("--open", "open it in VS Code, or in the editor that WTASK_EDITOR names")
     .action(async (name: string, { open }: { open?: boolean }) => {
-      const worktree = await (await session.open()).worktrees.enter(name);
+      const worktree = await enter(await session.open(), name);
       if (open) await openInEditor(worktree.path);
+      if (!session.json) session.shell.goTo(worktree.path);
       // `cd "$(wtask enter NAME)"` needs the exact path.
       session.print(worktree, () =>
         process.stdout.isTTY ? printable(worktree.path) : worktree.path,
@@ -52,16 +57,30 @@ export function addWorktreeCommands(program: Command, session: Session): void {
     });
 
   program
-    .command("keep <name>")
+    .command("keep [name]")
     .description("put a worktree aside; its folder, branch and task stay")
     .option("--reason <text>", "why it is kept")
     .option("--complete-task", "mark its task as completed")
-    .action(async (name: string, options: KeepOptions) => {
-      const worktree = await (await session.open()).worktrees.keep(name, options);
+    .action(async (name: string | undefined, options: KeepOptions) => {
+      const manager = await session.open();
+      const worktree = await manager.worktrees.keep(name ?? thisWorktree(manager), options);
       const { task_id } = worktree;
       const completed = options.completeTask && task_id ? `, and completed task #${task_id}` : "";
-      session.print(worktree, () =>
-        printable(`Kept ${worktree.name} at ${worktree.path}${completed}`),
-      );
+      session.printLine(worktree, `Kept ${worktree.name} at ${worktree.path}${completed}`);
     });
+}
+
+/** Entering the wrong worktree harms nothing, so here a branch or a task will do for a name. */
+async function enter({ worktrees }: WorktreeManager, name: string): Promise<Worktree> {
+  try {
+    return await worktrees.enter(name);
+  } catch (error) {
+    if (!hasErrorCode(error, "worktree_not_found")) throw error;
+    const meant = (await worktrees.list()).find(
+      ({ branch, task_id }) =>
+        name === branch || (task_id !== null && name.replace(/^#/, "") === String(task_id)),
+    );
+    if (!meant) throw error;
+    return worktrees.enter(meant.path);
+  }
 }

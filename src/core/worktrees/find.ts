@@ -8,6 +8,7 @@ import { surveyWorktrees, type WorktreeFacts } from "./survey";
 export type UsableWorktree = WorktreeFacts & { gitDir: string };
 
 const MAX_PATH_LENGTH = 4096;
+const MAX_SUGGESTED = 3;
 
 /** Finds by name, path or key. A live worktree wins over a removed one, and the latest removal over earlier ones. */
 export function findWorktree(repo: Repository, all: WorktreeFacts[], name: string): WorktreeFacts {
@@ -26,8 +27,17 @@ export function findWorktree(repo: Repository, all: WorktreeFacts[], name: strin
   // A ledger that cannot be read may be why the name is unknown.
   repo.store.ledger();
   throw invalid("worktree_not_found", t('There is no worktree "{0}".', shorten(name, 200)), {
-    hint: "wtask list",
+    hint: hintAtNames(live, name),
   });
+}
+
+function hintAtNames(live: readonly WorktreeFacts[], wanted: string): string {
+  const start = wanted.slice(0, 3).toLowerCase();
+  const alike = live
+    .filter(({ name, branch }) => branch === wanted || name.toLowerCase().includes(start))
+    .map(({ name }) => shellWord(name));
+  if (alike.length === 0 || alike.length > MAX_SUGGESTED) return "wtask list";
+  return `Did you mean ${alike.join(" or ")}?`;
 }
 
 export function findLive(repo: Repository, all: WorktreeFacts[], name: string): WorktreeFacts {
@@ -88,6 +98,7 @@ function matching(repo: Repository, among: WorktreeFacts[], name: string): Workt
 }
 
 function asPath(repo: Repository, name: string): string {
+  if (name === "." && repo.currentPath) return repo.currentPath;
   const path = resolve(repo.openedFrom, name);
   try {
     return canonical(path);
