@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
+import { parallelCheckout, readGitSettings } from "../setup/git-settings";
 import { refused } from "../shared/errors";
 import { exists } from "../shared/files";
 import { t } from "../shared/text";
-import { readCheckoutSettings } from "./conditions";
+import { conditionsOf } from "./conditions";
 import { untilIndexCanSettle } from "./fresh-index";
 import type { Seal } from "./state";
 
@@ -67,8 +68,8 @@ export async function fillSpare(
     const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
     return (await git.run([...DETACHED, ...args], { input, signal, timeoutMs: null })).stdout;
   };
-  const settings = await readCheckoutSettings(repo, git);
-  const conditions = settings.conditions();
+  const settings = await readGitSettings(repo, git);
+  const conditions = conditionsOf(repo, settings);
   if (conditions === null) throw unpredictable();
 
   const started = performance.now();
@@ -79,12 +80,15 @@ export async function fillSpare(
   const unfiltered = content.files.filter((_, index) =>
     /^(unspecified|unset)$/.test(answers[index * 3 + 2] ?? ""),
   );
-  await run([...settings.parallel, "checkout-index", "-u", "-f", "-z", "--stdin"], unfiltered);
+  await run(
+    [...parallelCheckout(settings), "checkout-index", "-u", "-f", "-z", "--stdin"],
+    unfiltered,
+  );
   const checkoutMs = performance.now() - started;
 
   await sleep(untilIndexCanSettle(join(folder, "index")), undefined, { signal });
   await run(["update-index", "-q", "--ignore-missing", "--refresh", "--force-write-index"]);
-  if ((await readCheckoutSettings(repo, git)).conditions() !== conditions) throw unpredictable();
+  if (conditionsOf(repo, await readGitSettings(repo, git)) !== conditions) throw unpredictable();
   writeFileSync(join(folder, "folders"), content.folders.join("\0"), "latin1");
   const { commit, bytes, files } = content;
   const changed_ms = lastChange(folder);

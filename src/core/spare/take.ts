@@ -2,10 +2,11 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { writeGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
+import { isSparse, type GitSettings } from "../setup/git-settings";
 import { now } from "../shared/time";
 import { thisProcess } from "../store/holder";
 import type { EmptyWorktree } from "../worktrees/checkout";
-import type { CheckoutSettings } from "./conditions";
+import { conditionsOf } from "./conditions";
 import { hasUntouchedFiles, isAsSealed } from "./fill";
 import { abandon, changeSpareState, deleteSpare, readSpareState } from "./state";
 
@@ -17,7 +18,7 @@ import { abandon, changeSpareState, deleteSpare, readSpareState } from "./state"
 export async function takeSpare(
   repo: Repository,
   worktree: EmptyWorktree,
-  reading: Promise<CheckoutSettings>,
+  reading: Promise<GitSettings>,
 ): Promise<{ exact: boolean } | null> {
   const { folder, seal } = readSpareState(repo).spares.find((spare) => spare.seal) ?? {};
   if (!folder || !seal || worktree.sparse || fs.readdirSync(worktree.path).length > 1) return null;
@@ -29,8 +30,8 @@ export async function takeSpare(
     new Promise(setImmediate).then(() => isAsSealed(folder, seal)),
   ]);
   const top = join(folder, "files");
-  if (settings.sparse || (isIntact && !areAlike(top, worktree.path))) return null;
-  const fits = isIntact && sameAttributes && settings.conditions() === seal.conditions;
+  if (isSparse(settings) || (isIntact && !areAlike(top, worktree.path))) return null;
+  const fits = isIntact && sameAttributes && conditionsOf(repo, settings) === seal.conditions;
 
   const taken = await changeSpareState(repo, (state) => {
     const spare = state.spares.find((it) => it.folder === folder && it.seal);

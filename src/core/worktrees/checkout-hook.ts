@@ -1,20 +1,18 @@
-import { join } from "node:path";
 import type { Repository } from "../repository";
-import type { GitSettings } from "../setup/git-settings";
+import { mayHaveHook, type GitSettings } from "../setup/git-settings";
 import type { Controls } from "../shared/controls";
 import { hasErrorCode, toWtaskError } from "../shared/errors";
-import { exists } from "../shared/files";
 import { t } from "../shared/text";
 
 /** Runs `post-checkout` as `git worktree add` would. The worktree is fine even if the hook fails. */
 export async function runCheckoutHook(
   repo: Repository,
   { path, commit }: { path: string; commit: string },
-  { hooksPath, values }: GitSettings,
+  settings: GitSettings,
   { signal, onOutput }: Controls,
 ): Promise<void> {
-  const configured = [...values.keys()].some((key) => key.startsWith("hook."));
-  if (!configured && !exists(join(hooksPath, "post-checkout"))) return;
+  if (!mayHaveHook(settings, "post-checkout")) return;
+  const { hooksPath } = settings;
   const hook = ["post-checkout", "--", "0".repeat(commit.length), commit, "1"];
   try {
     // Git takes a relative hooks folder from the checkout that asked, not from the new one.

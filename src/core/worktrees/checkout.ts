@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
+import { isSparse, mayHaveHook, parallelCheckout, readGitSettings } from "../setup/git-settings";
+import type { GitSettings } from "../setup/git-settings";
 import type { Controls } from "../shared/controls";
 import { now } from "../shared/time";
-import { readCheckoutSettings } from "../spare/conditions";
 import { STRICT_TIMES } from "../spare/fill";
 import { noteFreshIndex, wasSlow } from "../spare/fresh-index";
 import { changeSpareState } from "../spare/state";
@@ -26,21 +27,27 @@ export async function checkOut(
   repo: Repository,
   worktree: EmptyWorktree,
   { signal }: Controls,
+  mainSettings?: GitSettings,
 ): Promise<void> {
   const git = repo.git.inCheckout(worktree.path);
-  const reading = readCheckoutSettings(repo, git);
+  const reading =
+    mainSettings && !mainSettings.varyByCheckout && !worktree.sparse
+      ? Promise.resolve(mainSettings)
+      : readGitSettings(repo, git);
   const [settings, spare] = await Promise.all([
     reading,
     readConfig(repo).spare === "never" ? null : takeSpare(repo, worktree, reading),
   ]);
 
-  const options = [...settings.parallel, ...settings.ownHooks, ...(spare ? STRICT_TIMES : [])];
+  // The branch must not bring programs of its own for git to run.
+  const ownHooks = ["-c", "core.fsmonitor=false", "-c", `core.hooksPath=${settings.hooksPath}`];
+  const options = [...parallelCheckout(settings), ...ownHooks, ...(spare ? STRICT_TIMES : [])];
   const run = (...args: string[]): Promise<unknown> =>
     git.run([...options, ...args], { signal, timeoutMs: null });
   if (spare?.exact) {
     // All that `reset --hard` would still do: tell the hook, whose exit code git ignores, and log.
     const hook = "post-index-change";
-    if (settings.mayHaveHook(hook)) {
+    if (mayHaveHook(settings, hook)) {
       await run("hook", "run", "--ignore-missing", hook, "--", "1", "0").catch(() => null);
     }
     await run("reset", "--soft");
@@ -52,7 +59,7 @@ export async function checkOut(
   const checkoutMs = performance.now() - started;
 
   noteFreshIndex(repo, worktree.gitDir);
-  if (!spare && !settings.sparse && wasSlow(join(worktree.gitDir, "index"), checkoutMs)) {
+  if (!spare && !isSparse(settings) && wasSlow(join(worktree.gitDir, "index"), checkoutMs)) {
     await changeSpareState(repo, (state) => (state.needed_at = now()));
   }
 }

@@ -111,7 +111,7 @@ async function fill(
   controls.onProgress?.(t("Checking out {0}…", base.ref));
   shareCryptKeys(repo, gitDir);
   await setCone(repo, empty, cone);
-  await checkOut(repo, empty, controls);
+  await checkOut(repo, empty, controls, plan.settings);
   rmSync(join(gitDir, UNFILLED_MARK));
   if (plan.changes) await applyChanges(repo, record.path, plan.changes);
 }
