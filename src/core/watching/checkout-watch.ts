@@ -40,7 +40,7 @@ export class CheckoutWatch {
 
   /** "" is the whole checkout. */
   touch(path: string): void {
-    if (path.endsWith(".lock") && path.includes(".git/")) return;
+    if (/(^|\/)\.git\/.*\.lock$/.test(path)) return;
     this.touched.add(this.touched.size > MAX_PARTIAL_PATHS ? "" : path);
     this.onTouched(path);
   }

@@ -150,8 +150,7 @@ export class Follower {
 
   private async readList(): Promise<void> {
     const { repo } = this;
-    this.watchError = await this.watchRecords().then(() => null, cannotWatch(repo.commonDir));
-    if (this.watchError) this.gitFolder.reset();
+    this.watchError = await this.tryWatching();
     const facts = await surveyWorktrees(repo);
     const worktrees = await describeWorktrees(repo, facts);
     if (this.disposed) return;
@@ -168,7 +167,7 @@ export class Follower {
         .toSorted((a, b) => Number(a.status === "kept") - Number(b.status === "kept"))
         .map(({ path, head }) => ({ path, head, gitDir: gitDirs.get(path) ?? null })),
     );
-    this.watchError ??= await this.watchRecords().then(() => null, cannotWatch(repo.commonDir));
+    this.watchError ??= await this.tryWatching();
     const counts = await divergences(repo, readable);
     this.counts = new Map(readable.map(({ path }, index) => [path, counts[index] ?? null]));
   }
@@ -178,6 +177,13 @@ export class Follower {
     this.ledgerError = problem;
     if (ledger !== this.ledger) this.taskList = describeTasks(ledger, ledger.tasks);
     this.ledger = ledger;
+  }
+
+  private async tryWatching(): Promise<WtaskError | null> {
+    const error = await this.watchRecords().then(() => null, cannotWatch(this.repo.commonDir));
+    // The folders that were not reached would otherwise pass for watched.
+    if (error) this.gitFolder.reset();
+    return error;
   }
 
   private async watchRecords(): Promise<void> {

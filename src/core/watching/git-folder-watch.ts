@@ -48,7 +48,8 @@ export class GitFolderWatch {
   }
 
   private notice(path: string): void {
-    if (/\.(lock|tmp)$/.test(path)) return;
+    // Git reserves ".lock", but a branch may end in ".tmp".
+    if (/\.lock$|^wtask\/.*\.tmp$/.test(path)) return;
     this.noticeStatus(path);
     const inner = withinRecord(path);
     // A new submodule's git folder needs watches, which come with the next list.

@@ -163,6 +163,19 @@ describe("the follower", () => {
     await shows(main, ".M sub");
   });
 
+  it("takes no file or branch of the user's for a lock or a draft", async () => {
+    const { main, other, row, shows, settles } = await start(
+      makeRepository({ "a.git/x.lock": "" }),
+    );
+    git(other, "switch", "-c", "try.tmp");
+    const head = commit(main, {});
+    await settles();
+    write(main, { "a.git/x.lock": "changed" });
+    await shows(main, ".M a.git/x.lock");
+    git(main, "update-ref", "refs/heads/try.tmp", head);
+    await eventually(() => row(other)?.worktree.head === head);
+  });
+
   it("follows branches kept in a reftable", async function () {
     let main: string;
     try {
