@@ -1,6 +1,7 @@
 import { constants, setPriority } from "node:os";
 import { trashChore } from "./removal/trash/care";
 import type { Repository } from "./repository";
+import { releaseForsakenResources } from "./setup/resources";
 import { toWtaskError } from "./shared/errors";
 import { refreshFreshIndexes } from "./spare/fresh-index";
 import { keepSpare } from "./spare/keep-spare";
@@ -16,7 +17,13 @@ export interface Chore {
 }
 
 /** The quick ones first. */
-const CHORES: Chore[] = [expireDeletedBranches, refreshFreshIndexes, trashChore, keepSpare];
+const CHORES: Chore[] = [
+  expireDeletedBranches,
+  releaseForsakenResources,
+  refreshFreshIndexes,
+  trashChore,
+  keepSpare,
+];
 
 /** Starts `wtask chores` at low priority, if anything is due, and does not wait for it. */
 export function startDueChores(repo: Repository): void {

@@ -7,17 +7,17 @@ function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMini
   return z.optional(schema).check(z.describe(description));
 }
 
-const anyText = z
-  .string()
-  .check(
-    z.refine((value) => !value.includes("\0"), { error: () => t("it holds a NUL character.") }),
-  );
+const anyText = z.string().check(
+  z.refine((value) => !value.includes("\0"), {
+    error: () => t("A value must not hold a NUL character."),
+  }),
+);
 const text = anyText.check(z.minLength(1));
 export const texts = z.array(text);
 export const folders = z.array(
   text.check(
     z.refine(isPlainFolder, {
-      error: () => t('it must be a folder in the repository, such as "packages/web".'),
+      error: () => t('This must be a folder in the repository, such as "packages/web".'),
     }),
   ),
 );
@@ -31,12 +31,21 @@ const variableValue = anyText.check(
       ),
   }),
 );
+const root = text.check(
+  // Taken as written, either would put worktrees into a folder that nobody meant.
+  z.refine((value) => !/(^|[/\\])(\$[A-Za-z_]\w*|%\w+%)([/\\]|$)|\$\{(?!repo\})/.test(value), {
+    error: () => t('In "root", only {0} and a leading ~ are replaced.', "${repo}"),
+  }),
+  z.refine((value) => !/\p{Cc}/u.test(value), {
+    error: () => t("Write a path with forward slashes, or double each backslash."),
+  }),
+);
 const days = z.number().check(z.nonnegative());
 
 /** The one definition of a configuration file: it validates, and the JSON schema comes from it. */
 export const configFileSchema = z.strictObject({
   $schema: z.optional(z.string()),
-  root: key(text, "Where worktrees go. ${repo} is the repository's folder name."),
+  root: key(root, "Where worktrees go. ${repo} is the repository's folder name."),
   branchPrefix: key(anyText, "Put before a worktree's name to make its branch."),
   base: key(
     text,

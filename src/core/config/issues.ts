@@ -18,27 +18,29 @@ export function describeIssue(issue: z.core.$ZodIssue): Issue {
   }
   const message =
     path.length === 0
-      ? t("the file must hold one object, in braces.")
-      : t('"{0}" is wrong: {1}', shorten(path.join("."), 80), reasonOf(issue));
+      ? t("The file must hold one object, in braces.")
+      : sentenceOf(issue, shorten(path.join("."), 80));
   return { path, atKey: issue.code === "invalid_key", message };
 }
 
-function reasonOf(issue: z.core.$ZodIssue): string {
+function sentenceOf(issue: z.core.$ZodIssue, key: string): string {
   switch (issue.code) {
     case "invalid_type":
-      if (issue.expected === "array") return t("it must be a list, in square brackets.");
-      if (issue.expected === "string") return t("it must be text, in quotes.");
-      if (issue.expected === "boolean") return t("it must be true or false.");
-      if (issue.expected === "number") return t("it must be a number.");
-      return t("it must be an object, in braces.");
+      if (issue.expected === "array") return t('"{0}" must be a list, in square brackets.', key);
+      if (issue.expected === "string") return t('"{0}" must be text, in quotes.', key);
+      if (issue.expected === "boolean") return t('"{0}" must be true or false.', key);
+      if (issue.expected === "number") return t('"{0}" must be a number.', key);
+      return t('"{0}" must be an object, in braces.', key);
     case "invalid_value":
-      return t("it must be one of {0}.", issue.values.map(String).join(", "));
+      return t('"{0}" must be one of {1}.', key, issue.values.map(String).join(", "));
     case "too_small":
-      return issue.origin === "number" ? t("it must not be negative.") : t("it must not be empty.");
+      return issue.origin === "number"
+        ? t('"{0}" must not be negative.', key)
+        : t('"{0}" must not be empty.', key);
     case "invalid_key":
-      return t("use only letters, digits and _ in a name, and no digit first.");
+      return t("Use only letters, digits and _ in a name, and no digit first.");
     case "invalid_union":
-      return t("it must be a list of commands or the path of a script.");
+      return t('"{0}" must be a list of commands or the path of a script.', key);
     default:
       return issue.message;
   }
@@ -49,6 +51,6 @@ function unknownKey(key: string): string {
   const start = key.slice(0, 3).toLowerCase();
   const alike = known.find((name) => name.startsWith(start));
   return alike
-    ? t('there is no setting "{0}". Did you mean "{1}"?', key, alike)
-    : t('there is no setting "{0}". The settings are: {1}.', key, known.join(", "));
+    ? t('There is no setting "{0}". Did you mean "{1}"?', key, alike)
+    : t('There is no setting "{0}". The settings are: {1}.', key, known.join(", "));
 }

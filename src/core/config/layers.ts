@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import * as z from "zod/mini";
 import type { Repository } from "../repository";
 import { userFolder } from "../shared/paths";
 import { t } from "../shared/text";
@@ -6,7 +7,6 @@ import { mayRepositoryName } from "../worktrees/place";
 import { configFileSchema, type Layer } from "./definition";
 import { readOtherTools } from "./other-tools";
 import { readSettings, repositoryFile } from "./settings-file";
-import * as z from "zod/mini";
 
 export const TEAM_FILE = ".wtask.json";
 
@@ -39,7 +39,8 @@ function readTeamFile(repo: Repository, mainPath: string): SourcedLayer {
   const schema = configFileSchema.check(
     z.refine(({ root }) => root === undefined || mayRepositoryName(repo, root), {
       path: ["root"],
-      error: () => t("a repository's own file may only name a folder inside it, or the default."),
+      error: () =>
+        t('In this file, "root" must be a folder inside the repository, or the default.'),
     }),
   );
   return { file, settings: readSettings(file, schema), fromRepository: true };

@@ -41,12 +41,12 @@ export function readSettings<T>(file: string, schema: z.ZodMiniType<T>): T {
 export function readUserText(file: string): string | null {
   const stats = ifPresent(() => statSync(file));
   if (!stats) return null;
-  if (!stats.isFile()) throw fileFault(file, t("it is not a file."));
+  if (!stats.isFile()) throw fileFault(file, t("This is not a file."));
   if (stats.size > MAX_FILE_BYTES)
-    throw fileFault(file, t("it is larger than {0}.", formatBytes(MAX_FILE_BYTES)));
+    throw fileFault(file, t("The file is larger than {0}.", formatBytes(MAX_FILE_BYTES)));
   const text = readTextIfPresent(file);
   if (text && /[\0\ufffd]/.test(text))
-    throw fileFault(file, t("it is not UTF-8. Save it as UTF-8."));
+    throw fileFault(file, t("The file is not UTF-8. Save it as UTF-8."));
   return text;
 }
 
@@ -54,7 +54,7 @@ export function readUserText(file: string): string | null {
 export function repositoryFile(mainPath: string, name: string): string {
   const file = join(mainPath, name);
   if (isInside(mainPath, canonical(file))) return file;
-  throw fileFault(file, t("it is a link that leads out of the repository."));
+  throw fileFault(file, t("This is a link that leads out of the repository."));
 }
 
 function fileFault(file: string, fault: string): WtaskError {
@@ -69,14 +69,14 @@ function parseOrThrow(text: string, faultAt: FaultAt): Node | undefined {
   try {
     tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch {
-    throw faultAt(0, t("it is nested too deeply."));
+    throw faultAt(0, t("The file is nested too deeply."));
   }
   const [first] = errors;
   if (first) {
     const fault = printParseErrorCode(first.error)
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
-    throw faultAt(first.offset, t("this is not valid JSON ({0}).", fault));
+    throw faultAt(first.offset, t("This is not valid JSON ({0}).", fault));
   }
   if (tree) checkShape(tree, 0, faultAt);
   return tree;
@@ -84,7 +84,7 @@ function parseOrThrow(text: string, faultAt: FaultAt): Node | undefined {
 
 /** Of a key that is given twice, JSON silently drops the first. */
 function checkShape(node: Node, depth: number, faultAt: FaultAt): void {
-  if (depth > MAX_DEPTH) throw faultAt(node.offset, t("it is nested too deeply."));
+  if (depth > MAX_DEPTH) throw faultAt(node.offset, t("The file is nested too deeply."));
   const seen = new Set<string>();
   for (const child of node.children ?? []) {
     if (child.type === "property") {

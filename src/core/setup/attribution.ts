@@ -22,6 +22,16 @@ const HOOKS = [
   ],
 ];
 
+// A hook cannot count on Node or jq. These two read the ledger's JSON in any order or layout:
+// its records are the objects at depth 2.
+const JSON_TOKEN = String.raw`"([^"\\]|\\.)*"|[{}]|[0-9]+`;
+const TASK_OF_KEY = String.raw`
+  $0 == "{" { depth++ }
+  depth == 2 && last == "\"key\"" && $0 == key { found = 1 }
+  depth == 2 && last == "\"task_id\"" && /^[0-9]/ { task = $0 }
+  $0 == "}" && depth-- == 2 { if (found) print task; found = 0; task = "" }
+  { last = $0 }`;
+
 // The task is looked up for each commit, since a worktree can be bound anew. A message given with
 // -m is marked early, because --no-verify skips commit-msg; an edited one late, so that leaving it
 // empty still aborts the commit.
@@ -32,8 +42,8 @@ common=\${0%/wtask/hooks/*}
 case "$hook:$2" in prepare-commit-msg:message | commit-msg:*)
   own=$(git rev-parse --git-dir)
   if [ ! -d "$own/rebase-merge" ] && [ -n "$(git stripspace --strip-comments <"$1" | head -n 1)" ]; then
-    task=$(grep -oE "\\"key\\": ?\\"$(cat "$own/${KEY_FILE}")\\"|\\"task_id\\": ?[0-9a-z]+" "$common/wtask/ledger.json" |
-      sed -n '/"key"/{n;s/[^0-9]//g;p;q;}')
+    task=$(LC_ALL=C grep -oE '${JSON_TOKEN}' "$common/wtask/ledger.json" |
+      LC_ALL=C awk -v key="\\"$(cat "$own/${KEY_FILE}")\\"" '${TASK_OF_KEY}')
     [ -z "$task" ] || git interpret-trailers --in-place --no-divider --if-exists doNothing --trailer "Task: $task" "$1"
   fi
 esac

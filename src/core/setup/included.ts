@@ -7,7 +7,7 @@ import { exists, ifPresent } from "../shared/files";
 import { canonical, isInside } from "../shared/paths";
 import { t } from "../shared/text";
 import { worktreeRoot } from "../worktrees/place";
-import { compilePatterns, gitignoreMatcher, readIncludeFile } from "./patterns";
+import { compilePatterns, gitignoreMatcher, readIncludeFile, withPathSpellings } from "./patterns";
 import { isInCone } from "./sparse";
 
 export interface IncludeRules {
@@ -37,7 +37,7 @@ export async function findIncluded(
   { config, globs, hooksFolder, cone }: IncludeRules,
   signal?: AbortSignal,
 ): Promise<IncludedFile[]> {
-  const given = [...readIncludeFile(mainPath), ...config.include];
+  const given = withPathSpellings([...readIncludeFile(mainPath), ...config.include]);
   const always = [AGENT_SETTINGS, ...(hooksFolder ? [hooksFolder] : [])].filter(
     (path) =>
       exists(join(mainPath, path)) &&

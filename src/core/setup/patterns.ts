@@ -24,6 +24,14 @@ export function readIncludeFile(mainPath: string): string[] {
   return lines.filter((line) => line.trim() !== "" && !line.startsWith("#"));
 }
 
+/** As gitignore patterns, `./.env` and `certs\*.pem` match nothing. Adds what they stand for. */
+export function withPathSpellings(patterns: readonly string[]): string[] {
+  return patterns.flatMap((pattern) => {
+    const asPath = pattern.replace(/\\(?=[^ #![\]])/g, "/").replace(/^(!?)\.\//, "$1/");
+    return asPath === pattern ? [pattern] : [pattern, asPath];
+  });
+}
+
 export function gitignoreMatcher(patterns: readonly string[]): (path: string) => boolean {
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns.map(composed));
   return (path) => rules.ignores(composed(path));

@@ -2,6 +2,8 @@ import { mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import type { Chore } from "../chores";
+import { listRegistrations } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { failed, toWtaskError } from "../shared/errors";
 import { exists, readTextIfPresent, writeAtomically } from "../shared/files";
@@ -10,6 +12,7 @@ import { userFolder } from "../shared/paths";
 import { t } from "../shared/text";
 import { withLock } from "../store/lock";
 import { repositoryName } from "../worktrees/place";
+import { readKey } from "../worktrees/survey";
 import { findFreeBlock } from "./ports";
 
 export interface Resources {
@@ -55,6 +58,28 @@ export async function releaseResources(repo: Repository, { key }: { key: string 
       t("The ports or the temporary folder were not freed: {0}", toWtaskError(error).message),
     );
   }
+}
+
+/** Frees what a worktree had that plain git has removed. */
+export const releaseForsakenResources: Chore = {
+  name: "resources",
+  isDue: (repo) => forsaken(repo).length > 0,
+  run: async (repo) => {
+    for (const owner of forsaken(repo)) await releaseResources(repo, owner);
+  },
+};
+
+function forsaken(repo: Repository): ResourceOwner[] {
+  const registry = readRegistry();
+  // A copy of the repository has the same keys, so the folder that they were given to counts too.
+  const gone = repo.store.ledger().worktrees.filter(({ key, path, operation }) => {
+    const given = registry[key];
+    return given && !operation && !exists(path) && !exists(given.path);
+  });
+  if (gone.length === 0) return [];
+  // Git still has its record of a folder that was only moved, or is on an unplugged disk.
+  const registered = listRegistrations(repo.commonDir).map(({ gitDir }) => readKey(gitDir));
+  return gone.filter(({ key }) => !registered.includes(key));
 }
 
 async function allocate(

@@ -69,7 +69,7 @@ export async function run(
   const log = openSetupLog(facts.gitDir, controls);
   let step: string | null = null;
   try {
-    if (wasUntrusted || facts.record.setup?.state !== "pending")
+    if (wasUntrusted || !options.filesProvided)
       await provideAgain(repo, facts, options, log.controls);
     if (wasUntrusted && facts.head) {
       await runCheckoutHook(

@@ -35,15 +35,9 @@ export async function suggest(repo: Repository): Promise<SetupSuggestion | null>
   return include.length + setup.length > 0 ? { include, setup } : null;
 }
 
-/** Stores what the user chose. An empty list is left out, or it would hide a later team file's. */
-export async function answerSuggestion(
-  repo: Repository,
-  { include, setup }: SetupSuggestion,
-): Promise<void> {
-  await updatePrivateConfig(repo, {
-    ...(include.length > 0 && { include }),
-    ...(setup.length > 0 && { setup }),
-  });
+/** Stores what the user chose. */
+export async function answerSuggestion(repo: Repository, answer: SetupSuggestion): Promise<void> {
+  await updatePrivateConfig(repo, toSettings(answer));
   writeFileSync(answeredMark(repo), "");
 }
 
@@ -59,12 +53,18 @@ export async function init(repo: Repository): Promise<SetupSuggestion & { path: 
   const { include: ownInclude, setup: ownSetup } = readLayers(repo).at(-1)?.settings ?? {};
   const include = ownInclude?.length ? ownInclude : await findLocalSettings(repo, mainPath);
   const setup = ownSetup?.length ? ownSetup : await findInstallCommands(repo);
-  writeFileSync(path, `${JSON.stringify({ include, setup }, null, 2)}\n`, { flag: "wx" });
-  await approve(repo, { files: [path], settings: { setup } });
+  const settings = toSettings({ include, setup });
+  writeFileSync(path, `${JSON.stringify(settings, null, 2)}\n`, { flag: "wx" });
+  if (settings.setup) await approve(repo, { files: [path], settings: { setup } });
   // Left in the private file, they would hide every later edit of the team's.
   if (ownInclude?.length) await updatePrivateConfig(repo, { include: undefined });
   if (ownSetup?.length) await updatePrivateConfig(repo, { setup: undefined });
   return { path, include, setup };
+}
+
+/** An empty list is left out, or it would hide the one in another file. */
+function toSettings({ include, setup }: SetupSuggestion): Partial<SetupSuggestion> {
+  return { ...(include.length > 0 && { include }), ...(setup.length > 0 && { setup }) };
 }
 
 function answeredMark(repo: Repository): string {

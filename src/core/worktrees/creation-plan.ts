@@ -15,6 +15,7 @@ import { readChanges, type CarriedChanges } from "./carry-changes";
 import { checkName } from "./names";
 import { parsePullRequest } from "./pull-request";
 import { resolveStartPoint, type StartPoint, type StartRequest } from "./start-point";
+import { branchMeantBy } from "./target";
 
 export interface CreateRequest extends StartRequest {
   /** Default: proposed from the task, the branch or the pull request. */
@@ -57,10 +58,11 @@ export async function planCreation(
   if (repo.mainPath) readIncludeFile(repo.mainPath);
 
   const reading = readGitSettings(repo);
-  const [settings, start] = await Promise.all([
+  const [settings, start, target] = await Promise.all([
     reading,
     knownPullRequest(repo, request) ??
       resolveStartPoint(repo, request, { config, settings: reading, controls }),
+    config.target && checkedTarget(repo, config.target),
   ]);
   const changes = request.withChanges ? await readChanges(repo, start.base.commit) : null;
   const missing = await missingFolder(repo, request.sparse ?? config.sparse, start);
@@ -68,7 +70,7 @@ export async function planCreation(
   if (missing && request.sparse) throw invalid("unknown_folder", missing);
   if (missing) repo.warn(missing);
   const sparse = [...new Set((request.sparse ?? config.sparse).map(normalizeFolder))].sort();
-  return { request, config, settings, start, changes, sparse };
+  return { request, config: { ...config, target }, settings, start, changes, sparse };
 }
 
 /** The folders to check out: those asked for, and those that hooks and copied changes need. */
@@ -81,6 +83,12 @@ export function coneOf({ sparse, settings, changes }: CreationPlan): string[] {
   return [...new Set([...sparse, hooks, ...changed.map((path) => posix.dirname(path))])].filter(
     (folder) => folder !== ".",
   );
+}
+
+async function checkedTarget(repo: Repository, given: string): Promise<string> {
+  const branch = await branchMeantBy(repo, given);
+  if (!branch) repo.warn(t('The configured target "{0}" is not a branch here.', given));
+  return branch ?? given;
 }
 
 /** Asking again for a pull request that has its worktree needs no network. */

@@ -7,25 +7,27 @@ const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 export function checkName(name: string): void {
   const fault = nameFault(name);
-  if (fault) {
-    throw invalid("invalid_name", t('"{0}" cannot be a name: {1}', shorten(name, 80), fault));
-  }
+  if (!fault) return;
+  const usable = nameFromText(name);
+  throw invalid("invalid_name", t('"{0}" cannot be a name. {1}', shorten(name, 80), fault), {
+    hint: usable ? `This one would do: ${usable}` : undefined,
+  });
 }
 
-/** Why the name is no good as a branch or as a folder on some platform, or null if it is. */
+/** A sentence on why the name is no good as a branch or as a folder on some platform, or null. */
 export function nameFault(name: string): string | null {
-  if (name === "") return t("it is empty.");
-  if (name.length > MAX_NAME_LENGTH) return t("it is longer than {0} characters.", MAX_NAME_LENGTH);
-  if (!/^[\w./-]+$/.test(name)) return t("use only the characters A-Z a-z 0-9 . _ - and /.");
-  if (name.includes("..")) return t('git allows no ".." in a branch.');
+  if (name === "") return t("A name must not be empty.");
+  if (name.length > MAX_NAME_LENGTH)
+    return t("A name can have at most {0} characters.", MAX_NAME_LENGTH);
+  if (!/^[\w./-]+$/.test(name)) return t("Use only the characters A-Z a-z 0-9 . _ - and /.");
+  if (name.includes("..")) return t('Git allows no ".." in a branch.');
   for (const part of name.split("/")) {
-    if (part === "") return t("a slash must stand between two parts.");
-    if (part.startsWith("-"))
-      return t("it would be taken for an option, as it starts with a dash.");
+    if (part === "") return t("A slash must stand between two parts.");
+    if (part.startsWith("-")) return t("No part of a name may start with a dash.");
     if (part.startsWith(".") || part.endsWith("."))
-      return t("no part may start or end with a dot.");
-    if (/\.lock$/i.test(part)) return t('git reserves names that end in ".lock".');
-    if (WINDOWS_DEVICE.test(part)) return t('Windows reserves "{0}".', part);
+      return t("No part of a name may start or end with a dot.");
+    if (/\.lock$/i.test(part)) return t('Git reserves names that end in ".lock".');
+    if (WINDOWS_DEVICE.test(part)) return t('Windows reserves the name "{0}".', part);
   }
   return null;
 }

@@ -33,12 +33,12 @@ export async function freshRef(
   return prefix + branch;
 }
 
-/** Fetches `origin/x`, or for a plain `x` the usual remote's branch of that name. */
+/** Fetches `origin/x`, or for a plain `x` the usual remote's branch of that name. Returns its ref. */
 export async function fetchNamedBranch(
   repo: Repository,
   given: string,
   context: StartContext,
-): Promise<void> {
+): Promise<string> {
   const settings = await context.settings;
   const name = given.replace(/^refs\/(heads|remotes)\//, "");
   const prefixed = settings.remotes.find((remote) => name.startsWith(`${remote}/`));
@@ -48,9 +48,11 @@ export async function fetchNamedBranch(
     throw invalid(
       "nothing_to_fetch",
       t('"{0}" is not a remote\'s branch, so it cannot be fetched.', given),
+      { hint: "Add --fresh, or name the branch with --from or --branch." },
     );
   }
   await fetchBranch(repo, remote, branch, context.controls);
+  return `refs/remotes/${remote}/${branch}`;
 }
 
 /** In a fork, `origin` is stale, and the default branch follows another remote. */

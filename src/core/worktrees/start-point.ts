@@ -74,8 +74,21 @@ export async function resolveStartPoint(
     branch ?? from ?? (fresh || base === "fresh" ? null : base === "head" ? "HEAD" : base);
   if (named === null) return newBranchFrom(repo, await freshRef(repo, context, fetch ?? false));
   if (named.includes("\0")) throw unknownRef(named);
-  if (fetch) await fetchNamedBranch(repo, named, context);
-  return branch === undefined ? newBranchFrom(repo, named) : existingBranch(repo, branch);
+  const fetched = fetch ? await fetchNamedBranch(repo, named, context) : null;
+  const start = await (branch === undefined
+    ? newBranchFrom(repo, named)
+    : existingBranch(repo, branch));
+  // A fetch moves the remote's branch, never the local one of that name.
+  const isLocal = fetched !== null && shortRefName(fetched) !== shortRefName(named);
+  if (isLocal && (await resolveCommit(repo.git, fetched)) !== start.base.commit) {
+    warnOfDifference(repo, start.base.ref, fetched);
+  }
+  return start;
+}
+
+function warnOfDifference(repo: Repository, branch: string, remoteRef: string): void {
+  const other = shortRefName(remoteRef);
+  repo.warn(t('The local branch "{0}" is used as it is. It differs from {1}.', branch, other));
 }
 
 async function newBranchFrom(repo: Repository, revision: string): Promise<StartPoint> {
@@ -131,15 +144,7 @@ async function existingBranch(repo: Repository, given: string): Promise<StartPoi
       upstream: ref.name,
     };
   }
-  if (local.commit !== ref.commit) {
-    repo.warn(
-      t(
-        'The local branch "{0}" is used as it is. It differs from {1}.',
-        branch,
-        shortRefName(ref.name),
-      ),
-    );
-  }
+  if (local.commit !== ref.commit) warnOfDifference(repo, branch, ref.name);
   return { base: { ref: branch, commit: local.commit }, existingBranch: branch };
 }
 

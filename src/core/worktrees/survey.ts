@@ -25,6 +25,10 @@ export interface WorktreeFacts extends GitWorktree {
 /** The file in git's record that holds our key. It follows a move, and dies with the worktree. */
 export const KEY_FILE = "wtask-key";
 
+export function readKey(gitDir: string): string | undefined {
+  return readTextIfPresent(join(gitDir, KEY_FILE))?.trim();
+}
+
 /**
  * The main checkout, then the ledger's worktrees (removed ones too), then foreign ones.
  * Pass the ledger of a transaction; without one, an unreadable ledger counts as empty.
@@ -56,7 +60,7 @@ function reconcile(repo: Repository, listed: GitWorktree[], ledger: Ledger): Wor
 
   for (const entry of linked) {
     const gitDir = gitDirs.get(entry.path) ?? null;
-    const key = gitDir && readTextIfPresent(join(gitDir, KEY_FILE))?.trim();
+    const key = gitDir && readKey(gitDir);
     const record =
       byKey.get(key ?? "") ??
       // An operation may have been interrupted before it wrote the key.

@@ -18,6 +18,20 @@ export async function defaultBranch(repo: Repository): Promise<string | null> {
   return local ?? ((await repo.git.text(["branch", "--show-current"])) || null);
 }
 
+/** The branch that `main`, `origin/main` or `refs/heads/main` stands for. Null if there is none. */
+export async function branchMeantBy(repo: Repository, given: string): Promise<string | null> {
+  const longer = [`refs/remotes/${given}`, ...(given.startsWith("refs/") ? [given] : [])];
+  const refs = await listRefs(
+    repo.git,
+    `refs/heads/${given}`,
+    `refs/remotes/*/${given}`,
+    ...longer,
+  );
+  if (refs.some(({ name }) => branchOfRef(name) === given)) return given;
+  const ref = refs.find(({ name }) => longer.includes(name));
+  return ref ? branchOfRef(ref.pointsAt || ref.name) : null;
+}
+
 /** The first of the candidates that is not the worktree's own branch. */
 export function firstTarget(
   branch: string | null,
@@ -32,7 +46,9 @@ export async function targetFinder(
   among: readonly WorktreeFacts[],
 ): Promise<(facts: WorktreeFacts) => string | null> {
   const needsFallback = among.some(({ record, branch }) => !firstTarget(branch, record.target));
-  const fallbacks = needsFallback ? [configuredTarget(repo), await defaultBranch(repo)] : [];
+  const fallbacks = needsFallback
+    ? await Promise.all([configuredTarget(repo), defaultBranch(repo)])
+    : [];
   return ({ branch, record }) => firstTarget(branch, record.target, ...fallbacks);
 }
 
@@ -60,9 +76,10 @@ function originFirst(refs: Ref[]): Ref[] {
 }
 
 /** A mistake in the configuration must not hide the worktrees. */
-function configuredTarget(repo: Repository): string | undefined {
+async function configuredTarget(repo: Repository): Promise<string | undefined> {
   try {
-    return readConfig(repo).target;
+    const { target } = readConfig(repo);
+    return target?.includes("/") ? ((await branchMeantBy(repo, target)) ?? target) : target;
   } catch (error) {
     repo.warn(toWtaskError(error).message);
     return undefined;

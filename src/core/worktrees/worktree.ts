@@ -29,6 +29,7 @@ export async function describeWorktrees(
     const { name, path, branch, head, health, main, lock, record } = facts;
     const stored: Omit<WorktreeRecord, "operation"> & { operation?: unknown } = { ...record };
     delete stored.operation;
+    const own = leases.filter((it) => record.status !== "removed" && samePath(it.path, path));
     return {
       ...stored,
       key: record.key || null,
@@ -42,14 +43,26 @@ export async function describeWorktrees(
       locked: lock !== null,
       lock_reason: lock || null,
       agent: currentAgent(record, leases),
+      setup: currentSetup(repo, record, own),
       busy_with: facts.busyWith,
-      used_by: leases
-        .filter((lease) => record.status !== "removed" && samePath(lease.path, path))
-        .map(({ kind, label }) => ({ kind, label })),
+      used_by: own.map(({ kind, label }) => ({ kind, label })),
     };
   });
 }
 
 export async function describeWorktree(repo: Repository, facts: WorktreeFacts): Promise<Worktree> {
   return (await describeWorktrees(repo, [facts]))[0] as Worktree;
+}
+
+/** The recorded state, corrected for a setup that was killed before it could record its end. */
+function currentSetup(
+  repo: Repository,
+  { key, setup }: WorktreeRecord,
+  leases: readonly Lease[],
+): Worktree["setup"] {
+  if (setup?.state !== "running" || leases.some(({ kind }) => kind === "setup")) return setup;
+  // It may just as well have ended in good order since the record was read.
+  const { worktrees } = repo.store.ledgerFile.read().ledger;
+  const latest = worktrees.find((record) => record.key === key)?.setup ?? setup;
+  return latest.state === "running" ? { ...latest, state: "failed" } : latest;
 }

@@ -68,16 +68,20 @@ describe("the configuration", () => {
 
   it("names the file, the place and the cause of a fault", () => {
     const faults: [string | Buffer, RegExp][] = [
-      ['{\r\n  "setpu": []}', /:2:3: there is no setting "setpu". Did you mean "setup"\?/],
-      ['{"setup": "npm ci"}', /:1:11: "setup" is wrong: it must be a list/],
-      ['{"setup": ["a", 3]}', /:1:17: "setup.1" is wrong: it must be text/],
+      ['{\r\n  "setpu": []}', /:2:3: There is no setting "setpu". Did you mean "setup"\?/],
+      ['{"setup": "npm ci"}', /:1:11: "setup" must be a list/],
+      ['{"setup": ["a", 3]}', /:1:17: "setup.1" must be text/],
       ['{"setup": [], "setup": []}', /:1:15: "setup" is given twice/],
-      ['{"setup": [] "base": "x"}', /:1:14: this is not valid JSON \(comma expected\)/],
+      ['{"setup": [] "base": "x"}', /:1:14: This is not valid JSON \(comma expected\)/],
       ['{"spare": "yes"}', /one of auto, always, never/],
       ['{"trashDays": -1}', /must not be negative/],
       ['{"env": {"A B": ""}}', /:1:10: .*letters, digits/],
       ['{"env": {"A": "${prot}"}}', /\$\{prot\} is none of/],
       ['{"env": {"A": "${port+10}"}}', /\$\{port\+10\} is none of/],
+      ['{"root": "$HOME/trees"}', /:1:10: In "root", only \$\{repo\}/],
+      ['{"root": "trees/${name}"}', /In "root", only/],
+      ['{"root": "%USERPROFILE%/trees"}', /In "root", only/],
+      ['{"root": "work\\trees"}', /double each backslash/],
       ["[]", /must hold one object/],
       ["[".repeat(100_000), /nested too deeply/],
       [Buffer.from("\ufeff{}", "utf16le"), /not UTF-8/],
@@ -97,7 +101,7 @@ describe("the configuration", () => {
     }
     for (const root of ["..", "~/x", ".", ".git/x", "../other"]) {
       team({ root });
-      assert.throws(() => setup.readConfig(), /:1:9: "root" is wrong/, root);
+      assert.throws(() => setup.readConfig(), /:1:9: .*"root" must be/, root);
     }
     for (const root of [".trees", "../${repo}.worktrees"]) {
       team({ root });
@@ -109,7 +113,7 @@ describe("the configuration", () => {
     const outside = temporaryFolder();
     symlinkSync(outside, join(project.main, "trees"));
     team({ root: "trees/x" });
-    assert.throws(() => setup.readConfig(), /"root" is wrong/);
+    assert.throws(() => setup.readConfig(), /"root" must be/);
     write(outside, { "settings.json": '{"worktree": {"baseRef": "fresh"}}' });
     symlinkSync(outside, join(project.main, ".claude"));
     team({});

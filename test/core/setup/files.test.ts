@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import which from "which";
 import { isAsWeMadeIt } from "../../../src/core/setup/made-by-us";
-import { makeProject, openManager } from "../../support/manager";
+import { editLedger, makeProject, openManager } from "../../support/manager";
 import {
   cloneRepository,
   commit,
@@ -28,6 +28,16 @@ async function projectWith(tracked: Record<string, string>, ignored: Record<stri
 }
 
 describe("a new worktree's files", () => {
+  it("can be named as paths, with ./ or backslashes", async () => {
+    const include = ["./.env", "secrets\\*.pem", ".\\cache\\a", "!./secrets/old.pem"];
+    const ignored = [".env", "cache/a", "secrets/k.pem", "secrets/old.pem", "web/.env"];
+    const { create } = await projectWith(
+      { ".wtask.json": JSON.stringify({ include }) },
+      Object.fromEntries(ignored.map((name) => [name, ""])),
+    );
+    assert.deepEqual(ignoredIn((await create()).path), ignored.slice(0, 3));
+  });
+
   it("are those that a pattern names and git ignores", async () => {
     const { create } = await projectWith(
       {
@@ -332,6 +342,12 @@ describe("a new worktree's hooks", () => {
     const message = () => git(path, "log", "-1", "--format=%B");
     commit(path, {}, "One");
     assert.deepEqual([message(), fs.existsSync(join(path, "ran.local"))], ["One\n\nTask: 2", true]);
+    editLedger(main, (ledger) => {
+      ledger.tasks[0].description = '\\"} {';
+      ledger.worktrees = ledger.worktrees.map(
+        (record) => Object.fromEntries(Object.entries(record).reverse()) as typeof record,
+      );
+    });
     git(path, "commit", "--allow-empty", "--no-verify", "-m", "Two");
     assert.equal(message(), "Two\n\nTask: 2");
     assert.throws(

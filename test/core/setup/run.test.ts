@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, renameSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { WorktreeManager } from "../../../src/core/manager";
@@ -11,7 +11,7 @@ import { releaseResources } from "../../../src/core/setup/resources";
 import { locateUsable } from "../../../src/core/worktrees/find";
 import { makeProject } from "../../support/manager";
 import { eventually, git, itOnUnix, read, rejectsWith, write } from "../../support/sandbox";
-import { cliPath } from "../../support/wtask";
+import { cliPath, startWtask, wtask } from "../../support/wtask";
 
 const SCRIPTS = {
   "save.js": "fs = require('fs'); fs.writeFileSync(process.argv[2], JSON.stringify(process.env))",
@@ -98,6 +98,25 @@ describe("setup", () => {
     await rejectsWith(teardown(), "teardown_failed");
   });
 
+  it("copies the files that are missing, also before its commands have ever run", async () => {
+    const { main, setup, worktree } = await projectWith({ setup: ["node -v"], include: [".env"] });
+    write(main, { ".env": "A=1" });
+    await setup.run("Fix.it");
+    assert.equal(read(worktree.path, ".env"), "A=1");
+  });
+
+  it("shows as failed once its process has been killed", async () => {
+    const { main, worktrees, worktree } = await projectWith({ setup: ["node wait.js"] });
+    const { child, finished } = startWtask(main, ["setup", "Fix.it"]);
+    await eventually(async () => (await worktrees.get("Fix.it")).setup.state === "running");
+    child.kill("SIGKILL");
+    write(worktree.path, { go: "" });
+    await finished;
+    await eventually(async () => (await worktrees.get("Fix.it")).used_by.length === 0);
+    const { setup } = await worktrees.get("Fix.it");
+    assert.deepEqual(setup, { state: "failed", step: "node wait.js" });
+  });
+
   itOnUnix("runs Cursor's script from the main checkout", async () => {
     const { main, setup, worktree } = await projectWith({});
     write(main, {
@@ -148,6 +167,19 @@ describe("a worktree's resources", () => {
     );
   });
 
+  it("are freed after plain git has removed it, but not while it is only away", async () => {
+    const { main, setup, worktrees, worktree } = await projectWith({});
+    const away = await worktrees.create({ name: "away" });
+    const before = [await setup.variables("Fix.it"), await setup.variables("away")];
+    git(main, "worktree", "remove", worktree.path);
+    renameSync(away.path, `${away.path}-unplugged`);
+    await wtask(main, "chores");
+    assert.deepEqual(
+      before.map((it) => existsSync(it.WTASK_TMP)),
+      [false, true],
+    );
+  });
+
   it("skip ports that are given out or in use", async () => {
     const first = await findFreeBlock(0, new Set());
     assert.notEqual(await findFreeBlock(0, new Set([first])), first);
@@ -179,6 +211,15 @@ describe("the suggestion for a repository with no configuration", () => {
     assert.equal(await manager.setup.suggest(), null);
     write(main, { ".wtask.json": '{"include": ["later"]}' });
     assert.deepEqual(manager.setup.readConfig().include, ["later"]);
+  });
+
+  it("hides no other tool's commands behind an empty list", async () => {
+    const { manager } = await makeProject({
+      ".cursor/worktrees.json": '{"setup-worktree": ["make"]}',
+    });
+    await manager.setup.approve(manager.setup.pendingApproval());
+    await manager.setup.init();
+    assert.deepEqual(manager.setup.readConfig().setup, ["make"]);
   });
 
   it("is written for the team as the user answered it, and needs no approval from its author", async () => {

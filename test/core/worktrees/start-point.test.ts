@@ -50,6 +50,28 @@ describe("starting from the remote's default branch", () => {
     assert.equal((await create({ name: "c", fresh: true })).head, newer);
   });
 
+  it("says so when a fetch leaves the named local branch behind", async () => {
+    const { origin, create, warnings } = await cloneOf();
+    const newer = commit(origin, {});
+    assert.equal((await create({ name: "a", from: "origin/main", fetch: true })).head, newer);
+    assert.deepEqual(warnings, []);
+    await create({ name: "b", from: "main", fetch: true });
+    assert.match(String(warnings[0]), /"main" is used as it is. It differs from origin\/main/);
+  });
+
+  it("takes a target that is given with its remote, and warns of one that is no branch", async () => {
+    const { main, manager, create, warnings } = await cloneOf();
+    git(main, "worktree", "add", "../foreign");
+    for (const [index, target] of ["origin/main", "origin/HEAD", "refs/heads/main"].entries()) {
+      await manager.setup.updatePrivateConfig({ target });
+      assert.equal((await create({ name: `a${index}` })).target, "main");
+      assert.equal((await manager.worktrees.get("foreign")).target, "main");
+    }
+    await manager.setup.updatePrivateConfig({ target: "mian" });
+    await create({ name: "b" });
+    assert.deepEqual(warnings, ['The configured target "mian" is not a branch here.']);
+  });
+
   it("in a fork, takes the remote that the branch follows", async () => {
     const { origin, main, create } = await cloneOf();
     const upstream = cloneRepository(origin);
