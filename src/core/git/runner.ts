@@ -141,6 +141,7 @@ export class Git {
       unsafe: {
         allowAbbreviatedOptions: true,
         allowUnsafeConfigEnvCount: true,
+        allowUnsafeConfigRename: true,
         allowUnsafeCustomBinary: true,
         allowUnsafePack: true,
         allowUnsafeTemplateDir: true,

@@ -31,11 +31,6 @@ export async function listGitWorktrees(git: Git): Promise<GitWorktree[]> {
   return worktrees;
 }
 
-/** Registers an empty worktree on an existing branch. Call it under the repository's lock. */
-export async function registerWorktree(git: Git, path: string, branch: string): Promise<void> {
-  await retryingRaces(() => git.run(["worktree", "add", "--no-checkout", "--", path, branch]));
-}
-
 /** Another tool's `worktree add` briefly holds the config lock and leaves a half-written record. */
 const RACE = /commondir|could not lock config file|Invalid path .*worktrees|bad object worktrees\//;
 

@@ -2,11 +2,13 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { diffChanges, type TreeChange } from "../git/diff-changes";
+import { branchHeldBy } from "../git/held-branch";
 import { updateRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
+import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
 import { failed, refused, toWtaskError } from "../shared/errors";
-import { exists, ifPresent, readTextIfPresent } from "../shared/files";
+import { exists, ifPresent } from "../shared/files";
 import { t } from "../shared/text";
 import { withLock } from "../store/lock";
 import { requireUsable } from "../worktrees/find";
@@ -46,13 +48,7 @@ export function land(
     await recordIntent();
     try {
       for (const { path } of checkouts) {
-        const git = repo.git.inCheckout(path);
-        await whenIndexIsFree(async () => {
-          await git.run(["update-index", "--refresh"], { expect: [0, 1] });
-          await git.run(["read-tree", "-m", "-u", "--no-recurse-submodules", from, to], {
-            timeoutMs: null,
-          });
-        });
+        await whenIndexIsFree(() => moveFiles(repo.git.inCheckout(path), landing));
       }
       // Run where it is checked out, git also notes the move in that HEAD's reflog.
       const git = checkouts[0] ? repo.git.inCheckout(checkouts[0].path) : repo.git;
@@ -73,6 +69,18 @@ export function land(
       throw error;
     }
   });
+}
+
+/** The user's `git add` fails while the index is locked, so it is refreshed only if it must be. */
+async function moveFiles(git: Git, { from, to }: Landing): Promise<void> {
+  const args = ["read-tree", "-m", "-u", "--no-recurse-submodules", from, to];
+  try {
+    await git.run(args, { timeoutMs: null });
+  } catch (error) {
+    if (!toWtaskError(error).message.includes("not uptodate")) throw error;
+    await git.run(["update-index", "--refresh"], { expect: [0, 1] });
+    await git.run(args, { timeoutMs: null });
+  }
 }
 
 /** An editor's own `git status` holds the index for a moment, which must not waste a verification. */
@@ -197,16 +205,9 @@ async function isCutShort(
   return readFileSync(join(top, path)).equals(whole.stdout.subarray(0, stats.size));
 }
 
-/** A rebase leaves HEAD detached, but will move its branch when it ends. */
+/** Also those where a rebase or a bisect has left the branch for a while. */
 export async function checkoutsOf(repo: Repository, target: string): Promise<WorktreeFacts[]> {
-  const isRebasing = (gitDir: string): boolean =>
-    ["rebase-merge", "rebase-apply"].some(
-      (folder) =>
-        readTextIfPresent(join(gitDir, folder, "head-name"))?.trim() === `refs/heads/${target}`,
-    );
-  return (await surveyWorktrees(repo)).filter(
-    ({ branch, gitDir }) => gitDir !== null && (branch === target || isRebasing(gitDir)),
-  );
+  return (await surveyWorktrees(repo)).filter((it) => it.gitDir && branchHeldBy(it) === target);
 }
 
 async function requireUnmoved(repo: Repository, { target, from }: Landing): Promise<void> {

@@ -1,13 +1,11 @@
-import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { forkPoint } from "../git/fork-point";
+import { clearLeftLocks, headLocks, refLocks, statsOf } from "../git/left-locks";
 import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { failed, toWtaskError, type WtaskError } from "../shared/errors";
-import { ifPresent } from "../shared/files";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
 import { taskOfWorktree } from "../tasks/task";
@@ -91,11 +89,14 @@ async function settleLanding(
   { from, to, at }: NonNullable<IntegrationIntent["landing"]>,
 ): Promise<string | null> {
   const gitDirs = (await checkoutsOf(repo, target)).flatMap(({ gitDir }) => gitDir ?? []);
-  const locks = gitDirs.flatMap((gitDir) => [
-    join(gitDir, "index.lock"),
-    join(gitDir, "HEAD.lock"),
-  ]);
-  await clearOwnLocks([...locks, join(repo.commonDir, "refs", "heads", `${target}.lock`)], at);
+  const locks = [
+    ...gitDirs.flatMap((gitDir) => [join(gitDir, "index.lock"), ...headLocks(gitDir)]),
+    ...refLocks(repo.commonDir, `refs/heads/${target}`),
+  ];
+  await clearLeftLocks(
+    repo,
+    locks.filter((lock) => mayBeOurs(lock, at)),
+  );
 
   const tip = await resolveCommit(repo.git, `refs/heads/${target}`);
   // Git may have collected a result that never landed.
@@ -106,16 +107,14 @@ async function settleLanding(
 }
 
 const LANDING_SECONDS = 10;
-const LOCK_PATIENCE_MS = 3000;
 
-/** A git that was killed with us leaves its lock. One taken at any other time is somebody else's. */
-async function clearOwnLocks(locks: string[], landingAt: number): Promise<void> {
-  const isOurs = (lock: string): boolean => {
-    const age = (ifPresent(() => statSync(lock))?.mtimeMs ?? 0) / 1000 - landingAt;
-    return age > -1 && age < LANDING_SECONDS;
-  };
-  // A git that outlived us lets go by itself.
-  const deadline = Date.now() + LOCK_PATIENCE_MS;
-  while (locks.some(isOurs) && Date.now() < deadline) await sleep(50);
-  for (const lock of locks.filter(isOurs)) rmSync(lock, { force: true });
+/**
+ * A lock from before the landing is somebody else's. So is a later index that is already written:
+ * `git commit` holds one while its editor is open, and may run in a container that we cannot see into.
+ */
+function mayBeOurs(lock: string, landingAt: number): boolean {
+  const stats = statsOf(lock);
+  if (!stats) return false;
+  const age = stats.mtimeMs / 1000 - landingAt;
+  return age > -1 && (age < LANDING_SECONDS || stats.size === 0 || !lock.endsWith("index.lock"));
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { clearLeftLocks, recordLocks, refLocks } from "../git/left-locks";
 import { listRefs } from "../git/refs";
 import type { Repository } from "../repository";
 import { exists, listIfPresent } from "../shared/files";
@@ -10,7 +11,7 @@ import type { Leftover } from "../upkeep/finding";
 import { recordByKey } from "../worktrees/records";
 import type { WorktreeFacts } from "../worktrees/survey";
 import { Entry, PINS, trashFolder } from "./trash/entry";
-import { giveUp, resumeRemoval } from "./trash/move-in";
+import { giveUp, isRecordOf, resumeRemoval } from "./trash/move-in";
 import { carryOut } from "./trash/restore";
 
 /** Finishes or undoes an interrupted `remove` or `restore`. Safe to repeat and to kill. */
@@ -25,12 +26,22 @@ export async function recoverRemoval(repo: Repository, facts: WorktreeFacts): Pr
   });
   if (!record) return;
   try {
+    await clearLeftLocks(repo, locksOf(repo, record));
     if (record.operation?.kind === "remove") await resumeRemoval(repo, record);
     else await Entry.at(repo, record.trash?.path ?? "").locked(() => carryOut(repo, record));
   } catch (error) {
     await giveUp(repo, record.key);
     throw error;
   }
+}
+
+/** Both change the entry's pin. A restore also makes the branch, and writes in git's record. */
+function locksOf(repo: Repository, record: WorktreeRecord): string[] {
+  const { branch, git_dir } = record.operation?.details ?? {};
+  const refs = entryIdOf(repo, record).map((id) => `${PINS}/${id}`);
+  if (typeof branch === "string") refs.push(`refs/heads/${branch}`);
+  const isBack = typeof git_dir === "string" && isRecordOf(git_dir, record);
+  return [...refLocks(repo.commonDir, ...refs), ...(isBack ? recordLocks(git_dir) : [])];
 }
 
 /** Entries and pins that the ledger does not know. They may hold work, so nothing deletes them. */

@@ -1,6 +1,7 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { clearLeftLocks, explainLock, locksIn, refLocks } from "../git/left-locks";
 import { listRegistrations, type Registration } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../shared/files";
@@ -24,14 +25,28 @@ export async function checkGitRecords(repo: Repository): Promise<Finding[]> {
   return find();
 }
 
-/** Nothing tells who holds one of git's locks, so it is never deleted for the user. */
+/** Only our own git changes a ref of ours, which it also does outside any recorded operation. */
+export async function checkOwnRefLocks(repo: Repository): Promise<Finding[]> {
+  const ours = join(repo.commonDir, "refs", "wtask");
+  const found = listIfPresent(ours).flatMap((kind) => locksIn(join(ours, kind)));
+  if (found.length > 0) await sleep(SETTLE_MS);
+  return found.filter(exists).map((path) => ({
+    code: "git_lock_left",
+    message: explainLock(path),
+    path,
+    fix: () => clearLeftLocks(repo, [path, ...refLocks(repo.commonDir)]),
+  }));
+}
+
+/** No interrupted operation of ours accounts for these, so they are never deleted for the user. */
 export function checkGitLocks({ commonDir }: Repository): Finding[] {
   return [commonDir, ...listRegistrations(commonDir).map(({ gitDir }) => gitDir)]
     .flatMap((gitDir) => GIT_LOCKS.map((name) => join(gitDir, name)))
+    .concat(locksIn(join(commonDir, "reftable")))
     .filter((path) => Date.now() - (ifPresent(() => statSync(path).mtimeMs) ?? NaN) > STALE_LOCK_MS)
     .map((path) => ({
       code: "git_lock_left",
-      message: t("Git has left the lock {0}. If no git command is running, delete it.", path),
+      message: explainLock(path),
       path,
     }));
 }

@@ -1,6 +1,6 @@
+import { branchHeldBy } from "../git/held-branch";
 import { createBranch, deleteRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
-import { branchHeldBy } from "../removal/trash/branch";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
 import { shellWord, t } from "../shared/text";

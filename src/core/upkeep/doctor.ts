@@ -4,7 +4,7 @@ import { findRemovalLeftovers } from "../removal/recover";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { findSpareLeftovers } from "../spare/leftovers";
-import { checkGitLocks, checkGitRecords } from "./check-git-records";
+import { checkGitLocks, checkGitRecords, checkOwnRefLocks } from "./check-git-records";
 import { checkLedger } from "./check-ledger";
 import { checkFetchRefs, checkRepositoryLock, checkTemporaryFiles } from "./check-store";
 import { checkOperations, checkWorktrees } from "./check-worktrees";
@@ -37,6 +37,7 @@ const CHECKS: Check[] = [
   checkGitRecords,
   checkConfig,
   checkOperations,
+  checkOwnRefLocks,
   checkWorktrees,
   leftovers(findRemovalLeftovers),
   leftovers(findIntegrationLeftovers),

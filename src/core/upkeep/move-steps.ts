@@ -1,6 +1,8 @@
-import { mkdirSync, rmdirSync } from "node:fs";
+import { mkdirSync, renameSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
+import { clearLeftLocks, headLocks, refLocks } from "../git/left-locks";
+import { releaseRecord, shieldRecord } from "../git/record-guard";
 import { createBranch } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import { moveTree, settleMove, type TreeMove } from "../removal/disk/move-tree";
@@ -29,11 +31,14 @@ export type MoveIntent = z.infer<typeof intentSchema>;
 /** The steps after the intent is recorded. A failure is settled just as a crash is. */
 export async function carryOutMove(
   repo: Repository,
-  key: string,
+  { key, gitDir }: { key: string; gitDir: string },
   intent: MoveIntent,
 ): Promise<void> {
   try {
-    if (!samePath(intent.from, intent.to)) await transfer(key, intent);
+    if (!samePath(intent.from, intent.to)) {
+      shieldRecord(gitDir);
+      await transfer(key, intent);
+    }
   } finally {
     await settle(repo, key, intent).catch(async (error: unknown) => {
       await abandonOperation(repo, key);
@@ -44,8 +49,21 @@ export async function carryOutMove(
 }
 
 /** Finishes an interrupted move or rename if the folder has arrived, and else undoes it. */
-export function recoverMove(repo: Repository, { record }: WorktreeFacts): Promise<void> {
-  return settle(repo, record.key, intentSchema.parse(record.operation?.details));
+export async function recoverMove(
+  repo: Repository,
+  { record, gitDir }: WorktreeFacts,
+): Promise<void> {
+  const intent = intentSchema.parse(record.operation?.details);
+  const { from_branch: old, branch } = intent;
+  if (old !== null && branch !== null && old !== branch) {
+    await clearLeftLocks(repo, [
+      ...refLocks(repo.commonDir, `refs/heads/${old}`, `refs/heads/${branch}`),
+      ...(gitDir ? headLocks(gitDir) : []),
+      join(repo.commonDir, "config.lock"),
+    ]);
+    returnReflog(repo, (await resolveCommit(repo.git, `refs/heads/${old}`)) ? old : branch);
+  }
+  await settle(repo, record.key, intent);
 }
 
 async function transfer(key: string, intent: MoveIntent): Promise<void> {
@@ -62,7 +80,10 @@ async function settle(repo: Repository, key: string, intent: MoveIntent): Promis
   await repo.store.transact(async (tx) => {
     const record = recordByKey(tx.ledger, key);
     if (record.operation?.kind !== "move") return;
-    if (arrived) await arrive(repo, tx, record, intent);
+    const all = await surveyWorktrees(repo, tx.ledger);
+    const gitDir = all.find((it) => it.record === record)?.gitDir;
+    if (arrived) await arrive(repo, tx, { record, gitDir }, intent);
+    if (gitDir) releaseRecord(gitDir);
     record.operation = null;
   });
 }
@@ -70,14 +91,13 @@ async function settle(repo: Repository, key: string, intent: MoveIntent): Promis
 async function arrive(
   repo: Repository,
   tx: Transaction,
-  record: WorktreeRecord,
+  { record, gitDir }: { record: WorktreeRecord; gitDir?: string | null },
   intent: MoveIntent,
 ): Promise<void> {
   const { from, to, name } = intent;
-  const facts = (await surveyWorktrees(repo, tx.ledger)).find((it) => it.record === record);
   if (!samePath(from, to)) {
-    // If git has pruned it meanwhile, it shows as broken, and a repair registers it again.
-    if (facts?.gitDir) await relink(repo, to, facts.gitDir);
+    // If its record was deleted meanwhile, it shows as broken, and a repair registers it again.
+    if (gitDir) await relink(repo, to, gitDir);
     hideRoot(repo, to);
     tx.emit("worktree.move", { ...eventOf(record), from, to });
   }
@@ -115,11 +135,23 @@ async function renameBranch(
   }
   // Git deletes the old ref, writes the new one and then points HEAD at it; it may have died between.
   if (!after && head) await createBranch(repo.git, branch, head);
+  await repo.git.run(["config", "--rename-section", `branch.${old}`, `branch.${branch}`], {
+    expect: [0, 128],
+  });
   const git = repo.git.inCheckout(to);
   if ((await git.text(["branch", "--show-current"])) === old) {
     await git.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
   }
   return branch;
+}
+
+/** While git renames a branch it parks the reflog, and leaves it there if it is killed. */
+function returnReflog({ commonDir }: Repository, branch: string): void {
+  const logs = join(commonDir, "logs", "refs");
+  const [parked, log] = [join(logs, ".tmp-renamed-log"), join(logs, "heads", branch)];
+  if (!exists(parked) || exists(log)) return;
+  mkdirSync(dirname(log), { recursive: true });
+  renameSync(parked, log);
 }
 
 function treeMove(key: string, { from, to }: MoveIntent): TreeMove {

@@ -55,7 +55,7 @@ async function relocate(
   name: string,
   choose: (facts: UsableWorktree, others: WorktreeFacts[]) => Destination | Promise<Destination>,
 ): Promise<Worktree> {
-  const { key, intent } = await repo.store.transact(async (tx) => {
+  const { key, gitDir, intent } = await repo.store.transact(async (tx) => {
     const all = await surveyWorktrees(repo, tx.ledger);
     const found = requireLinked(findLive(repo, all, name));
     const facts = requireUsable(found);
@@ -66,9 +66,9 @@ async function relocate(
     const record = recordOf(tx, facts);
     const intent: MoveIntent = { ...destination, from: facts.path, from_branch: facts.branch };
     beginOperation(tx, record, "move", { ...intent });
-    return { key: record.key, intent };
+    return { key: record.key, gitDir: facts.gitDir, intent };
   });
-  await carryOutMove(repo, key, intent);
+  await carryOutMove(repo, { key, gitDir }, intent);
   return get(repo, key);
 }
 

@@ -1,14 +1,13 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { addWorktree, readRecordSettings, type NewWorktree } from "../git/add-worktree";
+import { branchHeldBy } from "../git/held-branch";
 import { resolveCommit } from "../git/rev-parse";
-import { listGitWorktrees } from "../git/worktree";
-import { listRegistrations, readGitLink } from "../git/worktree-links";
+import { listRegistrations } from "../git/worktree-links";
 import type { Repository } from "../repository";
-import { failed } from "../shared/errors";
 import { exists, uniqueKey } from "../shared/files";
-import { t } from "../shared/text";
 import { writeKey } from "../worktrees/records";
-import type { WorktreeFacts } from "../worktrees/survey";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { relink } from "./relink";
 import { keyIn } from "./whereabouts";
 
@@ -25,19 +24,18 @@ export async function registerAgain(
   );
   if (survivor) return relink(repo, folder, survivor.gitDir);
 
-  // Git registers only an empty folder, so it gets one, and its record is then pointed at ours.
+  // The record is made for an empty folder, and pointed at ours once it has an index.
   const scratch = join(repo.store.folder, `repair.${uniqueKey()}.tmp`);
   const standIn = join(scratch, basename(folder));
   try {
-    await repo.git.run([
-      "worktree",
-      "add",
-      "--no-checkout",
-      ...(await start(repo, facts, standIn)),
-    ]);
-    const gitDir = readGitLink(standIn);
-    if (!gitDir) throw failed("not_registered", t("Git did not register {0}.", folder));
-    writeKey(gitDir, key);
+    const gitDir = await addWorktree(repo.git, {
+      commonDir: repo.commonDir,
+      drafts: repo.store.folder,
+      path: standIn,
+      head: await headOf(repo, facts),
+      settings: await readRecordSettings(repo.git),
+      furnish: (record) => writeKey(record, key),
+    });
     await repo.git.inCheckout(standIn).run(["read-tree", "HEAD"]);
     await relink(repo, folder, gitDir);
   } finally {
@@ -46,10 +44,15 @@ export async function registerAgain(
 }
 
 /** Its branch if that is free, else the commit that it was last seen at. */
-async function start(repo: Repository, facts: WorktreeFacts, path: string): Promise<string[]> {
-  const { branch, head } = facts;
+async function headOf(
+  repo: Repository,
+  { branch, head }: WorktreeFacts,
+): Promise<NewWorktree["head"]> {
   const tip = branch && (await resolveCommit(repo.git, `refs/heads/${branch}`));
-  const taken = (await listGitWorktrees(repo.git)).some((other) => other.branch === branch);
-  if (branch && tip && !taken) return ["--", path, branch];
-  return ["--detach", "--", path, tip ?? (head && (await resolveCommit(repo.git, head))) ?? "HEAD"];
+  const taken = (await surveyWorktrees(repo)).some(
+    (it) => it.gitDir && branchHeldBy(it) === branch,
+  );
+  if (branch && tip && !taken) return { branch };
+  const commit = tip ?? (head && (await resolveCommit(repo.git, head)));
+  return { commit: commit ?? (await repo.git.text(["rev-parse", "--verify", "HEAD"])) };
 }

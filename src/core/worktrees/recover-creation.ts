@@ -1,6 +1,7 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { clearLeftLocks, recordLocks, refLocks } from "../git/left-locks";
 import { readGitLink, writeGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { Destination } from "../setup/destination";
@@ -24,8 +25,14 @@ import { surveyWorktrees, type WorktreeFacts } from "./survey";
  */
 export async function recoverCreation(
   repo: Repository,
-  { record: { key } }: WorktreeFacts,
+  facts: WorktreeFacts,
 ): Promise<"finished" | "undone"> {
+  const { key, branch } = facts.record;
+  await clearLeftLocks(repo, [
+    ...(facts.gitDir ? recordLocks(facts.gitDir) : []),
+    ...refLocks(repo.commonDir, `refs/heads/${String(branch)}`),
+    join(repo.commonDir, "config.lock"),
+  ]);
   const claimed = await repo.store.transact((tx) => claim(repo, tx, key));
   if (typeof claimed === "string") return claimed;
   try {
@@ -90,8 +97,6 @@ async function addMissingFiles(repo: Repository, { path, gitDir }: Claimed): Pro
       expect,
     });
   const refresh = (): Promise<unknown> => run(["update-index", "-q", "--refresh"], [], [0, 1]);
-  // The interrupted checkout left this behind.
-  rmSync(join(gitDir, "index.lock"), { force: true });
   shareCryptKeys(repo, gitDir);
   const [indexTime, markTime] = ["index", UNFILLED_MARK].map((name) =>
     ifPresent(() => statSync(join(gitDir, name)).mtimeMs),

@@ -1,14 +1,17 @@
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
+import { addWorktree, readRecordSettings } from "../git/add-worktree";
+import { branchHeldBy } from "../git/held-branch";
+import { hideRecord, shieldRecord } from "../git/record-guard";
 import { createBranch, deleteRef, listRefs, shortRefName } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
-import { listGitWorktrees, registerWorktree, retryingRaces } from "../git/worktree";
-import { listRegistrations, readGitLink } from "../git/worktree-links";
+import { listGitWorktrees, retryingRaces } from "../git/worktree";
+import { listRegistrations } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { isUntrusted } from "../setup/commands";
-import { failed, refused } from "../shared/errors";
-import { exists, readTextIfPresent, uniqueKey } from "../shared/files";
+import { refused } from "../shared/errors";
+import { exists, listIfPresent, readTextIfPresent, uniqueKey } from "../shared/files";
 import { samePath } from "../shared/paths";
 import { shellWord, t } from "../shared/text";
 import { now } from "../shared/time";
@@ -41,9 +44,10 @@ export async function register(
   plan: CreationPlan,
 ): Promise<Registered | { outcome: "exists"; facts: WorktreeFacts }> {
   const { request, start, config } = plan;
-  const [all, refs] = await Promise.all([
+  const [all, refs, settings] = await Promise.all([
     surveyWorktrees(repo, tx.ledger),
     listRefs(repo.git, "refs/heads", "refs/remotes"),
+    readRecordSettings(repo.git),
   ]);
   const live = all.filter(({ record }) => record.status !== "removed");
   const refNames = refs.filter(({ pointsAt }) => !pointsAt).map((ref) => ref.name);
@@ -76,7 +80,12 @@ export async function register(
       branch,
       name,
     );
-  } else free.checkBranchNotInUse(live, branch);
+  } else {
+    free.checkBranchNotInUse(
+      live.map((it) => ({ ...it, branch: branchHeldBy(it) })),
+      branch,
+    );
+  }
   if (
     request.name !== undefined &&
     !start.existingBranch &&
@@ -114,11 +123,17 @@ export async function register(
   try {
     hideRoot(repo, root);
     if (isNewBranch) await createBranch(repo.git, branch, start.base.commit);
-    await registerWorktree(repo.git, path, branch);
-    const gitDir = readGitLink(path);
-    if (!gitDir) throw failed("not_registered", t("Git did not register {0}.", path));
-    writeFileSync(join(gitDir, UNFILLED_MARK), "");
-    writeKey(gitDir, record.key);
+    const gitDir = await addWorktree(repo.git, {
+      commonDir: repo.commonDir,
+      drafts: repo.store.folder,
+      path,
+      head: { branch },
+      settings,
+      furnish: (folder) => {
+        writeFileSync(join(folder, UNFILLED_MARK), "");
+        writeKey(folder, record.key);
+      },
+    });
     if (start.upstream) await track(repo, branch, start.upstream);
     return { outcome: "registered", record, gitDir };
   } catch (error) {
@@ -142,15 +157,7 @@ export async function undoRegistration(
     error,
   });
   try {
-    for (const { path, gitDir } of listRegistrations(repo.commonDir)) {
-      if (!samePath(path ?? "", record.path)) continue;
-      const key = readTextIfPresent(join(gitDir, KEY_FILE))?.trim();
-      if (key && key !== record.key) continue;
-      // Never recursive: whatever else is in the folder is somebody's.
-      await rm(join(record.path, ".git"), { force: true });
-      if (exists(record.path)) await rmdir(record.path);
-      await rm(gitDir, { recursive: true, force: true });
-    }
+    await unregister(repo, record);
     if (new_branch) await deleteUnusedBranch(repo, record);
     tx.ledger.worktrees = tx.ledger.worktrees.filter((other) => other !== record);
   } catch {
@@ -158,6 +165,34 @@ export async function undoRegistration(
     repo.warn(t('Parts of "{0}" are left: {1} and its branch.', record.name, record.path));
   }
   tx.save();
+}
+
+async function unregister(repo: Repository, { key, path }: WorktreeRecord): Promise<void> {
+  const registrations = listRegistrations(repo.commonDir).map((it) => ({
+    gitDir: it.gitDir,
+    isHere: samePath(it.path ?? "", path),
+    isHidden: it.path === null,
+    owner: readTextIfPresent(join(it.gitDir, KEY_FILE))?.trim(),
+  }));
+  // One that is elsewhere has been moved since, and holds whatever the user put there.
+  const ours = registrations.filter(({ isHere, isHidden, owner }) =>
+    isHere ? !owner || owner === key : isHidden && owner === key,
+  );
+  const isAnothers = registrations.some((it) => it.isHere && !ours.includes(it));
+  // The folder and its link are made before the record appears.
+  const isBegun = !isAnothers && listIfPresent(path).every((name) => name === ".git");
+  if (isBegun || ours.some(({ isHere }) => isHere)) {
+    // Never recursive: whatever else is in the folder is somebody's.
+    await rm(join(path, ".git"), { force: true });
+    if (exists(path)) await rmdir(path);
+  }
+  for (const { gitDir } of ours) {
+    shieldRecord(gitDir);
+    hideRecord(gitDir);
+    const discarded = join(repo.store.folder, `record.${uniqueKey()}.tmp`);
+    renameSync(gitDir, discarded);
+    await rm(discarded, { recursive: true });
+  }
 }
 
 async function deleteUnusedBranch(

@@ -4,7 +4,7 @@ import childProcess from "node:child_process";
 import fs from "node:fs";
 import { dirname } from "node:path";
 
-export type Fault = "kill" | "full disk" | "read-only folder";
+export type Fault = "kill" | "full disk" | "read-only folder" | "user's git";
 
 export interface FaultPlan {
   /** Without one, the steps are only listed. */
@@ -21,6 +21,7 @@ const real = { ...fs };
 const log = real.openSync(plan.log, "w");
 let steps = 0;
 let diskIsFull = false;
+const visited = new Set<string>();
 let nested = false;
 
 /** Each call that writes, with the position of the path that it changes. */
@@ -32,6 +33,7 @@ const ONLY_READS =
 
 function step(description: string, path?: string, tear?: () => void) {
   real.writeSync(log, `${description} ${path?.replace(plan.sandbox, "") ?? ""}\n`);
+  if (plan.fault === "user's git") useGit(`${description} ${path}`);
   if (++steps !== plan.step) return;
   if (plan.fault === "kill") {
     tear?.();
@@ -43,6 +45,18 @@ function step(description: string, path?: string, tear?: () => void) {
     while (!real.existsSync(folder)) folder = dirname(folder);
     real.chmodSync(folder, 0o500);
   }
+}
+
+/** These read every worktree's record, and the last deletes one whose folder is away. */
+function useGit(place: string) {
+  // Whoever is overtaken at every single attempt has to give up.
+  if (visited.has(place)) return;
+  visited.add(place);
+  const script = "git log --all && git worktree list && git branch && git worktree prune";
+  const { status, stderr } = childProcess.spawnSync("sh", ["-c", script]);
+  if (status === 0) return;
+  real.writeSync(2, stderr);
+  process.exit(1);
 }
 
 function beforeWrite(name: string, position: number, args: unknown[]) {

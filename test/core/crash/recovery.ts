@@ -14,7 +14,9 @@ export async function recover(main: string) {
 
   const gitFiles = readdirSync(join(main, ".git"), { recursive: true, encoding: "utf8" });
   assert.deepEqual(
-    gitFiles.filter((name) => /^(?!wtask).*\.lock$|\.tmp$/.test(name)),
+    gitFiles.filter((name) =>
+      /^(?!wtask).*\.lock$|\.tmp$|tmp-renamed-log|packed-refs\.new|locked$/.test(name),
+    ),
     [],
   );
   await manager.tasks.add({ subject: "Our own lock is free" });

@@ -26,6 +26,7 @@ export const SCENARIOS: Record<string, Prepare> = {
   "restore across disks": restore,
   compact,
   rename: () => relocate(["rename", "fix", "login"]),
+  move: () => relocate(["move", "fix", "../elsewhere"]),
   "move across disks": (otherDisk) => relocate(["move", "fix", join(otherDisk, "fix")]),
   integrate,
 };
@@ -106,6 +107,7 @@ async function relocate(args: string[]): Promise<Scenario> {
         git(main, "branch", "--list", "--format=%(refname:short)", "wt/*"),
         `wt/${now.name}`,
       );
+      assert.match(git(main, "reflog", now.branch), /commit: Change/);
       await assertAllThere(manager, before, key);
     },
   };

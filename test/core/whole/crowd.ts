@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { closeClients, connect } from "../../mcp/client";
 import { openManager } from "../../support/manager";
-import { git, read, write } from "../../support/sandbox";
+import { git, makeRepository, read, write } from "../../support/sandbox";
 import { wtaskJson } from "../../support/wtask";
 
 const PROCESSES = 32;
@@ -15,8 +15,11 @@ export const KEPT_NAMES = Array.from({ length: PROCESSES / 2 }, (_, index) => `j
 /** Lets 32 processes work at once, while a user runs git in each of `checkouts`. Checks the outcome. */
 export async function crowd(main: string, checkouts: string[]) {
   const contested = (await wtaskJson(main, "task", "add", "Contested")).id;
+  git(main, "remote", "add", "origin", makeRepository());
   let working = true;
-  const users = Promise.all(checkouts.map((checkout) => useGit(checkout, () => working)));
+  const users = Promise.all(
+    checkouts.map((checkout) => useGit(checkout, () => working, checkout === main)),
+  );
   const members = await Promise.allSettled(
     Array.from({ length: PROCESSES }, (_, index) =>
       (index % 4 < 2 ? throughCli : throughMcp)(main, `job-${index}`, contested),
@@ -92,17 +95,19 @@ async function throughMcp(main: string, name: string, contested: number) {
 }
 
 /** Everyday git commands, over and over. Returns those that failed. */
-async function useGit(cwd: string, goOn: () => boolean) {
+async function useGit(cwd: string, goOn: () => boolean, isMain: boolean) {
   const failures: string[] = [];
+  const branch = git(cwd, "branch", "--show-current");
+  // Two of the user's own commands must not meet either, so only one of them collects garbage.
+  const commands = [
+    ...["add mine.txt", "status", "commit -m Mine", "diff HEAD~", "log --all -1", "branch"],
+    ...["worktree list", "switch --detach", `switch ${branch}`],
+    ...(isMain ? ["fetch origin", "worktree prune", "gc"] : []),
+  ];
   for (let round = 0; goOn(); round++) {
     write(cwd, { "mine.txt": `${round}` });
-    for (const args of [
-      ["add", "mine.txt"],
-      ["status"],
-      ["commit", "-m", "Mine"],
-      ["diff", "HEAD~"],
-    ]) {
-      await run("git", args, { cwd }).catch((error) => failures.push(error.message));
+    for (const command of commands) {
+      await run("git", command.split(" "), { cwd }).catch((error) => failures.push(error.message));
     }
   }
   return failures;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { branchHeldBy, RETURN_NOTES } from "../../git/held-branch";
 import { createBranch, listRefs, shortRefName } from "../../git/refs";
 import { resolveCommit } from "../../git/rev-parse";
 import type { Repository } from "../../repository";
@@ -6,13 +7,6 @@ import { readTextIfPresent, writeAtomically } from "../../shared/files";
 import { firstFreeName, folderFor } from "../../worktrees/names";
 import type { WorktreeFacts } from "../../worktrees/survey";
 import type { Manifest } from "./entry";
-
-/** Where a rebase and a bisect note the branch that they go back to, and how they spell it. */
-const RETURN_NOTES = [
-  ["rebase-merge/head-name", "refs/heads/"],
-  ["rebase-apply/head-name", "refs/heads/"],
-  ["BISECT_START", ""],
-] as const;
 
 export async function readBranch(
   repo: Repository,
@@ -64,14 +58,4 @@ export async function returnBranch(
     if (readTextIfPresent(join(gitDir, file))?.trim() !== prefix + old.name) continue;
     writeAtomically(join(gitDir, file), `${prefix}${chosen}\n`, { mode: 0o666 });
   }
-}
-
-/** The branch that is checked out, or that a paused rebase or bisect will go back to. */
-export function branchHeldBy({ branch, gitDir }: WorktreeFacts): string | null {
-  if (branch || !gitDir) return branch;
-  for (const [file, prefix] of RETURN_NOTES) {
-    const note = readTextIfPresent(join(gitDir, file))?.trim();
-    if (note?.startsWith(prefix)) return note.slice(prefix.length);
-  }
-  return null;
 }

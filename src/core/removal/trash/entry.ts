@@ -1,8 +1,9 @@
+import { mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { readConfig } from "../../config/read-config";
 import type { Repository } from "../../repository";
-import { failed } from "../../shared/errors";
+import { failed, hasErrorCode } from "../../shared/errors";
 import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
 import { t } from "../../shared/text";
 import { withLock } from "../../store/lock";
@@ -95,7 +96,18 @@ export class Entry {
     const { store } = this.repo;
     const scratch = join(store.folder, `moving-${this.id}.${direction}`);
     const move = moveBetween(direction, { path, scratch }, this.gitDir);
-    return { ...move, guard: (rename) => store.locked(rename) };
+    const guard = (rename: () => void): Promise<void> =>
+      store.locked(() => {
+        try {
+          rename();
+        } catch (error) {
+          if (!hasErrorCode(error, "ENOENT")) throw error;
+          // `git gc` deletes the folder of records whenever it is empty.
+          mkdirSync(dirname(path), { recursive: true });
+          rename();
+        }
+      });
+    return { ...move, guard };
   }
 }
 

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { readConfig } from "../../config/read-config";
+import { hideRecord, releaseRecord, shieldRecord } from "../../git/record-guard";
 import { resolveCommit } from "../../git/rev-parse";
 import type { Repository } from "../../repository";
 import { releaseResources } from "../../setup/resources";
@@ -56,8 +57,9 @@ export async function moveToTrash(
   const { path, gitDir, health } = inspection.facts;
   try {
     await prepareEntry(repo, entry, inspection);
+    if (gitDir) shieldRecord(gitDir);
     if (health !== "missing") await moveTree(entry.filesMove("in", path));
-    if (gitDir) await moveTree(entry.gitDirMove("in", gitDir));
+    if (gitDir) await moveRecordIn(entry, gitDir);
   } catch (error) {
     await undoRemoval(repo, record, error).catch(() => giveUp(repo, record.key));
     throw error;
@@ -80,9 +82,7 @@ export async function resumeRemoval(repo: Repository, record: WorktreeRecord): P
   }
   const gitDir = entry.readManifest().git_dir;
   // Git may have pruned the record since, and given its name to another worktree.
-  if (gitDir && isRecordOf(gitDir, record)) {
-    await moveTree(entry.gitDirMove("in", gitDir));
-  }
+  if (gitDir && isRecordOf(gitDir, record)) await moveRecordIn(entry, gitDir);
   await finishRemoval(repo, record);
 }
 
@@ -99,6 +99,11 @@ export function isRecordOf(gitDir: string, { key }: WorktreeRecord): boolean {
 
 export function expiryOf(repo: Repository, removedAt: number): number {
   return removedAt + readConfig(repo).trashDays * SECONDS_PER_DAY;
+}
+
+async function moveRecordIn(entry: Entry, gitDir: string): Promise<void> {
+  hideRecord(gitDir);
+  await moveTree(entry.gitDirMove("in", gitDir));
 }
 
 async function prepareEntry(repo: Repository, entry: Entry, inspection: Inspection): Promise<void> {
@@ -127,6 +132,7 @@ async function prepareEntry(repo: Repository, entry: Entry, inspection: Inspecti
 async function finishRemoval(repo: Repository, begun: WorktreeRecord): Promise<WorktreeRecord> {
   const intent = intentOf(begun);
   const entry = Entry.at(repo, intent.entry);
+  releaseRecord(entry.gitDir);
   breakLinks(entry, entry.readManifest());
   await settleMoves(entry, begun).catch((error: unknown) => {
     repo.warn(t("Its old folder could not be deleted: {0}", toWtaskError(error).message));
@@ -151,6 +157,8 @@ async function undoRemoval(repo: Repository, begun: WorktreeRecord, cause: unkno
     await moveTree(entry.filesMove("out", begun.path));
     await settleMoves(entry, begun);
   }
+  const gitDir = exists(entry.manifestPath) && entry.readManifest().git_dir;
+  if (gitDir && isRecordOf(gitDir, begun)) releaseRecord(gitDir);
   await destroyEntry(repo, entry);
   await repo.store.transact((tx) => {
     const record = recordByKey(tx.ledger, begun.key);

@@ -2,6 +2,7 @@ import { mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { readConfig } from "../../config/read-config";
+import { recordLocks } from "../../git/left-locks";
 import type { Repository } from "../../repository";
 import { refused, toWtaskError, WtaskError } from "../../shared/errors";
 import { exists, ifPresent } from "../../shared/files";
@@ -165,9 +166,8 @@ async function moveOut(repo: Repository, entry: Entry, record: WorktreeRecord): 
   if (exists(entry.gitDir)) {
     if (exists(gitDir)) gitDir = await rechooseGitDir(repo, record);
     readdress(entry, path, gitDir);
-    // Whichever git held this lock when the folder moved has long ended.
-    rmSync(join(entry.gitDir, "index.lock"), { force: true });
-    mkdirSync(dirname(gitDir), { recursive: true });
+    // Whichever git held a lock when the folder moved has long ended.
+    for (const lock of recordLocks(entry.gitDir)) rmSync(lock);
     await moveTree(entry.gitDirMove("out", gitDir));
     await settleMove(entry.gitDirMove("out", gitDir));
   }

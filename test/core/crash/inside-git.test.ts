@@ -1,0 +1,141 @@
+// The command and all that it started are killed while a git is at work, with its locks taken.
+// A seeded sample of such points is tried, and with WTASK_CRASH=all each, under reftable too.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { openManager } from "../../support/manager";
+import { eventually, git, itOnUnix, read, temporaryFolder } from "../../support/sandbox";
+import { withEnvironment } from "../../support/sandbox";
+import { LAYOUTS } from "../whole/layouts";
+import { recover } from "./recovery";
+import { choose, everyStep, remember } from "./sampling";
+import { projectWithWork, SCENARIOS, type Scenario } from "./scenarios";
+import { canStrike, strike } from "./strike";
+
+/** Succeeds at the chosen point: the nth time that one of this description is reached. */
+const POINT = `point() {
+  name=$(printf %s "$*" | tr -cs 'a-zA-Z' ' ' | cut -c 1-80); count=1
+  until mkdir "$POINTS/$name #$count" 2>/dev/null; do count=$((count + 1)); done
+  test "$name #$count" = "$KILL_AT"
+}`;
+
+/**
+ * A git that may write no file dies at its first attempt, before it can clean up. One that writes
+ * none is cut off in the middle of its output.
+ */
+const WRAPPER = `verb=$(printf '%s\\n' "$@" | grep -E '^[a-z-]+$' | grep -v '^-' | head -n 1)
+case $verb in version | rev-parse | for-each-ref | status | worktree) exec "$REAL_GIT" "$@";; esac
+point "git $verb" || exec "$REAL_GIT" "$@"
+(ulimit -c 0; ulimit -f 0; exec "$REAL_GIT" "$@") | head -c 1
+kill -9 0`;
+
+const SCRIPTS = {
+  git: WRAPPER,
+  "reference-transaction": `refs=$(cut -d ' ' -f 3 | sed 's,\\(refs/wtask/trash\\).*,\\1,')
+if point "refs $1 $refs"; then kill -9 0; fi`,
+  "post-index-change": "if point index written; then kill -9 0; fi",
+  filter: `if point "$@"; then kill -9 0; fi; exec cat`,
+};
+
+let tools: string;
+
+/** Without a point to kill at, it only lists them. */
+async function killInside(scenario: Pick<Scenario, "sandbox" | "main" | "args">, point = "") {
+  if (!tools) {
+    tools = temporaryFolder();
+    for (const [name, script] of Object.entries(SCRIPTS)) {
+      writeFileSync(join(tools, name), `#!/bin/sh\n${POINT}\n${script}\n`, { mode: 0o755 });
+    }
+    writeFileSync(join(tools, "attributes"), "* filter=strike\n");
+    writeFileSync(
+      join(tools, "config"),
+      `${read(process.env.GIT_CONFIG_GLOBAL)}
+      [core]\nhooksPath = ${tools}\nattributesFile = ${tools}/attributes
+      [filter "strike"]\nsmudge = ${tools}/filter smudge %f`,
+    );
+  }
+  const variables = {
+    POINTS: temporaryFolder(),
+    KILL_AT: point,
+    REAL_GIT: execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim(),
+    PATH: `${tools}${delimiter}${process.env.PATH}`,
+    GIT_CONFIG_GLOBAL: join(tools, "config"),
+  };
+  const result = await withEnvironment(variables, () => strike(scenario, scenario.args, "kill"));
+  const points = readdirSync(variables.POINTS).sort();
+  assert.equal(result.succeeded, !points.includes(point), result.stderr);
+  return { succeeded: result.succeeded, points };
+}
+
+const FORMATS = everyStep ? ["files", "reftable"] : ["files"];
+
+for (const format of FORMATS) {
+  for (const [name, prepare] of Object.entries(SCENARIOS)) {
+    if (name.endsWith("across disks")) continue;
+    describe(`${name}, killed inside git (${format})`, function () {
+      this.timeout(everyStep ? 0 : 300_000);
+
+      it("loses nothing and leaves no lock", async function () {
+        if (!canStrike("kill") || (format === "reftable" && !LAYOUTS.reftable())) this.skip();
+        const scenario = await withEnvironment({ GIT_DEFAULT_REF_FORMAT: format }, () =>
+          prepare(""),
+        );
+        const reset = remember([scenario.sandbox]);
+        const { points } = await killInside(scenario);
+        // Where a ref is locked there is the most to go wrong.
+        const locked = points.filter((point) => point.startsWith("refs prepared"));
+        const failures: string[] = [];
+        for (const point of new Set([...choose(locked, 2), ...choose(points, 1)])) {
+          reset();
+          try {
+            const { succeeded } = await killInside(scenario, point);
+            await scenario.check(await recover(scenario.main), succeeded);
+          } catch (error) {
+            failures.push(`At ${point}: ${error.message}`);
+          }
+        }
+        if (everyStep) this.test.title += ` at any of ${points.length} points`;
+        assert.ok(failures.length === 0, failures.join("\n\n"));
+      });
+    });
+  }
+}
+
+describe("a lock that is found after a kill", () => {
+  itOnUnix("is left to the user's git while that runs", async () => {
+    const scenario = await SCENARIOS.integrate("");
+    const { main } = scenario;
+    await killInside(scenario, "refs prepared refs heads main HEAD #1");
+    // Git holds the index for as long as the editor is open.
+    const GIT_EDITOR = "read -r line <&3; false";
+    const user = spawn("git", ["commit", "--all"], {
+      cwd: main,
+      env: { ...process.env, GIT_EDITOR },
+      stdio: ["ignore", "ignore", "ignore", "pipe"],
+    });
+    const ended = once(user, "exit");
+    const lock = join(main, ".git", "index.lock");
+    try {
+      await eventually(() => existsSync(lock));
+      const { manager } = await openManager(main);
+      const { problems } = await manager.upkeep.doctor({ fix: true });
+      assert.match(problems[0].error, /index\.lock/);
+      assert.ok(existsSync(lock));
+    } finally {
+      user.stdio[3].destroy();
+      await ended;
+    }
+    await scenario.check(await recover(main), false);
+  });
+
+  itOnUnix("is cleared after the trash was being emptied", async () => {
+    const { main, manager } = await projectWithWork();
+    await manager.removal.remove("fix", { discard: true, task: "complete" });
+    const emptying = { main, sandbox: main, args: ["trash", "empty", "--yes"] };
+    await killInside(emptying, "refs prepared refs wtask trash #1");
+    await (await recover(main)).removal.compactTrash();
+    assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
+  });
+});
