@@ -10,6 +10,8 @@ import { showWarning } from "./ui/messages";
 export interface RowNote {
   /** A few words in the row. */
   text?: string;
+  /** The same for what needs no attention: it comes last, where a narrow side bar cuts it off. */
+  aside?: string;
   tooltip?: string;
   /** Replaces the row's icon; the first note with one wins. */
   icon?: vscode.ThemeIcon;
@@ -31,6 +33,7 @@ export class Editor {
   readonly log: vscode.LogOutputChannel;
   readonly model: WorkspaceModel;
   readonly rowContributions: RowContribution[] = [];
+  readonly trees: vscode.TreeView<unknown>[] = [];
   private commandsUnderWay = 0;
 
   constructor(readonly context: vscode.ExtensionContext) {
@@ -61,7 +64,7 @@ export class Editor {
       await this.model.ready;
       this.commandsUnderWay++;
       try {
-        return await run(...args);
+        return await run(...this.withSelection(args));
       } catch (error) {
         void reportError(this.log, error);
         return undefined;
@@ -81,6 +84,12 @@ export class Editor {
 
   notesOf(row: WorktreeRow): RowNote[] {
     return this.rowContributions.flatMap((contribution) => contribution.notes?.(row) ?? []);
+  }
+
+  /** A menu passes the clicked row and the selection, but a key binding only the focused row. */
+  private withSelection(args: unknown[]): unknown[] {
+    const tree = args.length === 1 && this.trees.find((it) => it.selection.includes(args[0]));
+    return tree ? [...args, tree.selection] : args;
   }
 }
 

@@ -38,7 +38,7 @@ export async function enterWorktree(
   }
   // Opened in this window, it would take the notice away unread.
   if (openIn === "newWindow" && !worktree.main && !worktree.foreign)
-    explainTrustOnce(editor, dirname(path));
+    editor.inBackground(explainTrustOnce(editor, dirname(path)));
   await open(counterpart(project, path, placeOfWindow(project)), openIn);
 }
 
@@ -104,14 +104,15 @@ async function open(place: string, openIn: OpenIn): Promise<void> {
   await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(place), options);
 }
 
-function explainTrustOnce({ context }: Editor, root: string): void {
+async function explainTrustOnce({ context }: Editor, root: string): Promise<void> {
   const trustIsOn = vscode.workspace.getConfiguration("security.workspace.trust").get("enabled");
   if (!trustIsOn || context.globalState.get(TRUST_EXPLAINED)) return;
   void context.globalState.update(TRUST_EXPLAINED, true);
-  void showInfo(
-    t(
-      "A new worktree opens in Restricted Mode. Trust its parent folder {0} once, and every later worktree is covered.",
-      root,
-    ),
+  const message = t(
+    "A new worktree opens in Restricted Mode. Trust its parent folder {0} once, and every later worktree is covered.",
+    root,
   );
+  // Without a button, a notification shows only its first line.
+  if (await showInfo(message, t("Manage Workspace Trust")))
+    await vscode.commands.executeCommand("workbench.trust.manage");
 }

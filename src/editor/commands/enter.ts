@@ -30,7 +30,7 @@ export function addEnterCommands(editor: Editor): void {
     await showEnterPick(editor, project);
   });
   editor.command("enterTask", async (...args) => {
-    const [row] = await chooseTasks(editor.model, args, {
+    const [row] = await chooseTasks(editor.model, args.slice(0, 1), {
       placeholder: t("Choose the task to work on"),
       accepts: ({ task }) => task.worktree !== null || task.status !== "completed",
     });

@@ -4,7 +4,7 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, isOwn, isUsable, type WorktreeRow } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
-import { chooseWorktrees } from "../ui/choose";
+import { chooseWorktree } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, stateSentences, taskLabel } from "../ui/labels";
 import { askText, iconButton, pickWithButtons } from "../ui/prompts";
@@ -18,7 +18,7 @@ export function addExitCommands(editor: Editor): void {
   editor.command("exit", async () => {
     // The view's title button passes the focused row, which is not the one to leave.
     const own = editor.model.rows.filter(isOwn);
-    const [row] = await chooseWorktrees(editor.model, own.length === 1 ? own : [], {
+    const row = await chooseWorktree(editor.model, own.length === 1 ? own : [], {
       placeholder: t("Choose the worktree to exit"),
       accepts: own.length > 0 ? isOwn : isLinked,
       preferCurrent: true,

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, isLive, isUsable } from "../model/rows";
-import { chooseWorktrees } from "../ui/choose";
+import { chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { reportError } from "../ui/errors";
 import { enterWorktree, type OpenIn } from "../windows";
 
@@ -16,7 +16,7 @@ export function addRowCommands(editor: Editor): void {
   };
   for (const [name, openIn] of Object.entries(ways)) {
     editor.command(name, async (clicked) => {
-      const [{ project, worktree }] = await chooseWorktrees(model, [clicked], {
+      const { project, worktree } = await chooseWorktree(model, [clicked], {
         placeholder: t("Choose the worktree to open"),
         accepts: (row) => isUsable(row) && !row.current,
       });

@@ -4,7 +4,7 @@ import type { Task, WorktreeManager } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, type TaskRow } from "../model/rows";
-import { chooseProject, chooseTasks, chooseWorktrees, type Some } from "../ui/choose";
+import { chooseProject, chooseTasks, chooseWorktree, type Some } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { taskLabel } from "../ui/labels";
 import { ask } from "../ui/messages";
@@ -15,17 +15,21 @@ type Tasks = WorktreeManager["tasks"];
 
 export function addTaskCommands(editor: Editor): void {
   const { model } = editor;
+  const choose = (args: unknown[], accepts: (task: Task) => boolean): Promise<Some<TaskRow>> =>
+    chooseTasks(model, args, {
+      placeholder: t("Choose a task"),
+      accepts: ({ task }) => accepts(task),
+    });
   const onTasks = (
     name: string,
     accepts: (task: Task) => boolean,
     run: (rows: Some<TaskRow>) => Promise<unknown>,
-  ): void =>
-    editor.command(name, async (...args) => {
-      const placeholder = t("Choose a task");
-      await run(
-        await chooseTasks(model, args, { placeholder, accepts: ({ task }) => accepts(task) }),
-      );
-    });
+  ): void => editor.command(name, async (...args) => run(await choose(args, accepts)));
+  const onTask = (
+    name: string,
+    accepts: (task: Task) => boolean,
+    run: (row: TaskRow) => Promise<unknown>,
+  ): void => editor.command(name, async (clicked) => run((await choose([clicked], accepts))[0]));
   const each = (act: (tasks: Tasks, id: number) => Promise<Task>) => async (rows: TaskRow[]) => {
     for (const { project, task } of rows) await act(project.manager.tasks, task.id);
   };
@@ -36,11 +40,11 @@ export function addTaskCommands(editor: Editor): void {
     const { manager } = await chooseProject(model, args);
     await manager.tasks.add({ subject: await askSubject() });
   });
-  onTasks("editTask", any, async ([{ project, task }]) =>
+  onTask("editTask", any, async ({ project, task }) =>
     project.manager.tasks.edit(task.id, { subject: await askSubject(task.subject) }),
   );
-  onTasks("describeTask", any, ([row]) => editDescription(row));
-  onTasks("blockTask", unfinished, ([row]) => chooseBlockers(row));
+  onTask("describeTask", any, editDescription);
+  onTask("blockTask", unfinished, chooseBlockers);
   onTasks(
     "completeTask",
     unfinished,
@@ -69,11 +73,11 @@ export function addTaskCommands(editor: Editor): void {
       await each((tasks, id) => tasks.claim(id, owner))(rows);
     },
   );
-  onTasks(
+  onTask(
     "bindTask",
     (task) => unfinished(task) && task.worktree === null,
-    async ([{ project, task }]) => {
-      const [row] = await chooseWorktrees(model, [], {
+    async ({ project, task }) => {
+      const row = await chooseWorktree(model, [], {
         placeholder: t("Choose the worktree for {0}", taskLabel(task)),
         accepts: (it) => it.project === project && isLinked(it) && !it.task,
       });

@@ -6,7 +6,7 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
-import { chooseWorktrees, type Some } from "../ui/choose";
+import { chooseWorktree, chooseWorktrees, type Some } from "../ui/choose";
 import { reportError } from "../ui/errors";
 import { showError, showInfo, showWarning } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
@@ -61,7 +61,7 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
   });
 
   editor.command("mergeAndRemove", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+    const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree to merge and remove"),
       accepts: isWorkable,
       preferCurrent: true,

@@ -3,7 +3,7 @@ import type { Update } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
-import { chooseWorktrees } from "../ui/choose";
+import { chooseWorktree } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { someOf } from "../ui/labels";
 import { showInfo, showWarning } from "../ui/messages";
@@ -14,7 +14,7 @@ import type { Runner } from "./runner";
 /** Update from Target, Apply and Push. */
 export function addMoveCommands(editor: Editor, runner: Runner): void {
   editor.command("updateFromTarget", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+    const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree to update"),
       accepts: (it) => isWorkable(it) && it.worktree.target !== null,
       preferCurrent: true,
@@ -36,7 +36,7 @@ export function addMoveCommands(editor: Editor, runner: Runner): void {
   });
 
   editor.command("apply", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+    const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree whose changes to apply here"),
       accepts: (it) => isWorkable(it) && it.worktree.path !== it.project.current?.worktree.path,
     });
@@ -56,7 +56,7 @@ export function addMoveCommands(editor: Editor, runner: Runner): void {
 
   // Gives true once the branch is pushed, so that Exit can go on.
   editor.command("push", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+    const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree to push"),
       accepts: isWorkable,
       preferCurrent: true,

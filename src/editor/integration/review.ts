@@ -3,14 +3,14 @@ import type { ChangedFile } from "../../core/manager";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isUsable, type WorktreeRow } from "../model/rows";
-import { chooseWorktrees } from "../ui/choose";
+import { chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { someOf } from "../ui/labels";
 import { showInfo } from "../ui/messages";
 import { fileUri, revisionUri } from "./revisions";
 
 export function addReviewCommands(editor: Editor): void {
   editor.command("review", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+    const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree to review"),
       accepts: isUsable,
       preferCurrent: true,
@@ -33,7 +33,7 @@ export function addReviewCommands(editor: Editor): void {
       preferCurrent: true,
     });
     const { name, path } = row.worktree;
-    const [other] = await chooseWorktrees(editor.model, [selected], {
+    const other = await chooseWorktree(editor.model, [selected], {
       placeholder: t("Choose the worktree to compare with {0}", name),
       accepts: (it) => isUsable(it) && it.project === row.project && it.worktree.path !== path,
     });

@@ -5,7 +5,7 @@ import { exists } from "../../core/shared/files";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { isWorkable, type WorktreeRow } from "../model/rows";
-import { chooseWorktrees } from "../ui/choose";
+import { chooseWorktree } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { showInfo, showWarning } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
@@ -19,7 +19,7 @@ interface ConflictItem extends vscode.QuickPickItem {
 
 export function addShowConflicts(editor: Editor): void {
   editor.command("showConflicts", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+    const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree whose conflicts to show"),
       accepts: isWorkable,
       preferCurrent: true,

@@ -21,7 +21,7 @@ export function otherWindowNotes(row: WorktreeRow): RowNote[] {
   const { used_by, path } = row.worktree;
   const windows = used_by.filter(({ kind }) => kind === "window").length;
   const own = attendedBy.get(row.project)?.has(path) ? 1 : 0;
-  return windows > own ? [{ text: t("open in another window") }] : [];
+  return windows > own ? [{ aside: t("open in another window") }] : [];
 }
 
 /** While `work` runs, this window answers for the worktree but does not leave it. */

@@ -3,7 +3,7 @@ import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { isUsable, isWorkable } from "../model/rows";
-import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { chooseProject, chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { showInfo } from "../ui/messages";
 import { askApproval } from "./approval";
 import { askName, createWorktree } from "./create-flow";
@@ -36,7 +36,7 @@ export function activateSetup(editor: Editor): void {
   });
 
   editor.command("showSetupOutput", async (...args) => {
-    const [{ project, worktree }] = await chooseWorktrees(model, args, {
+    const { project, worktree } = await chooseWorktree(model, args, {
       placeholder: t("Choose the worktree whose setup to show"),
       accepts: (row) => isUsable(row) && row.worktree.setup !== null,
       preferCurrent: true,

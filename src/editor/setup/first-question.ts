@@ -15,16 +15,20 @@ export async function askFirstQuestion(
   const { setup } = project.manager;
   const found = await setup.suggest();
   const suggestion = found && { ...found, include: hasIncludeSetting ? [] : found.include };
-  if (!suggestion || suggestion.include.length + suggestion.setup.length === 0) return;
+  const steps = suggestion ? suggestion.include.length + suggestion.setup.length : 0;
+  if (!suggestion || steps === 0) return;
 
   const always = { label: t("Always"), description: t("in this clone") };
   const choose = { label: t("Choose…") };
   const no = { label: t("No"), description: t("and do not ask again") };
-  const answer = await vscode.window.showQuickPick([always, choose, no], {
-    title: inertLabel(questionFor(suggestion)),
-    placeHolder: t("This makes every new worktree ready to run"),
-    ignoreFocusOut: true,
-  });
+  const answer = await vscode.window.showQuickPick(
+    steps > 1 ? [always, choose, no] : [always, no],
+    {
+      title: inertLabel(questionFor(suggestion)),
+      placeHolder: t("This makes every new worktree ready to run"),
+      ignoreFocusOut: true,
+    },
+  );
   if (!answer) throw cancelled();
   if (answer === choose) await setup.answerSuggestion(await chooseSteps(suggestion));
   else await setup.answerSuggestion(answer === always ? suggestion : { include: [], setup: [] });

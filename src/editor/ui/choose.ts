@@ -2,7 +2,13 @@ import * as vscode from "vscode";
 import { cancelled, invalid } from "../../core/shared/errors";
 import { printable, t } from "../../core/shared/text";
 import type { Project } from "../model/project";
-import { mostRecentFirst, worktreeOfTask, type TaskRow, type WorktreeRow } from "../model/rows";
+import {
+  isOwn,
+  mostRecentFirst,
+  worktreeOfTask,
+  type TaskRow,
+  type WorktreeRow,
+} from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
 import { inertLabel } from "./inert-text";
 import { dotted, healthLabel, stateSymbols, taskLabel } from "./labels";
@@ -32,7 +38,18 @@ export async function chooseWorktrees(
   if (choice.preferCurrent && args.length === 0 && active && choice.accepts(active))
     return [active];
   const rows = mostRecentFirst(model.rows.filter(choice.accepts));
+  rows.sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
   return pickRows(rows, choice, (row) => worktreeItem(model, row));
+}
+
+/** For a command that takes one row: the one that was clicked, whatever else is selected. */
+export async function chooseWorktree(
+  model: WorkspaceModel,
+  args: unknown[],
+  choice: Omit<Choice<WorktreeRow>, "canPickMany">,
+): Promise<WorktreeRow> {
+  const [row] = await chooseWorktrees(model, args.slice(0, 1), choice);
+  return row;
 }
 
 export async function chooseTasks(

@@ -5,14 +5,14 @@ import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { idOf, type WorktreeRow } from "../model/rows";
-import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { chooseProject, chooseWorktree } from "../ui/choose";
 import { ask, showInfo, withSpinner } from "../ui/messages";
 import { askFolder } from "./places";
 
 /** Repair, Prune, and Check and Repair. */
 export function addHealthCommands(editor: Editor): void {
   editor.command("repair", async (...args) => {
-    const [row] = await chooseWorktrees(editor.model, args, {
+    const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Repair which worktree?"),
       accepts: ({ worktree }) => worktree.health !== "ok",
     });

@@ -8,7 +8,7 @@ import type { Editor } from "../editor";
 import { foldersIn, pathIn, replaceFolders } from "../model/folders";
 import { idOf, isLinked, isWorkable, type WorktreeRow } from "../model/rows";
 import { closeSavedTabsIn } from "../removal/open-things";
-import { chooseWorktrees } from "../ui/choose";
+import { chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { showInfo, withSpinner } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { saveFirst } from "../ui/save-first";
@@ -37,7 +37,7 @@ export function addPlaceCommands(editor: Editor): void {
 
   editor.command("rename", async (...args) => {
     const choice = { placeholder: t("Rename which worktree?"), accepts: isWorkable };
-    const [row] = await chooseWorktrees(model, args, choice);
+    const row = await chooseWorktree(model, args, choice);
     const { upkeep } = row.project.manager;
     const { name } = row.worktree;
     const newName = await askText({
@@ -51,7 +51,7 @@ export function addPlaceCommands(editor: Editor): void {
 
   editor.command("move", async (...args) => {
     const choice = { placeholder: t("Move which worktree?"), accepts: isWorkable };
-    const [row] = await chooseWorktrees(model, args, choice);
+    const row = await chooseWorktree(model, args, choice);
     const { name, path } = row.worktree;
     const parent = await askFolder(t('Move "{0}" into', name), t("Move Here"), dirname(path));
     const moved = await relocate(row, () =>

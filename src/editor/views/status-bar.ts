@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { printable, t } from "../../core/shared/text";
+import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { windowFolders } from "../model/folders";
 import { isLinked, type WorktreeRow } from "../model/rows";
@@ -83,13 +83,10 @@ function worktreeLook(editor: Editor, row: WorktreeRow): Look {
   ];
   return {
     text: parts.filter(Boolean).join(" "),
-    lines: [
-      printable(row.worktree.name),
-      ...describeWorktree(
-        { ...row, current: false, worktree: { ...row.worktree, used_by: [] } },
-        notes,
-      ),
-    ],
+    lines: describeWorktree(
+      { ...row, current: false, worktree: { ...row.worktree, used_by: [] } },
+      notes,
+    ),
     command: "worktreeTasks.showActions",
   };
 }

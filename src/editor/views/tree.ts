@@ -23,10 +23,13 @@ export function showTree(
   const { model } = editor;
   const changed = editor.own(new vscode.EventEmitter<TreeNode[] | undefined>());
   let shown: TreeNode[] = [];
-  const redraw = (): void => {
+  const build = (): TreeNode[] => {
     const [only, second] = model.projects;
-    const fresh =
-      only && !second ? nodesOf(only) : model.projects.map((it) => repositoryNode(it, nodesOf(it)));
+    if (only && !second) return nodesOf(only);
+    return model.projects.map((it) => repositoryNode(it, nodesOf(it)));
+  };
+  const redraw = (): void => {
+    const fresh = build();
     const outdated: TreeNode[] = [];
     if (!updateInPlace(shown, fresh, outdated)) {
       shown = fresh;
@@ -44,12 +47,14 @@ export function showTree(
         getChildren: async (node) => {
           if (node) return node.children ?? node.lazy?.load();
           await model.ready;
-          if (shown.length === 0) redraw();
+          if (shown.length === 0) shown = build();
           return shown;
         },
       },
     }),
   );
+
+  editor.trees.push(view);
 
   let timer: NodeJS.Timeout | undefined;
   const schedule = (): void => {

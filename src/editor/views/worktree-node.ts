@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { printable, t } from "../../core/shared/text";
+import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
 import { isLinked, isLive, isUsable, type WorktreeRow } from "../model/rows";
 import {
@@ -13,13 +13,20 @@ import {
 } from "../ui/labels";
 import { nodeId, type TreeNode } from "./tree";
 
+/** With a longer name, the side bar at its usual width has no room for the state. */
+const NAME_LENGTH = 24;
+const NAME_ENDING = 8;
+
 export function worktreeNode(editor: Editor, row: WorktreeRow): TreeNode & WorktreeRow {
   const { worktree, task, project } = row;
   const notes = editor.notesOf(row);
   const hasChanges = isUsable(row) && (!!row.files?.length || !!row.divergence?.ahead);
   const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
-  const item = new vscode.TreeItem(printable(worktree.name), hasChanges ? Collapsed : None);
+  const item = new vscode.TreeItem(
+    printable(shortName(worktree.name)),
+    hasChanges ? Collapsed : None,
+  );
   item.id = nodeId(project, worktree.status, isLive(row) ? worktree.path : "", worktree.key ?? "");
   // What needs attention comes first, as a narrow side bar cuts off the end.
   item.description = printable(
@@ -29,11 +36,12 @@ export function worktreeNode(editor: Editor, row: WorktreeRow): TreeNode & Workt
       ...notes.map(({ text }) => text),
       task ? taskLabel(task) : isLive(row) && branchLabel(row),
       row.current && t("this window"),
+      ...notes.map(({ aside }) => aside),
     ),
   );
   const lines = describeWorktree(row, notes);
   item.tooltip = [...lines, printable(worktree.path)].join("\n");
-  item.accessibilityInformation = { label: [printable(worktree.name), ...lines].join(", ") };
+  item.accessibilityInformation = { label: lines.join(", ") };
   item.iconPath = iconOf(row, notes);
   item.contextValue = flagsOf(row, notes).join(" ");
   if (isUsable(row) && !row.current) {
@@ -52,12 +60,13 @@ export function describeWorktree(row: WorktreeRow, notes: readonly RowNote[]): s
   const { branch, base, closeout, status, lock_reason, ephemeral, foreign } = row.worktree;
   const closed = status !== "active" && closeout;
   return [
+    row.worktree.name,
     row.task && taskLabel(row.task, 300),
     row.current && t("Open in this window"),
     healthLabel(row),
     branch && base && base.ref !== branch ? t("{0}, from {1}", branch, base.ref) : branchLabel(row),
     ...stateSentences(row),
-    ...notes.flatMap(({ tooltip, text }) => (tooltip ?? text)?.split("\n")),
+    ...notes.flatMap(({ tooltip, text, aside }) => (tooltip ?? text ?? aside)?.split("\n")),
     ...usage(row),
     lock_reason,
     ephemeral && t("Temporary"),
@@ -66,6 +75,13 @@ export function describeWorktree(row: WorktreeRow, notes: readonly RowNote[]): s
     closed && status === "removed" && t("Removed {0}", relativeTime(closeout.at)),
     closed && closeout.reason,
   ].flatMap((line) => (line ? [printable(line)] : []));
+}
+
+/** The ending stays, as it is what tells `…-2` from its namesake. */
+function shortName(name: string): string {
+  if (name.length <= NAME_LENGTH) return name;
+  const ending = Array.from(name).slice(-NAME_ENDING).join("");
+  return shorten(name, NAME_LENGTH - NAME_ENDING) + ending;
 }
 
 function branchLabel({ worktree }: WorktreeRow): string {
