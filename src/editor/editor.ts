@@ -57,24 +57,28 @@ export class Editor {
     return disposable;
   }
 
-  /** Registers `worktreeTasks.<name>` behind the trust check and the error boundary. */
+  /** Registers `worktreeTasks.<name>`. */
   command(name: string, run: (...args: unknown[]) => unknown): void {
-    const guarded = async (...args: unknown[]): Promise<unknown> => {
-      if (!vscode.workspace.isTrusted) return askForTrust();
-      await this.model.ready;
-      this.commandsUnderWay++;
-      try {
-        return await run(...this.withSelection(args));
-      } catch (error) {
-        void reportError(this.log, error);
-        return undefined;
-      } finally {
-        this.commandsUnderWay--;
-        // After a failure too: it may have changed something.
-        for (const project of this.model.projects) this.inBackground(project.afterCommand());
-      }
-    };
-    this.own(vscode.commands.registerCommand(`worktreeTasks.${name}`, guarded));
+    const handler = (...args: unknown[]): Promise<unknown> =>
+      this.guarded(() => run(...this.withSelection(args)));
+    this.own(vscode.commands.registerCommand(`worktreeTasks.${name}`, handler));
+  }
+
+  /** For all that the user asks for: checks trust, shows what goes wrong, and reads the rows again. */
+  async guarded(work: () => unknown): Promise<unknown> {
+    if (!vscode.workspace.isTrusted) return askForTrust();
+    await this.model.ready;
+    this.commandsUnderWay++;
+    try {
+      return await work();
+    } catch (error) {
+      void reportError(this.log, error);
+      return undefined;
+    } finally {
+      this.commandsUnderWay--;
+      // After a failure too: it may have changed something.
+      for (const project of this.model.projects) this.inBackground(project.afterCommand());
+    }
   }
 
   /** For work that nobody asked for or waits for: a failure goes to the log. */

@@ -2,11 +2,14 @@ import * as vscode from "vscode";
 import type { WorktreeManager } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
+import { HandOver } from "../hand-over";
+import type { Pushed } from "../integration/move-changes";
 import { idOf, isLinked, isOwn, isUsable, type WorktreeRow } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
 import { chooseWorktree } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, stateSentences, taskLabel } from "../ui/labels";
+import { showInfo } from "../ui/messages";
 import { askText, iconButton, pickWithButtons } from "../ui/prompts";
 import { leaveWorktree } from "../windows";
 
@@ -14,7 +17,10 @@ interface ExitItem extends vscode.QuickPickItem {
   run(reason: string | undefined): PromiseLike<unknown>;
 }
 
+const noticeAhead = new HandOver<string>("notice");
+
 export function addExitCommands(editor: Editor): void {
+  editor.model.forEachProject((project) => noticeAhead.receive(editor, project, showInfo));
   editor.command("exit", async () => {
     // The view's title button passes the focused row, which is not the one to leave.
     const own = editor.model.rows.filter(isOwn);
@@ -39,8 +45,6 @@ function exitItems(editor: Editor, row: WorktreeRow): ExitItem[] {
     await project.manager.worktrees.keep(idOf(row), { reason, completeTask });
     await leaveWorktree(row);
   };
-  const command = (name: string) => () =>
-    vscode.commands.executeCommand(`worktreeTasks.${name}`, row);
 
   const items: (ExitItem | false)[] = [
     {
@@ -71,14 +75,20 @@ function exitItems(editor: Editor, row: WorktreeRow): ExitItem[] {
       worktree.target !== null && {
         label: `$(git-merge) ${inertLabel(t("Merge into {0} and Remove", worktree.target))}`,
         description: verificationNotice(project.manager),
-        run: command("mergeAndRemove"),
+        run: () => vscode.commands.executeCommand("worktreeTasks.mergeAndRemove", row),
       },
     isUsable(row) &&
       worktree.branch !== null && {
         label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
         description: t("The worktree is kept"),
         run: async () => {
-          if (await command("push")()) await keep(undefined, false);
+          const pushed = await vscode.commands.executeCommand<Pushed | undefined>(
+            "worktreeTasks.push",
+            row,
+          );
+          if (!pushed) return;
+          if (pushed.notice && row.current) noticeAhead.send(editor, row, pushed.notice);
+          await keep(undefined, false);
         },
       },
   ];

@@ -4,8 +4,9 @@ import { hasErrorCode, invalid, toWtaskError, type WtaskError } from "../../core
 import { exists } from "../../core/shared/files";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
-import { removeWorktrees } from "../removal/remove-flow";
+import type { Project } from "../model/project";
+import { idOf, isLinked, isWorkable, type WorktreeRow } from "../model/rows";
+import { completingIfAt, removeWorktrees } from "../removal/remove-flow";
 import { chooseWorktree, chooseWorktrees, type Some } from "../ui/choose";
 import { reportError } from "../ui/errors";
 import { showError, showInfo, showWarning } from "../ui/messages";
@@ -57,7 +58,11 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
       throw invalid("several_repositories", t("Choose worktrees of one repository."));
     }
     const report = await integrate(rows, await chooseStrategy(editor), true);
-    editor.inBackground(showReport(editor, runner, report));
+    editor.inBackground(
+      report.error
+        ? showReport(editor, runner, report)
+        : offerToRemove(editor, rows[0].project, report),
+    );
   });
 
   editor.command("mergeAndRemove", async (...args) => {
@@ -91,6 +96,24 @@ async function removeMerged(
     reason,
     task: "complete",
     notice: `${reason} ${hasMerged ? removed : t("Its worktree was removed.")}`,
+  });
+}
+
+/** What has landed is usually finished, and saying so should take one click. */
+async function offerToRemove(
+  editor: Editor,
+  project: Project,
+  { integrations }: IntegrationReport,
+): Promise<void> {
+  await project.refresh();
+  const landed = integrations.flatMap(({ path }) => project.rowAt(path) ?? []);
+  if (!(await showInfo(integrations.map(describe).join(" "), t("Complete and Remove")))) return;
+  await editor.guarded(async () => {
+    await project.refresh();
+    const rows = landed.flatMap(({ worktree }) => project.rowAt(worktree.path) ?? []);
+    await removeWorktrees(editor, rows.filter(isLinked), {
+      task: completingIfAt(landed.map(({ worktree }) => worktree)),
+    });
   });
 }
 

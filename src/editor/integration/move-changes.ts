@@ -11,6 +11,11 @@ import { pickOne } from "../ui/prompts";
 import { fileUri } from "./revisions";
 import type { Runner } from "./runner";
 
+/** What the command gives once the branch is pushed, so that Exit can go on. */
+export interface Pushed {
+  notice?: string;
+}
+
 /** Update from Target, Apply and Push. */
 export function addMoveCommands(editor: Editor, runner: Runner): void {
   editor.command("updateFromTarget", async (...args) => {
@@ -54,8 +59,7 @@ export function addMoveCommands(editor: Editor, runner: Runner): void {
     );
   });
 
-  // Gives true once the branch is pushed, so that Exit can go on.
-  editor.command("push", async (...args) => {
+  editor.command("push", async (...args): Promise<Pushed> => {
     const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree to push"),
       accepts: isWorkable,
@@ -68,12 +72,13 @@ export function addMoveCommands(editor: Editor, runner: Runner): void {
       work: (choice, controls) => row.project.manager.integration.push(idOf(row), choice, controls),
     });
     // As a string: a Uri would decode the branch names in it.
-    if (url) await vscode.commands.executeCommand("vscode.open", url);
-    else
-      void showInfo(
-        t("Pushed {0} to {1}. Its page for pull requests is not known.", branch, remote),
-      );
-    return true;
+    if (url) {
+      await vscode.commands.executeCommand("vscode.open", url);
+      return {};
+    }
+    const notice = t("Pushed {0} to {1}. Its page for pull requests is not known.", branch, remote);
+    void showInfo(notice);
+    return { notice };
   });
 }
 

@@ -1,13 +1,13 @@
+import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { isLinked } from "../model/rows";
 import { chooseWorktrees } from "../ui/choose";
-import { t } from "../../core/shared/text";
 import { emptyTrash } from "./empty-trash";
 import { attendWorktrees, otherWindowNotes } from "./presence";
-import { removeWorktrees } from "./remove-flow";
+import { removeWorktrees, resumeRemovals } from "./remove-flow";
 import { isRestorable, restoreWorktrees } from "./restore-flow";
 import { tendTrash, trashNotes } from "./trash";
-import { receiveUndo } from "./undo";
+import { offerUndo, undoAhead } from "./undo";
 
 export function activateRemoval(editor: Editor): void {
   editor.command("remove", async (...args) => {
@@ -30,7 +30,8 @@ export function activateRemoval(editor: Editor): void {
   editor.rowContributions.push({ notes: trashNotes }, { notes: otherWindowNotes });
   editor.model.forEachProject((project) => {
     attendWorktrees(editor, project);
-    receiveUndo(editor, project);
+    undoAhead.receive(editor, project, (offer) => offerUndo(editor, offer));
+    resumeRemovals(editor, project);
     tendTrash(editor, project);
   });
 }

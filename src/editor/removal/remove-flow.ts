@@ -1,16 +1,18 @@
-import type { RemovalOptions, RemovalPlan, RemovedWorktree } from "../../core/manager";
+import type { RemovalOptions, RemovalPlan, RemovedWorktree, Worktree } from "../../core/manager";
 import type { Controls } from "../../core/shared/controls";
 import { cancelled, hasErrorCode, toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
+import { HandOver } from "../hand-over";
 import { foldersIn } from "../model/folders";
-import { idOf, type WorktreeRow } from "../model/rows";
+import type { Project } from "../model/project";
+import { idOf, isLinked, type WorktreeRow } from "../model/rows";
 import { ask, withProgress } from "../ui/messages";
 import { leaveWorktree } from "../windows";
 import { closeSavedTabsIn } from "./open-things";
 import { stayingThrough } from "./presence";
 import { review } from "./review";
-import { offerUndo, sendUndoAhead, undoOffer, type Removal } from "./undo";
+import { offerUndo, undoAhead, undoOffer, type Removal } from "./undo";
 
 type TaskChoice = NonNullable<RemovalOptions["task"]>;
 
@@ -22,6 +24,27 @@ export interface RemoveChoices {
   notice?: string;
   /** Keeping the window's own worktree instead does not exit it. */
   stayIfKept?: boolean;
+  skipTeardown?: boolean;
+  /** For one worktree: the risks that the user has already accepted. */
+  approved?: RemovalPlan;
+}
+
+interface Postponed {
+  path: string;
+  choices: RemoveChoices & { task: TaskChoice };
+}
+
+/**
+ * Windows does not move a folder that a program works in, as a window's language servers do.
+ * Such a window leaves first, and the one where the user lands checks again and removes.
+ */
+const removalAhead = new HandOver<Postponed>("removal");
+
+export function resumeRemovals(editor: Editor, project: Project): void {
+  removalAhead.receive(editor, project, async ({ path, choices }) => {
+    const row = project.rowAt(path);
+    if (row && isLinked(row)) await editor.guarded(() => removeWorktrees(editor, [row], choices));
+  });
 }
 
 /** The one way that the editor removes worktrees: at most one question, and one Undo for all. */
@@ -32,23 +55,29 @@ export async function removeWorktrees(
 ): Promise<void> {
   const removals: Removal[] = [];
   const kept: WorktreeRow[] = [];
+  let holding: WorktreeRow | undefined;
 
   /** False if it was refused for something that the user has not seen yet. */
   const tryToRemove = async (row: WorktreeRow, plan?: RemovalPlan): Promise<boolean> => {
-    const { reason, task = "release" } = choices;
-    const options = { reason, task: typeof task === "string" ? task : task(row) };
+    const { reason, task = "release", skipTeardown } = choices;
+    const options = { reason, skipTeardown, task: typeof task === "string" ? task : task(row) };
     try {
       removals.push({ row, removed: await removeOne(row, plan, options), task: options.task });
       return true;
     } catch (error) {
       if (hasErrorCode(error, "work_at_risk", "removal_blocked")) return false;
-      throw error;
+      if (!hasErrorCode(error, "folder_in_use") || !isOpenHere(row) || holding) throw error;
+      const rest = { ...options, notice: choices.notice, skipTeardown: true, approved: plan };
+      removalAhead.send(editor, row, { path: row.worktree.path, choices: rest });
+      holding = row;
+      return true;
     }
   };
 
   try {
     // One worktree with nothing at risk, the usual case, is checked only once.
-    let waiting = rows.length === 1 && rows[0] && (await tryToRemove(rows[0])) ? [] : rows;
+    const only = rows.length === 1 && rows[0];
+    let waiting = only && (await tryToRemove(only, choices.approved)) ? [] : rows;
     while (waiting.length > 0) {
       const { remove, keep } = await review(waiting);
       for (const row of keep) {
@@ -60,9 +89,21 @@ export async function removeWorktrees(
       waiting = refused;
     }
   } finally {
-    await conclude(editor, removals, choices.notice);
+    await conclude(editor, removals, choices.notice, holding);
   }
   if (!choices.stayIfKept && rows.length === 1 && kept[0]) await leaveWorktree(kept[0]);
+}
+
+/** Completes the tasks of merged worktrees, except where a commit has been made since. */
+export function completingIfAt(
+  merged: readonly Pick<Worktree, "path" | "head">[],
+): (row: WorktreeRow) => TaskChoice {
+  const heads = new Map(merged.map(({ path, head }) => [path, head]));
+  return ({ worktree }) => (heads.get(worktree.path) === worktree.head ? "complete" : "release");
+}
+
+function isOpenHere({ worktree }: WorktreeRow): boolean {
+  return foldersIn(worktree.path).length > 0;
 }
 
 async function removeOne(
@@ -87,19 +128,20 @@ async function removeOne(
   }
 }
 
+/** Offers Undo, and takes this window out of what has gone and of the one that it is `holding`. */
 async function conclude(
   editor: Editor,
   removals: readonly Removal[],
-  notice?: string,
+  notice: string | undefined,
+  holding: WorktreeRow | undefined,
 ): Promise<void> {
-  if (removals.length === 0) return;
-  const offer = undoOffer(removals, notice);
-  const own = removals.filter(({ row }) => foldersIn(row.worktree.path).length > 0);
-  if (own.length > 0) {
-    sendUndoAhead(editor, offer);
-    for (const { row } of own) await leaveWorktree(row);
-    return;
+  const removed = removals.map(({ row }) => row);
+  const leaving = [...removed.filter(isOpenHere), ...(holding ? [holding] : [])];
+  if (removals.length > 0) {
+    const offer = undoOffer(removals, notice);
+    if (leaving[0]) undoAhead.send(editor, leaving[0], offer);
+    else editor.inBackground(offerUndo(editor, offer));
   }
-  editor.inBackground(offerUndo(editor, offer));
-  for (const { row } of removals) editor.inBackground(closeSavedTabsIn(row.worktree.path));
+  for (const row of removed) editor.inBackground(closeSavedTabsIn(row.worktree.path));
+  for (const row of leaving) await leaveWorktree(row);
 }

@@ -3,7 +3,7 @@ import type { RatedEntry } from "../../core/manager";
 import { formatBytes, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
-import { removeWorktrees } from "../removal/remove-flow";
+import { completingIfAt, removeWorktrees } from "../removal/remove-flow";
 import { chooseProject } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, relativeTime } from "../ui/labels";
@@ -40,10 +40,8 @@ async function cleanUp(editor: Editor, project: Project): Promise<void> {
   await project.refresh();
   const rows = chosen.flatMap(({ path }) => project.rowAt(path) ?? []);
   if (rows.length === 0) return;
-  // A commit made while the list was open leaves its task unfinished.
-  const merged = new Map(chosen.filter((it) => it.integrated).map((it) => [it.path, it.head]));
   await removeWorktrees(editor, rows, {
-    task: ({ worktree }) => (merged.get(worktree.path) === worktree.head ? "complete" : "release"),
+    task: completingIfAt(chosen.filter((it) => it.integrated)),
   });
 }
 

@@ -2,7 +2,6 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { isLinked } from "../model/rows";
-import { reportError } from "../ui/errors";
 import { showInfo } from "../ui/messages";
 
 /** Removes the temporary worktrees that have long been idle and hold nothing, once per window. */
@@ -24,8 +23,6 @@ async function sweep(editor: Editor, project: Project): Promise<void> {
       : t("Removed {0} temporary worktrees that were idle and held nothing.", removed.length);
   if (!(await showInfo(message, t("Undo")))) return;
   for (const { key, path } of removed) {
-    await project.manager.removal
-      .restore(key ?? path)
-      .catch((error: unknown) => reportError(editor.log, error));
+    await editor.guarded(() => project.manager.removal.restore(key ?? path));
   }
 }

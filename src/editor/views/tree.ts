@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { printable } from "../../core/shared/text";
+import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 
@@ -19,6 +19,7 @@ export function showTree(
   editor: Editor,
   id: string,
   nodesOf: (project: Project) => TreeNode[],
+  problem: () => string | undefined = () => undefined,
 ): vscode.TreeView<TreeNode> {
   const { model } = editor;
   const changed = editor.own(new vscode.EventEmitter<TreeNode[] | undefined>());
@@ -48,6 +49,12 @@ export function showTree(
           if (node) return node.children ?? node.lazy?.load();
           await model.ready;
           if (shown.length === 0) shown = build();
+          // Once the rows have been sent.
+          setTimeout(() => {
+            rows = "delivered";
+            updateMessage();
+            schedule();
+          });
           return shown;
         },
       },
@@ -56,9 +63,19 @@ export function showTree(
 
   editor.trees.push(view);
 
+  // Until VS Code has the rows it shows the welcome text, which takes the focus away with it
+  // when it goes. A message keeps it from showing.
+  let rows: "none" | "waiting" | "delivered" = "none";
+  const updateMessage = (): void => {
+    if (rows === "none" && build().length > 0) rows = "waiting";
+    const message = problem() ?? (rows === "waiting" ? t("Loading…") : undefined);
+    if (view.message !== message) view.message = message;
+  };
+  editor.own(model.onDidChange(updateMessage));
+
   let timer: NodeJS.Timeout | undefined;
   const schedule = (): void => {
-    if (!view.visible) return;
+    if (!view.visible || rows !== "delivered") return;
     timer ??= setTimeout(() => {
       timer = undefined;
       redraw();

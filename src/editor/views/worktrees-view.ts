@@ -8,16 +8,19 @@ import { worktreeNode } from "./worktree-node";
 
 export function showWorktreesView(editor: Editor): void {
   const { model } = editor;
-  const view = showTree(editor, "worktreeTasks.worktrees", (project) => nodesOf(editor, project));
+  const view = showTree(
+    editor,
+    "worktreeTasks.worktrees",
+    (project) => nodesOf(editor, project),
+    () => {
+      const problem = model.projects.find(({ error }) => error)?.error ?? model.problem;
+      return problem && model.projects.length > 0 ? inertMessage(problem.message) : undefined;
+    },
+  );
   model.setVisible(view.visible);
   editor.own(view.onDidChangeVisibility(({ visible }) => model.setVisible(visible)));
   editor.own(
     model.onDidChange(() => {
-      const problem = model.projects.find(({ error }) => error)?.error ?? model.problem;
-      const message =
-        problem && model.projects.length > 0 ? inertMessage(problem.message) : undefined;
-      if (view.message !== message) view.message = message;
-
       const value = model.rows.filter((row) =>
         editor.notesOf(row).some(({ flags }) => flags?.includes("waiting")),
       ).length;

@@ -121,5 +121,26 @@ describe("finishing a task", () => {
     await window.navigatesAfter(() => window.quickPick.choose("Push and Open Pull Request"));
     assert.equal(git(remote, "rev-parse", "wt/one"), resolved);
     assert.equal((await manager.worktrees.get("one")).status, "kept");
+    await window.notifications.waitFor("Pushed wt/one to origin");
+  });
+
+  it("offers to complete and remove what has landed, but completes nothing that went on", async () => {
+    const { main, manager, committed } = await makeScenario();
+    await committed("done", { "b.txt": "done\n" });
+    const more = await committed("more", { "c.txt": "first\n" });
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+    await worktrees.select("done", "more");
+    await worktrees.chooseFromMenu("done", "Integrate…");
+    await window.quickPick.choose("Keep its commits as they are");
+    await window.notifications.waitFor('"more" is in main');
+
+    commit(more, { "c.txt": "second\n" });
+    await window.notifications.click('"more" is in main', "Complete and Remove");
+    await window.notifications.waitFor("Removed 2 worktrees");
+    assert.deepEqual(
+      [1, 2].map((id) => manager.tasks.get(id).status),
+      ["completed", "pending"],
+    );
   });
 });

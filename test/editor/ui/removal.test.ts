@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { commit, eventually, makeRepository, read, write } from "../../support/sandbox";
 import { startWtask, wtaskJson } from "../../support/wtask";
@@ -27,6 +28,34 @@ describe("removing worktrees", () => {
     await window.notifications.waitFor('Restored "fix"');
     assert.equal(read(path, "README.md"), "# App\n");
     assert.equal(read(path, "README.unsaved.md"), "# App\nNot saved yet.");
+  });
+
+  // A mount point cannot be renamed, like a folder on Windows that a language server works in.
+  it("leaves a folder that its own window holds, and removes it from where it lands", async function () {
+    const main = makeRepository();
+    await wtaskJson(main, "task", "add", "Fix");
+    const { path } = await wtaskJson(main, "create", "--task", "1");
+    write(path, { "notes.md": "my notes" });
+    if (spawnSync("mount", ["--bind", path, path]).status !== 0) this.skip();
+    const window = await openEditor(path);
+    try {
+      await window.waitForStatusBar("#1 Fix ●1");
+      await window.runCommand("Exit Worktree");
+      await window.quickPick.choose("Complete Task and Remove");
+      await window.dialog.waitFor("notes.md");
+      const left = window.page.waitForEvent("domcontentloaded");
+      await window.dialog.click("Remove Anyway");
+      await left;
+      assert.ok(existsSync(path));
+    } finally {
+      execFileSync("umount", ["--lazy", path]);
+    }
+
+    await window.notifications.waitFor('Removed "fix" and completed task #1');
+    assert.ok(!existsSync(path));
+    await window.notifications.click('Removed "fix"', "Undo");
+    await window.notifications.waitFor('Restored "fix"');
+    assert.equal(read(path, "notes.md"), "my notes");
   });
 
   it("has one dialog for several, stops what runs, and restores and empties the trash", async () => {
