@@ -43,10 +43,12 @@ export class HandOver<Content> {
       const text = readTextIfPresent(file);
       if (text === null) return;
       const { at, repository, left, content } = JSON.parse(text) as Parcel<Content>;
-      if (now() - at > PARCEL_SECONDS) return rmSync(file);
-      if (repository !== project.manager.location.commonDir || foldersIn(left).length > 0) return;
+      const isStale = now() - at > PARCEL_SECONDS;
+      const isForUs =
+        repository === project.manager.location.commonDir && foldersIn(left).length === 0;
       // Of two windows that look at once, this fails in the second.
-      rmSync(file);
+      if (isStale || isForUs) rmSync(file);
+      if (isStale || !isForUs) return;
       await project.refresh();
       await take(content);
     };

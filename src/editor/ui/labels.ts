@@ -49,13 +49,24 @@ function filesSentence(files: WorktreeRow["files"]): string {
 }
 
 export function healthLabel({ worktree }: WorktreeRow): string | undefined {
-  if (worktree.busy_with) return worktree.busy_with === "create" ? t("creating…") : t("working…");
+  if (worktree.busy_with) return activityLabel(worktree.busy_with);
   return {
     ok: undefined,
     missing: t("folder missing"),
     broken: t("link broken"),
     partial: t("interrupted"),
   }[worktree.health];
+}
+
+function activityLabel(operation: string): string {
+  const labels: Record<string, string> = {
+    create: t("creating…"),
+    remove: t("removing…"),
+    restore: t("restoring…"),
+    move: t("moving…"),
+    integrate: t("integrating…"),
+  };
+  return labels[operation] ?? t("working…");
 }
 
 /** "3 days ago" or "in 30 days", in the editor's language. */
