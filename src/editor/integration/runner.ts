@@ -20,11 +20,15 @@ export interface Job<T> {
   work(choice: UncommittedChoice, controls: Controls): Promise<T>;
 }
 
+const SHOW_OUTPUT = "worktreeTasks.showVerifyOutput";
+
 /** Runs long work on worktrees, and asks for what it needs: saved files, a commit, an approval. */
 export class Runner {
   private channel: vscode.OutputChannel | undefined;
 
-  constructor(private readonly editor: Editor) {}
+  constructor(private readonly editor: Editor) {
+    editor.own(vscode.commands.registerCommand(SHOW_OUTPUT, () => this.showOutput()));
+  }
 
   async run<T>(job: Job<T>): Promise<T> {
     const { title, rows } = job;
@@ -57,7 +61,7 @@ export class Runner {
 
   private withOutput<T>(title: string, work: (controls: Controls) => Promise<T>): Promise<T> {
     const onOutput = (text: string): void => this.output.append(stripVTControlCharacters(text));
-    return withProgress(title, (controls) => work({ ...controls, onOutput }));
+    return withProgress(title, (controls) => work({ ...controls, onOutput }), SHOW_OUTPUT);
   }
 
   private async offerToCommit(

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Controls } from "../../core/shared/controls";
+import { t } from "../../core/shared/text";
 import { inertMessage } from "./inert-text";
 
 // Every message goes through here, so that no user's text becomes a link.
@@ -35,12 +36,14 @@ export async function ask(
 /** Work that ends sooner shows no notification at all. */
 const QUIET_MS = 400;
 
-/** Shows long work with a Cancel button. */
+/** Shows long work with a Cancel button, and with a link if a command shows its output. */
 export function withProgress<T>(
   title: string,
   work: (controls: Controls) => Promise<T>,
+  outputCommand?: string,
 ): Promise<T> {
-  return showWork(title, work, true);
+  const link = outputCommand ? ` [${t("Show Output")}](command:${outputCommand})` : "";
+  return showWork(title, work, true, link);
 }
 
 /** For work that cannot stop halfway, where Cancel would only hide it. */
@@ -52,6 +55,7 @@ function showWork<T>(
   title: string,
   work: (controls: Controls) => Promise<T>,
   cancellable: boolean,
+  link = "",
 ): Promise<T> {
   const stopper = new AbortController();
   let latest = "";
@@ -65,7 +69,7 @@ function showWork<T>(
       { location, title: inertMessage(title), cancellable },
       (progress, token) => {
         token.onCancellationRequested(() => stopper.abort());
-        report = (message) => progress.report({ message: inertMessage(message) });
+        report = (message) => progress.report({ message: inertMessage(message) + link });
         report(latest);
         return result.catch(() => undefined);
       },

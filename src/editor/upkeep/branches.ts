@@ -4,7 +4,6 @@ import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { idOf, isLinked, isLive, type WorktreeRow } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
-import { reportError } from "../ui/errors";
 import { ask, showInfo, withProgress } from "../ui/messages";
 import { checkMergedAgain } from "./merged-notes";
 
@@ -18,9 +17,7 @@ export function addBranchCommands(editor: Editor): void {
     try {
       for (const row of rows) if (await deleteBranch(row)) deleted.push(row);
     } finally {
-      editor.inBackground(
-        offerUndo(deleted).catch((error: unknown) => reportError(editor.log, error)),
-      );
+      editor.inBackground(offerUndo(editor, deleted));
     }
   });
 
@@ -57,14 +54,15 @@ async function deleteBranch(row: WorktreeRow): Promise<boolean> {
   return true;
 }
 
-async function offerUndo(deleted: readonly WorktreeRow[]): Promise<void> {
+async function offerUndo(editor: Editor, deleted: readonly WorktreeRow[]): Promise<void> {
   const [first, second] = deleted;
   if (!first) return;
   const message = second
     ? t("Deleted {0} branches.", deleted.length)
     : t('Deleted the branch "{0}".', first.worktree.branch ?? "");
   if (!(await showInfo(message, t("Undo")))) return;
-  for (const row of deleted) await row.project.manager.upkeep.restoreBranch(idOf(row));
+  for (const row of deleted)
+    await editor.guarded(() => row.project.manager.upkeep.restoreBranch(idOf(row)));
 }
 
 async function reportMerged(project: Project, merged: number, fetched: boolean): Promise<void> {
