@@ -4,7 +4,7 @@ import { failed, hasErrorCode } from "../shared/errors";
 import { exists, readIfPresent, uniqueKey } from "../shared/files";
 import { canonical, slashed } from "../shared/paths";
 import { t } from "../shared/text";
-import { isTrue, readGitConfig } from "./config";
+import { isTrue } from "./config";
 import type { Git } from "./runner";
 import { SharedMode } from "./shared-mode";
 import { isGitAtLeast } from "./version";
@@ -15,8 +15,6 @@ import { readGitLink, writeGitLink } from "./worktree-links";
 // meets an empty `commondir` or the stand-in for HEAD dies. So the same record is made aside, as
 // gitrepository-layout(5) describes it, and appears by one rename.
 
-export type RecordSettings = ReadonlyMap<string, string>;
-
 export interface NewWorktree {
   commonDir: string;
   /** A folder directly in the common dir, so that a draft in it is as deep as a record. */
@@ -25,16 +23,10 @@ export interface NewWorktree {
   path: string;
   /** A branch that no other worktree holds, or a commit for a detached HEAD. */
   head: { branch: string } | { commit: string };
-  settings: RecordSettings;
+  /** Git's configuration in the main checkout. */
+  settings: ReadonlyMap<string, string>;
   /** Adds the caller's own files to the record. */
   furnish: (gitDir: string) => void;
-}
-
-export function readRecordSettings(git: Git): Promise<RecordSettings> {
-  return readGitConfig(
-    git,
-    "^(core\\.(sharedrepository|sparsecheckout)|extensions\\..*|worktree\\.userelativepaths)$",
-  );
 }
 
 /**
@@ -132,7 +124,7 @@ async function inheritSettings(
 }
 
 /** Git 2.48 brought relative links. The first one marks the repository as closed to older gits. */
-async function allowRelativeLinks(git: Git, settings: RecordSettings): Promise<boolean> {
+async function allowRelativeLinks(git: Git, settings: NewWorktree["settings"]): Promise<boolean> {
   if (!isTrue(settings.get("worktree.userelativepaths"))) return false;
   if (isTrue(settings.get("extensions.relativeworktrees"))) return true;
   if (!(await isGitAtLeast(git, 48))) return false;

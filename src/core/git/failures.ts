@@ -66,6 +66,6 @@ export function folderMissing(folder: string): WtaskError {
   return failed("folder_missing", t("The folder {0} does not exist.", folder));
 }
 
-function verbOf(args: readonly string[]): string {
+export function verbOf(args: readonly string[]): string {
   return args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c") ?? "";
 }

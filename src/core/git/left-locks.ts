@@ -1,9 +1,9 @@
 import { lstatSync, rmSync, type Stats } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failed } from "../shared/errors";
-import { ifPresent, listIfPresent } from "../shared/files";
-import { isInside } from "../shared/paths";
+import { exists, ifPresent, listIfPresent } from "../shared/files";
+import { canonical, isInside } from "../shared/paths";
 import { t } from "../shared/text";
 import { listRunningGits } from "./running-gits";
 import { listRegistrations } from "./worktree-links";
@@ -32,7 +32,21 @@ export function headLocks(gitDir: string): string[] {
 
 /** Every lock of a linked worktree's own. */
 export function recordLocks(gitDir: string): string[] {
-  return ["", "info", "logs", "reftable"].flatMap((folder) => locksIn(join(gitDir, folder)));
+  const own = ["", "info", "logs", "reftable"].flatMap((folder) => locksIn(join(gitDir, folder)));
+  return [...own, ...submoduleLocks(gitDir)];
+}
+
+/** What git locks to note a new place in the settings of a worktree's submodules. */
+export function submoduleLocks(gitDir: string): string[] {
+  const below = (folder: string): string[] =>
+    listIfPresent(folder).flatMap((name) => {
+      const inner = join(folder, name);
+      // A submodule's name can have slashes.
+      if (!exists(join(inner, "HEAD"))) return below(inner);
+      const own = locksIn(inner).filter((lock) => basename(lock).startsWith("config"));
+      return [...own, ...submoduleLocks(inner)];
+    });
+  return below(join(gitDir, "modules"));
 }
 
 export function locksIn(folder: string): string[] {
@@ -51,13 +65,15 @@ export async function clearLeftLocks(
     return stats ? [{ path, stats }] : [];
   });
   if (locks.length === 0) return;
-  const checkouts = listRegistrations(repo.commonDir).flatMap(({ path }) => path ?? []);
-  const places = [repo.commonDir, repo.mainPath ?? repo.commonDir, ...checkouts];
+  const checkouts = listRegistrations(repo.commonDir).flatMap(({ path }) =>
+    path ? canonical(path) : [],
+  );
+  const folders = [repo.commonDir, repo.mainPath ?? repo.commonDir, ...checkouts];
   const deadline = Date.now() + PATIENCE_MS;
   await sleep(SETTLE_MS);
   for (;;) {
     const gits = (await listRunningGits()).filter(
-      ({ cwd }) => cwd === null || places.some((place) => isInside(place, cwd)),
+      ({ place }) => place === null || folders.some((folder) => isInside(folder, place)),
     );
     // Looked at after the processes: a holder that has ended by then has also let go.
     locks = locks.filter(({ path, stats }) => isSameFile(stats, statsOf(path)));

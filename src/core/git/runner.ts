@@ -6,7 +6,7 @@ import { userEnvironment } from "../shared/environment";
 import { cancelled, failed, invalid } from "../shared/errors";
 import { exists } from "../shared/files";
 import { t } from "../shared/text";
-import { explainFailure, folderMissing } from "./failures";
+import { explainFailure, folderMissing, verbOf } from "./failures";
 import { defaultGitProgram } from "./program";
 
 export interface GitOptions {
@@ -47,6 +47,14 @@ const FIXED_VARIABLES = {
   LANGUAGE: "en",
   GIT_TERMINAL_PROMPT: "0",
 };
+
+/** The user's `git gc` locks each ref in turn, and git would wait only a tenth of a second for it. */
+const REF_WRITERS = new Set(["branch", "reset", "symbolic-ref", "update-ref"]);
+const LOCK_PATIENCE = [
+  "core.filesRefLockTimeout",
+  "core.packedRefsTimeout",
+  "reftable.lockTimeout",
+].map((setting) => `${setting}=5000`);
 
 /** Runs git in one folder. The only user of simple-git, and the one place that handles its traps. */
 export class Git {
@@ -132,6 +140,7 @@ export class Git {
       baseDir: this.cwd,
       binary: this.setup.gitPath ?? defaultGitProgram(),
       abort,
+      config: REF_WRITERS.has(verbOf(args)) ? LOCK_PATIENCE : [],
       // A hook's background job can hold the pipes open long after git has ended.
       completion: { onClose: true, onExit: 250 },
       input: () => (typeof input === "string" ? Buffer.from(input) : input),

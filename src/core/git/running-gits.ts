@@ -1,30 +1,35 @@
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
+import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { hasErrorCode } from "../shared/errors";
+import { canonical } from "../shared/paths";
 
 export interface RunningGit {
-  pid: number;
   /** In milliseconds, good to about a second. */
   startedAt: number;
-  /** Null where the platform does not tell, or the process names its repository another way. */
-  cwd: string | null;
+  /** The git folder that it was given, else its working folder. Null where that is not shown. */
+  place: string | null;
 }
 
 /** These run for hours beside an editor or a pager, and take no lock. */
-const LOCKLESS = /^\S*git(\.exe)?"? (cat-file|log|show|blame|\S+--daemon) /;
+const LOCKLESS = /^\S*git (cat-file|log|show|blame|\S+--daemon) /;
 
 /** The git processes on this machine that could hold a lock. Throws if that cannot be found out. */
 export async function listRunningGits(): Promise<RunningGit[]> {
   if (process.platform === "linux") return readdirSync("/proc").flatMap(readLinuxGit);
   const rows = await (process.platform === "win32" ? askPowerShell() : askPs());
-  return rows.flatMap((row) => {
-    const [, pid, age = "", command = ""] = /^\s*(\d+)\s+([\d:-]+)\s+(.*)/.exec(row) ?? [];
-    const fromName = /(?:^|[/\\])(git(\.exe)?"?( .*)?)$/.exec(command.trim())?.[1];
-    if (!fromName || LOCKLESS.test(`${fromName} `)) return [];
-    return [{ pid: Number(pid), startedAt: Date.now() - secondsOf(age) * 1000, cwd: null }];
-  });
+  const gits: RunningGit[] = [];
+  for (const row of rows) {
+    const [, pid = "", age = "", command = ""] = /^\s*(\d+)\s+([\d:-]+)\s+(.*)/.exec(row) ?? [];
+    const fromName = /(?:^|\/)(git( .*)?)$/.exec(command.trim())?.[1];
+    if (!fromName || LOCKLESS.test(`${fromName} `)) continue;
+    const startedAt = Date.now() - secondsOf(age) * 1000;
+    const canAsk = process.platform === "darwin" && !fromName.includes(" --git-dir");
+    gits.push({ startedAt, place: canAsk ? await askWorkingFolder(pid) : null });
+  }
+  return gits;
 }
 
 const TICKS_PER_SECOND = 100;
@@ -37,20 +42,28 @@ function readLinuxGit(pid: string): RunningGit[] {
     const fields = /^\d+ \(git(?:-[\w-]+)?\) ([^Z].*)/.exec(read("stat"))?.[1]?.split(" ");
     if (!fields) return [];
     startedAt = Date.now() - (uptime() - Number(fields[19]) / TICKS_PER_SECOND) * 1000;
-    const command = read("cmdline").replaceAll("\0", " ");
-    if (LOCKLESS.test(command)) return [];
-    const isElsewhere = command.includes(" --git-dir") || /(^|\0)GIT_DIR=/.test(read("environ"));
-    const cwd = isElsewhere ? null : readlinkSync(`/proc/${pid}/cwd`);
-    return [{ pid: Number(pid), startedAt, cwd }];
+    const command = read("cmdline");
+    if (LOCKLESS.test(command.replaceAll("\0", " "))) return [];
+    const given =
+      /\0--git-dir[=\0]([^\0]*)/.exec(command) ?? /(?:^|\0)GIT_DIR=([^\0]*)/.exec(read("environ"));
+    const place = canonical(resolve(readlinkSync(`/proc/${pid}/cwd`), given?.[1] ?? ""));
+    return [{ startedAt, place }];
   } catch (error) {
     // Another user's git does not show where it works.
     const isHidden = startedAt > 0 && hasErrorCode(error, "EACCES", "EPERM");
-    return isHidden ? [{ pid: Number(pid), startedAt, cwd: null }] : [];
+    return isHidden ? [{ startedAt, place: null }] : [];
   }
 }
 
 function askPs(): Promise<string[]> {
   return linesOf("/bin/ps", ["-axww", "-o", "pid=,etime=,command="]);
+}
+
+async function askWorkingFolder(pid: string): Promise<string | null> {
+  const args = ["-a", "-p", pid, "-d", "cwd", "-F", "n"];
+  const lines = await linesOf("/usr/sbin/lsof", args).catch(() => []);
+  // A backslash means that lsof has escaped a character of the name.
+  return lines.find((line) => /^n\/[^\\]*$/.test(line))?.slice(1) ?? null;
 }
 
 function askPowerShell(): Promise<string[]> {

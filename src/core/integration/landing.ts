@@ -1,6 +1,6 @@
-import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isCutShort } from "../git/cut-short";
 import { diffChanges, type TreeChange } from "../git/diff-changes";
 import { branchHeldBy } from "../git/held-branch";
 import { updateRef } from "../git/refs";
@@ -8,7 +8,7 @@ import { resolveCommit } from "../git/rev-parse";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
 import { failed, refused, toWtaskError } from "../shared/errors";
-import { exists, ifPresent } from "../shared/files";
+import { exists } from "../shared/files";
 import { t } from "../shared/text";
 import { withLock } from "../store/lock";
 import { requireUsable } from "../worktrees/find";
@@ -175,9 +175,9 @@ function takeBackWorkingFiles(repo: Repository, top: string, all: TreeChange[]):
     async (scratch) => {
       const place = { scratch, top };
       const other = new Set(await filesDifferingFrom("before", changes, place));
-      for (const change of changes) {
-        if (other.has(change.path) && (await isCutShort(repo, top, change)))
-          other.delete(change.path);
+      const git = repo.git.inCheckout(top);
+      for (const { path, before } of changes) {
+        if (other.has(path) && (await isCutShort(git, path, before.id))) other.delete(path);
       }
       const ours = changes.filter(({ path }) => !other.has(path) || !exists(join(top, path)));
       const kept = new Set(filesInTheWay(top, ours).flatMap((path) => [path, ...foldersOf(path)]));
@@ -186,23 +186,6 @@ function takeBackWorkingFiles(repo: Repository, top: string, all: TreeChange[]):
     },
     { forCheckout: true },
   );
-}
-
-const BLOCK_BYTES = 512;
-
-/** A full disk or a kill leaves whole blocks of the start of a file, or none. A person's edit does not. */
-async function isCutShort(
-  repo: Repository,
-  top: string,
-  { path, before }: TreeChange,
-): Promise<boolean> {
-  const stats = ifPresent(() => lstatSync(join(top, path)));
-  if (!stats?.isFile() || stats.size % BLOCK_BYTES !== 0) return false;
-  if (stats.size === 0) return true;
-  const whole = await repo.git
-    .inCheckout(top)
-    .run(["cat-file", "--filters", `--path=${path}`, before.id]);
-  return readFileSync(join(top, path)).equals(whole.stdout.subarray(0, stats.size));
 }
 
 /** Also those where a rebase or a bisect has left the branch for a while. */

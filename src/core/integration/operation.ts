@@ -35,6 +35,8 @@ export async function recoverIntegration(
   if (record.operation?.kind !== "integrate") return;
   const intent = intentSchema.parse(record.operation.details);
   const { target, landing } = intent;
+  // Even in the scratch checkout, git locks the shared refs to delete one of its own.
+  if (!landing) await clearLeftLocks(repo, refLocks(repo.commonDir));
   const commit =
     landing && (await withLandingLock(repo, () => settleLanding(repo, target, landing)));
   const failure = commit ? null : failed("interrupted", t("The integration was interrupted."));

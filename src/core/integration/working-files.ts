@@ -76,8 +76,8 @@ export async function changeFiles(
     await setIndexEntries(git, written, scratch.settings());
     await git.run([...scratch.settings(), "checkout-index", "--all", `--prefix=${stage}/new/`]);
     for (const { status, path } of changes) {
-      if (status === "added" || !exists(join(top, path))) continue;
-      move(join(top, path), join(outgoing, path));
+      if (status !== "added" && exists(join(top, path)))
+        move(join(top, path), join(outgoing, path));
       if (status === "deleted") removeEmptyFolders(top, path);
     }
     for (const { path } of written) {
@@ -118,7 +118,7 @@ function entriesOf(
     .map((change) => ({ ...change[side], path: change.path }));
 }
 
-function removeEmptyFolders(top: string, file: string): void {
+export function removeEmptyFolders(top: string, file: string): void {
   try {
     for (const folder of foldersOf(file).reverse()) fs.rmdirSync(join(top, folder));
   } catch {

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { clearLeftLocks, headLocks, refLocks } from "../git/left-locks";
+import { clearLeftLocks, headLocks, refLocks, submoduleLocks } from "../git/left-locks";
 import { releaseRecord, shieldRecord } from "../git/record-guard";
 import { createBranch } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
@@ -55,6 +55,7 @@ export async function recoverMove(
 ): Promise<void> {
   const intent = intentSchema.parse(record.operation?.details);
   const { from_branch: old, branch } = intent;
+  if (gitDir) await clearLeftLocks(repo, submoduleLocks(gitDir));
   if (old !== null && branch !== null && old !== branch) {
     await clearLeftLocks(repo, [
       ...refLocks(repo.commonDir, `refs/heads/${old}`, `refs/heads/${branch}`),

@@ -1,10 +1,11 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { addWorktree, readRecordSettings, type NewWorktree } from "../git/add-worktree";
+import { addWorktree, type NewWorktree } from "../git/add-worktree";
 import { branchHeldBy } from "../git/held-branch";
 import { resolveCommit } from "../git/rev-parse";
 import { listRegistrations } from "../git/worktree-links";
 import type { Repository } from "../repository";
+import { readGitSettings } from "../setup/git-settings";
 import { exists, uniqueKey } from "../shared/files";
 import { writeKey } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
@@ -33,7 +34,7 @@ export async function registerAgain(
       drafts: repo.store.folder,
       path: standIn,
       head: await headOf(repo, facts),
-      settings: await readRecordSettings(repo.git),
+      settings: (await readGitSettings(repo)).values,
       furnish: (record) => writeKey(record, key),
     });
     await repo.git.inCheckout(standIn).run(["read-tree", "HEAD"]);

@@ -1,8 +1,12 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { isCutShort } from "../git/cut-short";
 import { clearLeftLocks, recordLocks, refLocks } from "../git/left-locks";
+import { releaseRecord } from "../git/record-guard";
+import { readStatus } from "../git/status";
 import { readGitLink, writeGitLink } from "../git/worktree-links";
+import { removeEmptyFolders } from "../integration/working-files";
 import type { Repository } from "../repository";
 import { Destination } from "../setup/destination";
 import { shareCryptKeys } from "../setup/git-settings";
@@ -33,6 +37,7 @@ export async function recoverCreation(
     ...refLocks(repo.commonDir, `refs/heads/${String(branch)}`),
     join(repo.commonDir, "config.lock"),
   ]);
+  if (facts.gitDir) releaseRecord(facts.gitDir);
   const claimed = await repo.store.transact((tx) => claim(repo, tx, key));
   if (typeof claimed === "string") return claimed;
   try {
@@ -102,9 +107,13 @@ async function addMissingFiles(repo: Repository, { path, gitDir }: Claimed): Pro
     ifPresent(() => statSync(join(gitDir, name)).mtimeMs),
   );
   if (indexTime && markTime && indexTime < markTime) {
-    // A spare's index, perhaps of another commit. This merge refuses to overwrite an edit.
-    await refresh();
-    await run(["read-tree", "-m", "-u", "--no-recurse-submodules", "HEAD"], [], [0, 128]);
+    // A spare's index, perhaps of another commit. Its files go unless they have changed since.
+    for (const { kind, states, path: file, submodule } of await readStatus(git)) {
+      if (kind !== "changed" || submodule || !/^[^D]\.$/.test(states)) continue;
+      rmSync(join(path, file), { force: true });
+      removeEmptyFolders(path, file);
+    }
+    await run(["read-tree", "--reset", "--no-recurse-submodules", "HEAD"]);
   }
 
   const [tree, indexed, cone] = await Promise.all([
@@ -117,6 +126,10 @@ async function addMissingFiles(repo: Repository, { path, gitDir }: Claimed): Pro
     ["update-index", "-z", "--index-info"],
     tree.filter((entry) => !indexed.has(pathOf(entry))),
   );
+  await refresh();
+  for (const file of await git.fields(["diff-files", "-z", "--name-only"])) {
+    if (await isCutShort(git, file, `:0:${file}`)) rmSync(join(path, file));
+  }
   const absent = tree.map(pathOf).filter((file) => !exists(join(path, file)));
   await run(
     ["update-index", "--skip-worktree", "-z", "--stdin"],

@@ -1,7 +1,7 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { addWorktree, readRecordSettings } from "../git/add-worktree";
+import { addWorktree } from "../git/add-worktree";
 import { branchHeldBy } from "../git/held-branch";
 import { hideRecord, shieldRecord } from "../git/record-guard";
 import { createBranch, deleteRef, listRefs, shortRefName } from "../git/refs";
@@ -44,10 +44,9 @@ export async function register(
   plan: CreationPlan,
 ): Promise<Registered | { outcome: "exists"; facts: WorktreeFacts }> {
   const { request, start, config } = plan;
-  const [all, refs, settings] = await Promise.all([
+  const [all, refs] = await Promise.all([
     surveyWorktrees(repo, tx.ledger),
     listRefs(repo.git, "refs/heads", "refs/remotes"),
-    readRecordSettings(repo.git),
   ]);
   const live = all.filter(({ record }) => record.status !== "removed");
   const refNames = refs.filter(({ pointsAt }) => !pointsAt).map((ref) => ref.name);
@@ -128,7 +127,7 @@ export async function register(
       drafts: repo.store.folder,
       path,
       head: { branch },
-      settings,
+      settings: plan.settings.values,
       furnish: (folder) => {
         writeFileSync(join(folder, UNFILLED_MARK), "");
         writeKey(folder, record.key);

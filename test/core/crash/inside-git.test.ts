@@ -8,10 +8,11 @@ import { delimiter, join } from "node:path";
 import { openManager } from "../../support/manager";
 import { eventually, git, itOnUnix, read, temporaryFolder } from "../../support/sandbox";
 import { withEnvironment } from "../../support/sandbox";
+import { projectWithSubmodule } from "../upkeep/support";
 import { LAYOUTS } from "../whole/layouts";
 import { recover } from "./recovery";
 import { choose, everyStep, remember } from "./sampling";
-import { projectWithWork, SCENARIOS, type Scenario } from "./scenarios";
+import { create, projectWithWork, SCENARIOS, type Scenario } from "./scenarios";
 import { canStrike, strike } from "./strike";
 
 /** Succeeds at the chosen point: the nth time that one of this description is reached. */
@@ -69,10 +70,14 @@ async function killInside(scenario: Pick<Scenario, "sandbox" | "main" | "args">,
   return { succeeded: result.succeeded, points };
 }
 
+const OPERATIONS: typeof SCENARIOS = {
+  ...SCENARIOS,
+  "create from a spare": () => create({ spare: true }),
+};
 const FORMATS = everyStep ? ["files", "reftable"] : ["files"];
 
 for (const format of FORMATS) {
-  for (const [name, prepare] of Object.entries(SCENARIOS)) {
+  for (const [name, prepare] of Object.entries(OPERATIONS)) {
     if (name.endsWith("across disks")) continue;
     describe(`${name}, killed inside git (${format})`, function () {
       this.timeout(everyStep ? 0 : 300_000);
@@ -103,6 +108,21 @@ for (const format of FORMATS) {
   }
 }
 
+describe("a checkout that is killed", () => {
+  const POINTS = {
+    "leaves no file cut short": [() => create(), "git reset #1"],
+    "leaves no file of an older spare": [() => create({ spare: true }), "smudge new c txt #1"],
+    "in a target leaves no new folder": [() => SCENARIOS.integrate(""), "smudge src new txt #3"],
+  } as const;
+  for (const [title, [prepare, point]] of Object.entries(POINTS)) {
+    itOnUnix(title, async () => {
+      const scenario = await prepare();
+      assert.equal((await killInside(scenario, point)).succeeded, false);
+      await scenario.check(await recover(scenario.main), false);
+    });
+  }
+});
+
 describe("a lock that is found after a kill", () => {
   itOnUnix("is left to the user's git while that runs", async () => {
     const scenario = await SCENARIOS.integrate("");
@@ -128,6 +148,17 @@ describe("a lock that is found after a kill", () => {
       await ended;
     }
     await scenario.check(await recover(main), false);
+  });
+
+  itOnUnix("is cleared from the settings of a submodule that was moving", async () => {
+    const { main } = await projectWithSubmodule();
+    const moving = { main, sandbox: main, args: ["move", "fix", "../elsewhere"] };
+    const last = (
+      await killInside({ ...moving, args: ["move", "fix", "../between"] })
+    ).points.findLast((point) => point.startsWith("git config"));
+    assert.equal((await killInside(moving, last)).succeeded, false);
+    const { path } = await (await recover(main)).worktrees.get("fix");
+    assert.equal(git(join(path, "libs", "one"), "status", "--short"), "?? inner.txt");
   });
 
   itOnUnix("is cleared after the trash was being emptied", async () => {

@@ -19,7 +19,7 @@ export interface Scenario {
 type Prepare = (otherDisk: string) => Promise<Scenario>;
 
 export const SCENARIOS: Record<string, Prepare> = {
-  create,
+  create: () => create(),
   remove: () => remove(),
   "remove across disks": remove,
   restore: () => restore(),
@@ -31,8 +31,15 @@ export const SCENARIOS: Record<string, Prepare> = {
   integrate,
 };
 
-async function create(): Promise<Scenario> {
+/** With a spare, that is of an older commit, so that git has files to change, add and delete. */
+export async function create({ spare = false } = {}): Promise<Scenario> {
   const { main, manager } = await makeProject({ ".worktreeinclude": ".env\n" });
+  if (spare) {
+    commit(main, { "a.txt": "old\n", "gone/b.txt": "old\n", "z.txt": "old\n" });
+    await manager.spare.prepare();
+    git(main, "rm", "-r", "gone");
+    commit(main, { "a.txt": "new\n", "new/c.txt": "new\n", "z.txt": "new\n" });
+  }
   write(main, { ".env": "SECRET=1\n" });
   await manager.tasks.add({ subject: "Fix it" });
   const before = fingerprint(main);

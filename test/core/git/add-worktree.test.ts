@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { addWorktree, readRecordSettings } from "../../../src/core/git/add-worktree";
+import { addWorktree } from "../../../src/core/git/add-worktree";
 import { openRepository } from "../../../src/core/repository";
-import { makeProject } from "../../support/manager";
+import { readGitSettings } from "../../../src/core/setup/git-settings";
+import { makeProject, openManager } from "../../support/manager";
 import { commit, git, makeRepository, read, rejectsWith, write } from "../../support/sandbox";
 import { temporaryFolder } from "../../support/sandbox";
 import { LAYOUTS } from "../whole/layouts";
@@ -77,7 +79,7 @@ async function compare(main: string, folder: string, detached: boolean) {
   git(main, "worktree", "prune");
   write(repo.commonDir, { config });
 
-  const settings = await readRecordSettings(repo.git);
+  const settings = (await readGitSettings(repo)).values;
   const { commonDir, store } = repo;
   const head = detached ? { commit: tip } : { branch: "topic" };
   await store.locked(() =>
@@ -105,6 +107,18 @@ describe("a record that appears by one rename", () => {
     for (const folder of ["fix", ".my  fix..2.lock.lock", "a@{b}[c]^~", "修复+login"]) {
       await compare(main, folder, false);
     }
+  });
+
+  it("is left to git where refs are stored outside the git folder", async function () {
+    const main = plain();
+    const storage = `files://${temporaryFolder()}`;
+    git(main, "config", "core.repositoryFormatVersion", "1");
+    git(main, "config", "extensions.refStorage", storage);
+    const head = spawnSync("git", ["symbolic-ref", "HEAD", "refs/heads/main"], { cwd: main });
+    if (head.status !== 0) this.skip();
+    commit(main, {});
+    const { path } = await (await openManager(main)).manager.worktrees.create({ name: "fix" });
+    assert.equal(git(path, "status", "--short", "--branch"), "## wt/fix");
   });
 
   it("is refused for a branch that a bisect will go back to", async () => {

@@ -28,6 +28,13 @@ describe("the git runner", () => {
     runner = new Git({}, main);
   });
 
+  it("waits for a ref that another git has locked", async () => {
+    write(main, { ".git/refs/heads/topic.lock": "" });
+    setTimeout(() => rmSync(join(main, ".git/refs/heads/topic.lock")), 400);
+    await runner.run(["branch", "topic"]);
+    assert.equal(git(main, "rev-parse", "topic"), git(main, "rev-parse", "main"));
+  });
+
   it("fails on a silent exit code, unless the call expects it", async () => {
     commit(main, { "a.txt": "a" });
     const args = ["merge-base", "--is-ancestor", "HEAD", "HEAD~"];

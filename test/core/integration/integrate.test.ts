@@ -211,6 +211,22 @@ describe("integrate", () => {
     assert.equal((await integration.integrate(["one"])).error.code, "operation_paused");
   });
 
+  it("leaves a target alone that is being bisected", async () => {
+    const { main, integration, committed } = await makeScenario();
+    await committed("one", { "b.txt": "b" });
+    for (const text of ["1", "2", "3"]) commit(main, { "later.txt": text });
+    git(main, "bisect", "start", "main", "main~3");
+    assert.equal((await integration.integrate(["one"])).error?.code, "operation_paused");
+  });
+
+  it("lands on a file that was touched but not changed", async () => {
+    const { main, integration, committed } = await makeScenario();
+    await committed("one", { "a.txt": "new" });
+    utimesSync(join(main, "a.txt"), 1, 1);
+    assert.ifError((await integration.integrate(["one"])).error);
+    assert.equal(read(main, "a.txt"), "new");
+  });
+
   it("refuses uncommitted work, unless told to commit or to leave it", async () => {
     const { main, integration, committed, warnings } = await makeScenario();
     write(await committed("one", { "b.txt": "b" }), { "c.txt": "c" });

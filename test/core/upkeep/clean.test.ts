@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { userFolder } from "../../../src/core/shared/paths";
 import { editLedger, makeProject, openManager } from "../../support/manager";
 import { cloneRepository, commit, git, makeRepository } from "../../support/sandbox";
-import { rejectsWith, temporaryFolder, write } from "../../support/sandbox";
+import { read, rejectsWith, temporaryFolder, write } from "../../support/sandbox";
+import { wtaskJson } from "../../support/wtask";
 import { assertSound, namesOf } from "./support";
 
 describe("clean", () => {
@@ -119,6 +121,21 @@ describe("prune", () => {
     renameSync(disk, unplugged);
     await manager.upkeep.repair();
     await assertSound(manager);
+  });
+
+  it("frees the ports and the temporary folder of one that git removed", async () => {
+    const { main, manager } = await makeProject();
+    const { path, key } = await manager.worktrees.create({ name: "fix" });
+    await wtaskJson(main, "env", "fix");
+    const state = userFolder("state");
+    const holds = () => [
+      read(state, "ports.json").includes(key),
+      existsSync(join(state, "tmp", key)),
+    ];
+    git(main, "worktree", "remove", path);
+    assert.deepEqual(holds(), [true, true]);
+    await manager.upkeep.prune({ apply: true });
+    assert.deepEqual(holds(), [false, false]);
   });
 
   it("leaves alone the worktree that has taken a forgotten one's place", async () => {

@@ -94,6 +94,13 @@ async function throughMcp(main: string, name: string, contested: number) {
   await call("worktree_closeout", { name, action: kept ? "keep" : "remove", complete_task: true });
 }
 
+/** With 32 processes, whoever holds a ref's lock can go without a processor for longer than git waits. */
+const PATIENT = ["-c", "core.filesRefLockTimeout=60000", "-c", "core.packedRefsTimeout=60000"];
+
+/** Git's own race with any removal, described in docs/architecture.md. Only odd jobs are removed. */
+const RECORD_VANISHED =
+  /(failed to read|Invalid path|cannot lock ref) \S*worktrees\/job-\d*[13579]\b(?!.*File exists)/;
+
 /** Everyday git commands, over and over. Returns those that failed. */
 async function useGit(cwd: string, goOn: () => boolean, isMain: boolean) {
   const failures: string[] = [];
@@ -107,8 +114,9 @@ async function useGit(cwd: string, goOn: () => boolean, isMain: boolean) {
   for (let round = 0; goOn(); round++) {
     write(cwd, { "mine.txt": `${round}` });
     for (const command of commands) {
-      await run("git", command.split(" "), { cwd }).catch((error) => failures.push(error.message));
+      const args = [...PATIENT, ...command.split(" ")];
+      await run("git", args, { cwd }).catch((error) => failures.push(error.message));
     }
   }
-  return failures;
+  return failures.filter((failure) => !RECORD_VANISHED.test(failure));
 }
