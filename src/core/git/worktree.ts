@@ -31,8 +31,9 @@ export async function listGitWorktrees(git: Git): Promise<GitWorktree[]> {
   return worktrees;
 }
 
-/** Another tool's `worktree add` briefly holds the config lock and leaves a half-written record. */
-const RACE = /commondir|could not lock config file|Invalid path .*worktrees|bad object worktrees\//;
+/** Another git briefly holds the config lock, or writes, unlocks or deletes a record that ours reads. */
+const RACE =
+  /commondir|failed to read .*locked|could not lock config file|Invalid path .*worktrees|bad object worktrees\//;
 
 export async function retryingRaces<T>(call: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {

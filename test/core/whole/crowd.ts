@@ -98,8 +98,7 @@ async function throughMcp(main: string, name: string, contested: number) {
 const PATIENT = ["-c", "core.filesRefLockTimeout=60000", "-c", "core.packedRefsTimeout=60000"];
 
 /** Git's own race with any removal, described in docs/architecture.md. Only odd jobs are removed. */
-const RECORD_VANISHED =
-  /(failed to read|Invalid path|cannot lock ref) \S*worktrees\/job-\d*[13579]\b(?!.*File exists)/;
+const RECORD_VANISHED = /worktrees\/job-\d*[13579]\b.*No such file or directory/;
 
 /** Everyday git commands, over and over. Returns those that failed. */
 async function useGit(cwd: string, goOn: () => boolean, isMain: boolean) {
