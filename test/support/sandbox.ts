@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { holderOf } from "../../src/core/store/holder";
 
 const folders: string[] = [];
 process.on("exit", () => {
@@ -83,6 +84,11 @@ export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 60_
   }
 }
 
+/** Outside Linux, an ended process counts as running until its parent has noticed. */
+export async function hasEnded(pid: number) {
+  await eventually(() => holderOf(pid) === null);
+}
+
 /** Every file and folder below, with its content and modification time. */
 export function snapshot(folder: string) {
   return Object.fromEntries(
@@ -114,3 +120,6 @@ export async function withEnvironment<T>(
 /** For a test that needs shell scripts as programs, signals or Unix permissions. */
 export const itOnUnix = (title: string, test: Mocha.AsyncFunc | Mocha.Func) =>
   (process.platform === "win32" ? it.skip : it)(title, test);
+
+export const itOnWindows = (title: string, test: Mocha.AsyncFunc | Mocha.Func) =>
+  (process.platform === "win32" ? it : it.skip)(title, test);

@@ -55,6 +55,11 @@ export function writeAtomically(
   }
 }
 
+/** It may be gone already, or be going by another process's hand. */
+export function deleteFile(path: string): void {
+  ifPresent(() => whenNotInUse(() => fs.unlinkSync(path)));
+}
+
 /** Windows briefly refuses a file that another process is reading, replacing or deleting. */
 function whenNotInUse<T>(access: () => T): T {
   for (let waitMs = 1; ; waitMs *= 2) {

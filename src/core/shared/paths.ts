@@ -15,13 +15,20 @@ export function canonical(target: string): string {
 
 /** Compares canonical paths; on Windows, without regard to letter case. */
 export function samePath(a: string, b: string): boolean {
-  return a === b || (process.platform === "win32" && path.relative(a, b) === "");
+  return (
+    composed(a) === composed(b) || (process.platform === "win32" && path.relative(a, b) === "")
+  );
 }
 
 /** True for the folder itself too. */
 export function isInside(folder: string, target: string): boolean {
-  const relative = path.relative(folder, target);
+  const relative = path.relative(composed(folder), composed(target));
   return relative !== ".." && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** To macOS an accent is the same whether it is composed or not. Git composes; the Finder does not. */
+function composed(text: string): string {
+  return process.platform === "darwin" ? text.normalize() : text;
 }
 
 /** With forward slashes, as git writes paths on every platform. */

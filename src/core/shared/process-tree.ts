@@ -1,6 +1,6 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isRunning, listWithVariables, type ProcessWithVariables } from "./process-table";
+import { askSystem } from "./system-tool";
 
 /** A command that we started. Its mark is inherited by all that it starts in turn. */
 export interface ProcessTree {
@@ -8,24 +8,15 @@ export interface ProcessTree {
   mark: string;
 }
 
-interface ProcessEntry {
-  pid: number;
-  parent: number;
-  group: number;
-}
-
 const MARKS_VARIABLE = "WTASK_RUNS";
+const MARKS = new RegExp(`(?:^|[\\0 ])${MARKS_VARIABLE}=([\\w ]*)`, "g");
 const GRACE_MS = 3000;
 const KILL_WAIT_MS = 2000;
 
 /** Asks every process of the tree to end, kills those that do not, and waits until they are gone. */
 export async function endTree(tree: ProcessTree): Promise<void> {
   if (process.platform === "win32") {
-    // Windows looks for a program in the working folder first, which may be a checkout.
-    spawnSync("taskkill", ["/pid", String(tree.pid), "/t", "/f"], {
-      cwd: process.env.SystemRoot,
-      windowsHide: true,
-    });
+    killOnWindows(tree);
     return;
   }
   let members = membersOf(tree, [tree.pid]);
@@ -39,7 +30,8 @@ export async function endTree(tree: ProcessTree): Promise<void> {
 }
 
 export function signalTree(tree: ProcessTree, signal: NodeJS.Signals): void {
-  send(process.platform === "win32" ? [tree.pid] : membersOf(tree, [tree.pid]), signal);
+  if (process.platform === "win32") killOnWindows(tree);
+  else send(membersOf(tree, [tree.pid]), signal);
 }
 
 /** Marks add up, as one command of ours may run another. */
@@ -50,54 +42,44 @@ export function markedEnvironment(
   return { ...env, [MARKS_VARIABLE]: `${env[MARKS_VARIABLE] ?? ""} ${mark}`.trim() };
 }
 
+/** Windows has no signals, and the first process is often only the cmd.exe around the real one. */
+function killOnWindows({ pid }: ProcessTree): void {
+  try {
+    askSystem("taskkill", "/pid", String(pid), "/t", "/f");
+  } catch {
+    // It has just ended, or a policy forbids taskkill.
+  }
+  send([pid], "SIGKILL");
+}
+
 /** Those already known, the command's process group, whatever has its mark, and all below them. */
 function membersOf({ pid, mark }: ProcessTree, known: readonly number[]): number[] {
-  const all = listProcesses().filter((entry) => entry.pid !== process.pid);
   const children = new Map<number, number[]>();
   const members = new Set<number>();
   const wanted = new Set(known);
-  for (const entry of all) {
-    const siblings = children.get(entry.parent) ?? [];
-    children.set(entry.parent, siblings);
-    siblings.push(entry.pid);
-    if (wanted.has(entry.pid) || entry.group === pid || hasMark(entry.pid, mark)) {
-      members.add(entry.pid);
+  for (const row of listOthers(known)) {
+    const siblings = children.get(row.parent) ?? [];
+    children.set(row.parent, siblings);
+    siblings.push(row.pid);
+    if (wanted.has(row.pid) || row.group === pid || hasMark(row.variables, mark)) {
+      members.add(row.pid);
     }
   }
   for (const member of members) for (const child of children.get(member) ?? []) members.add(child);
   return [...members];
 }
 
-/** Zombies are left out: they have ended. */
-function listProcesses(): ProcessEntry[] {
-  const rows =
-    process.platform === "linux"
-      ? readdirSync("/proc")
-          .filter((name) => /^\d+$/.test(name))
-          // The name, in parentheses, may hold any character.
-          .map((pid) => readProc(pid, "stat").replace(/\(.*\)/s, ""))
-      : execFileSync("ps", ["-axo", "pid=,state=,ppid=,pgid="], { encoding: "utf8" }).split("\n");
-  return rows.flatMap((row) => {
-    const [pid, state, parent, group] = row.trim().split(/\s+/, 4);
-    if (!state || state.startsWith("Z")) return [];
-    return [{ pid: Number(pid), parent: Number(parent), group: Number(group) }];
-  });
-}
-
-function hasMark(pid: number, mark: string): boolean {
-  if (process.platform !== "linux") return false;
-  return readProc(pid, "environ")
-    .split("\0")
-    .some((entry) => entry.startsWith(`${MARKS_VARIABLE}=`) && entry.split(/[= ]/).includes(mark));
-}
-
-function readProc(pid: number | string, file: string): string {
+/** A sandbox may refuse `ps`. Then only those already known can be reached. */
+function listOthers(known: readonly number[]): ProcessWithVariables[] {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "latin1");
+    return listWithVariables().filter(({ pid }) => pid !== process.pid);
   } catch {
-    // It has just ended, or is another user's.
-    return "";
+    return known.filter(isRunning).map((pid) => ({ pid, parent: 0, group: 0, variables: "" }));
   }
+}
+
+function hasMark(variables: string, mark: string): boolean {
+  return [...variables.matchAll(MARKS)].some(([, marks]) => marks?.split(" ").includes(mark));
 }
 
 function send(pids: readonly number[], signal: NodeJS.Signals): void {

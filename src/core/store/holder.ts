@@ -1,14 +1,19 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import * as z from "zod/mini";
-import { hasErrorCode } from "../shared/errors";
+import { isRunning, readProcStat } from "../shared/process-table";
+import { askSystem } from "../shared/system-tool";
+import { now } from "../shared/time";
+import { machineId } from "./machine";
 
 /** The process behind a lock, a lease or an operation. The start time tells a reused pid apart. */
 export const holderSchema = z.object({
   host: z.string(),
+  /** Where both sides have one, it counts instead of `host`. */
+  machine: z.optional(z.string()),
   namespace: z.string(),
   pid: z.int().check(z.positive()),
+  /** On Linux, the boot and the tick. Elsewhere, a time in seconds at which it was running. */
   started: z.string(),
 });
 
@@ -18,25 +23,27 @@ export type Holder = z.infer<typeof holderSchema>;
 export type Liveness = "live" | "dead" | "unknown";
 
 const LINUX = process.platform === "linux";
-/** Outside Linux, start times are seconds by the clock, which may have been adjusted since. */
-const START_TOLERANCE_SECONDS = 30;
+/** For the clock's grain. It is short, as Windows gives a pid out again within seconds. */
+const START_TOLERANCE_SECONDS = 2;
 
 let self: Holder | undefined;
 
 export function thisProcess(): Holder {
-  self ??= {
+  if (self) return self;
+  const machine = machineId();
+  return (self = {
     host: hostname(),
+    ...(machine ? { machine } : {}),
     namespace: LINUX ? readlinkSync("/proc/self/ns/pid") : process.platform,
     pid: process.pid,
     started: LINUX ? (startOf(process.pid) ?? "") : String(performance.timeOrigin / 1000),
-  };
-  return self;
+  });
 }
 
-/** The holder for another process on this machine, or null if it has ended. */
+/** The holder for another process on this machine, or null if it has ended. It starts no process. */
 export function holderOf(pid: number): Holder | null {
-  recentAnswers.delete(pid);
-  const started = startOf(pid);
+  if (!isRunning(pid)) return null;
+  const started = LINUX ? startOf(pid) : String(now());
   return started === null ? null : { ...thisProcess(), pid, started };
 }
 
@@ -47,7 +54,7 @@ export function livenessOf(holder: Holder): Liveness {
   try {
     const actual = holder.pid === pid ? started : startOf(holder.pid);
     if (actual === null) return "dead";
-    // By the clock a process may be older than its Node, but only a reused pid is younger.
+    // A process may well be older than the time that it gave, but only a reused pid is younger.
     const same = LINUX
       ? actual === holder.started
       : Number(actual) - Number(holder.started) < START_TOLERANCE_SECONDS;
@@ -59,13 +66,17 @@ export function livenessOf(holder: Holder): Liveness {
 
 /** As `livenessOf`, but a reused pid counts as live. It starts no process on any platform. */
 export function presenceOf(holder: Holder): Liveness {
-  const { host, namespace } = thisProcess();
-  if (holder.host !== host || holder.namespace !== namespace) return "unknown";
+  if (!sharePids(holder, thisProcess())) return "unknown";
   return isRunning(holder.pid) ? "live" : "dead";
 }
 
+/** Whether a pid means the same process to both. */
+export function sharePids(a: Holder, b: Holder): boolean {
+  const sameMachine = a.machine && b.machine ? a.machine === b.machine : a.host === b.host;
+  return sameMachine && a.namespace === b.namespace;
+}
+
 function startOf(pid: number): string | null {
-  if (!isRunning(pid)) return null;
   try {
     return LINUX ? readStartTicks(pid) : String(askStartTime(pid) / 1000);
   } catch (error) {
@@ -74,21 +85,10 @@ function startOf(pid: number): string | null {
   }
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return !hasErrorCode(error, "ESRCH");
-  }
-}
-
-/** Null for a zombie, which has ended although its parent has not noticed. */
 function readStartTicks(pid: number): string | null {
-  // The process name comes second, in parentheses, and may itself hold any character.
-  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const stat = readProcStat(pid);
   const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-  return fields[0] === "Z" ? null : `${boot}:${String(fields[19])}`;
+  return stat && `${boot}:${stat.startTicks}`;
 }
 
 const recentAnswers = new Map<number, { at: number; start: number }>();
@@ -97,21 +97,21 @@ const recentAnswers = new Map<number, { at: number; start: number }>();
 function askStartTime(pid: number): number {
   const recent = recentAnswers.get(pid);
   if (recent && Date.now() - recent.at < 300_000) return recent.start;
-  const [command, ...args]: [string, ...string[]] =
+  const start = Date.parse(
     process.platform === "win32"
-      ? ["powershell.exe", "-NoProfile", "-c", `(Get-Process -Id ${pid}).StartTime.ToString('o')`]
-      : ["ps", "-o", "lstart=", "-p", String(pid)];
-  const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };
-  const answer = execFileSync(command, args, {
-    encoding: "utf8",
-    env,
-    // Windows looks for the program in the working folder first.
-    cwd: process.env.SystemRoot,
-    stdio: "pipe",
-    windowsHide: true,
-  });
-  const start = Date.parse(answer.trim() + (process.platform === "win32" ? "" : " UTC"));
+      ? askSystem("powershell.exe", "-NoProfile", "-Command", startTimeScript(pid)).trim()
+      : `${askSystem("ps", "-o", "lstart=", "-p", String(pid)).trim()} UTC`,
+  );
   if (Number.isNaN(start)) throw new Error(`No start time for process ${pid}`);
   recentAnswers.set(pid, { at: Date.now(), start });
   return start;
+}
+
+/** After a restart the pid is often a service's, whose start time only the slower CIM tells. */
+function startTimeScript(pid: number): string {
+  return [
+    `$start = (Get-Process -Id ${pid}).StartTime`,
+    `if (!$start) { $start = (Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CreationDate }`,
+    "$start.ToUniversalTime().ToString('o')",
+  ].join("; ");
 }

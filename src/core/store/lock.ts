@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasErrorCode, refused } from "../shared/errors";
-import { listIfPresent, readTextIfPresent, uniqueKey } from "../shared/files";
+import { deleteFile, listIfPresent, readTextIfPresent, uniqueKey } from "../shared/files";
 import { parseStored } from "../shared/json";
 import { t } from "../shared/text";
 import { holderSchema, livenessOf, presenceOf, thisProcess } from "./holder";
@@ -55,7 +55,7 @@ export function readLock(lock: string, judge = livenessOf): LockClaim | null {
 
 /** Ends exactly this claim, whoever holds the lock by now. */
 export function free(lock: string, claim: string): void {
-  fs.rmSync(join(lock, claim), { force: true });
+  deleteFile(join(lock, claim));
   removeIfEmpty(lock);
 }
 
@@ -109,9 +109,10 @@ function tryToTake(lock: string, claim: string): boolean {
     fs.renameSync(prepared, lock);
     return true;
   } catch (error) {
-    fs.rmSync(prepared, { recursive: true, force: true });
-    const taken = process.platform === "win32" ? ["EPERM", "EEXIST"] : ["ENOTEMPTY", "EEXIST"];
-    if (hasErrorCode(error, ...taken)) return false;
+    fs.rmSync(prepared, { recursive: true, force: true, maxRetries: 3 });
+    // Windows says the same of a lock that is taken and of a file that a virus scanner has open.
+    const onWindows = process.platform === "win32" ? ["EPERM", "EBUSY"] : [];
+    if (hasErrorCode(error, "ENOTEMPTY", "EEXIST", ...onWindows)) return false;
     throw error;
   }
 }

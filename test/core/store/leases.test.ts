@@ -33,7 +33,7 @@ describe("a lease", () => {
   });
 
   it("counts as live if it is another machine's, and not if it is torn", () => {
-    const holder = { ...thisProcess(), host: "far-away", started: "1" };
+    const holder = { ...thisProcess(), host: "far-away", machine: "far", started: "1" };
     const far = { ...use, id: "far", holder, since: 1 };
     write(leaseFolder(store), { "far.json": JSON.stringify(far), "torn.json": "{" });
     assert.deepEqual(liveLeases(store), [far]);

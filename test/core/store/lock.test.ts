@@ -78,7 +78,9 @@ describe("the lock", () => {
 
   it("never takes over from a holder that it cannot check", async () => {
     assert.equal(livenessOf({ ...thisProcess(), namespace: "a container" }), "unknown");
-    write(lock, { far: JSON.stringify({ ...thisProcess(), host: "far-away", started: "1" }) });
+    write(lock, {
+      far: JSON.stringify({ ...thisProcess(), host: "far-away", machine: "far", started: "1" }),
+    });
     await rejectsWith(withLock(lock, assert.fail), "locked", /far-away/);
     assert.equal(readLock(lock).name, "far");
   });
