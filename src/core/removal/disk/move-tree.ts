@@ -1,10 +1,11 @@
 import { constants, renameSync, type Stats } from "node:fs";
 import * as fs from "node:fs/promises";
-import { dirname } from "node:path";
+import { tmpdir } from "node:os";
+import { isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failed, hasErrorCode } from "../../shared/errors";
 import { exists } from "../../shared/files";
-import { isInside } from "../../shared/paths";
+import { canonical, isInside } from "../../shared/paths";
 import { t } from "../../shared/text";
 import { bytesOf, toRaw, toText, type RawPath } from "./raw-path";
 import { deleteTree, haveSameContent, statOf, walkFolders } from "./tree";
@@ -19,6 +20,9 @@ export interface TreeMove {
   /** Wraps the instants at which `from` vanishes and `to` appears. */
   guard?: (rename: () => void) => Promise<void>;
 }
+
+const IN_USE_HINT =
+  "Leave the folder in every terminal, this one included, and close the programs that use it.";
 
 /** `to` appears whole or not at all. Follow it with `settleMove`, whatever the outcome. */
 export async function moveTree(move: TreeMove): Promise<void> {
@@ -49,7 +53,7 @@ export async function settleMove(move: TreeMove): Promise<void> {
 async function rename({ guard }: TreeMove, from: string, to: string): Promise<void> {
   const windows = process.platform === "win32";
   // Windows does not rename the working folder of any process, this one included.
-  if (windows && isInside(from, process.cwd())) process.chdir(dirname(from));
+  if (windows && isInside(from, canonical(process.cwd()))) process.chdir(tmpdir());
   for (let attempt = 1; ; attempt++) {
     try {
       if (guard) await guard(() => renameSync(from, to));
@@ -60,7 +64,8 @@ async function rename({ guard }: TreeMove, from: string, to: string): Promise<vo
       if (!hasErrorCode(error, "EBUSY", ...(windows ? ["EPERM", "EACCES"] : []))) throw error;
       if (!windows || attempt === 8) {
         const message = t("{0} cannot be moved: a program has it open, or it is a mount.", from);
-        throw failed("folder_in_use", message, { cause: error });
+        const hint = windows ? IN_USE_HINT : undefined;
+        throw failed("folder_in_use", message, { cause: error, hint });
       }
       await sleep(100 * attempt);
     }
@@ -78,7 +83,7 @@ async function copyTree(from: RawPath, to: RawPath): Promise<void> {
       const source = bytesOf(`${folder}/${file.name}`);
       const copy = bytesOf(`${target}/${file.name}`);
       const { atimeMs, mtimeMs } = await fs.lstat(source);
-      if (file.isSymbolicLink()) await fs.symlink(await fs.readlink(source, "buffer"), copy);
+      if (file.isSymbolicLink()) await copyLink(source, copy);
       else if (file.isFile()) await fs.copyFile(source, copy, constants.COPYFILE_EXCL);
       else continue;
       await fs.lutimes(copy, atimeMs / 1000, mtimeMs / 1000);
@@ -88,6 +93,14 @@ async function copyTree(from: RawPath, to: RawPath): Promise<void> {
     await fs.utimes(folder, atime, mtime);
     await fs.chmod(folder, mode);
   }
+}
+
+/** A link on Windows is for files or for folders, and only a junction needs no privilege. */
+async function copyLink(source: Buffer, copy: Buffer): Promise<void> {
+  if (process.platform !== "win32") return fs.symlink(await fs.readlink(source, "buffer"), copy);
+  const target = await fs.readlink(source);
+  const toFile = (await fs.stat(source).catch(() => null))?.isFile();
+  return fs.symlink(target, copy, toFile ? "file" : isAbsolute(target) ? "junction" : "dir");
 }
 
 async function verifyCopy(from: RawPath, to: RawPath): Promise<void> {

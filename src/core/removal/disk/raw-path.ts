@@ -1,3 +1,5 @@
+import { toNamespacedPath } from "node:path";
+
 /**
  * A path's bytes, one to a character. A file name need not be UTF-8, and decoding it as such
  * would name a file that does not exist.
@@ -9,17 +11,19 @@ export function toRaw(text: string): RawPath {
 }
 
 export function toText(raw: RawPath): string {
-  return bytesOf(raw).toString();
+  return Buffer.from(raw, "latin1").toString();
 }
 
-/** What the file system and git take. */
+/** What the file system takes. */
 export function bytesOf(raw: RawPath): Buffer {
+  // Node 20 lifts Windows' limit of 260 characters only for strings. Past it, a file seems absent.
+  if (process.platform === "win32") return Buffer.from(toNamespacedPath(toText(raw)));
   return Buffer.from(raw, "latin1");
 }
 
 /** Input for a git command's `-z --stdin`. */
 export function nulTerminated(lines: readonly RawPath[]): Buffer {
-  return bytesOf(lines.map((line) => `${line}\0`).join(""));
+  return Buffer.from(lines.map((line) => `${line}\0`).join(""), "latin1");
 }
 
 export function rawFields(output: Buffer): RawPath[] {

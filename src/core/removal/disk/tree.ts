@@ -63,13 +63,19 @@ export function isRepository(listing: Listing): boolean {
 export async function haveSameContent(a: RawPath, b: RawPath): Promise<boolean> {
   const [first, second] = [statOf(a), statOf(b)];
   if (first?.isSymbolicLink() && second?.isSymbolicLink()) {
-    return (await readlink(bytesOf(a), "latin1")) === (await readlink(bytesOf(b), "latin1"));
+    return (await targetOf(a)) === (await targetOf(b));
   }
   if (!first?.isFile() || !second?.isFile() || first.size !== second.size) return false;
   const [one, other] = await Promise.all(
     [a, b].map((path) => hashFile(path, first.size, "sha256")),
   );
   return one === other;
+}
+
+async function targetOf(link: RawPath): Promise<RawPath> {
+  const target = await readlink(bytesOf(link), "latin1");
+  // A junction that Node makes ends in a separator, and one from mklink does not.
+  return process.platform === "win32" ? target.replace(/\\$/, "") : target;
 }
 
 /** Whether the file's bytes, with no filter or line-end conversion, are this blob. */
