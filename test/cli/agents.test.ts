@@ -3,11 +3,10 @@ import { execFileSync, execSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { holderOf } from "../../src/core/store/holder";
 import { configure, IDLE, node, projectWithTask } from "../core/agents/support";
 import { makeProject } from "../support/manager";
 import { eventually, git, itOnUnix, makeRepository, read } from "../support/sandbox";
-import { temporaryFolder, withEnvironment, write } from "../support/sandbox";
+import { hasEnded, temporaryFolder, withEnvironment, write } from "../support/sandbox";
 import { startWtask, wtask, wtaskJson } from "../support/wtask";
 
 function withInput(cwd: string, args: string[], input: string) {
@@ -41,7 +40,8 @@ describe("wtask run", () => {
     await once(child.stdout, "readable");
     child.kill("SIGTERM");
     const { code, stdout } = await finished;
-    assert.deepEqual([code, holderOf(Number(stdout))], [42, null]);
+    assert.equal(code, 42);
+    await hasEnded(Number(stdout));
   });
 });
 
@@ -59,6 +59,13 @@ describe("wtask isolate", () => {
     assert.equal(git(main, "for-each-ref", "--format=%(refname)"), "refs/heads/main");
     assert.equal((await wtaskJson(main, "list", "--all")).worktrees.length, 1);
     assert.deepEqual((await wtaskJson(main, "trash", "list")).trash, []);
+  });
+
+  it("prints only its own document on standard output with --json", async () => {
+    const args = ["isolate", "--json", "--", ...node("console.log('from the command')")];
+    const { stdout, stderr } = await wtask(makeRepository(), ...args);
+    assert.deepEqual(JSON.parse(stdout), { exit_code: 0, worktree: null });
+    assert.match(stderr, /from the command/);
   });
 
   it("keeps a worktree with a new file, an ignored one or a commit, and says what changed", async () => {

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { holderOf } from "../../src/core/store/holder";
 import { projectWithTask } from "../core/agents/support";
-import { eventually, git, itOnUnix, makeRepository, read } from "../support/sandbox";
+import { eventually, git, hasEnded, itOnUnix, makeRepository, read } from "../support/sandbox";
 import { closeClients, connect, editAsTeam } from "./client";
 
 describe("a teammate's MCP server", () => {
@@ -96,7 +95,7 @@ describe("a teammate's MCP server", () => {
     const pid = await eventually(() => Number(read(path, "pid")));
     await client.close();
     await running;
-    await eventually(() => holderOf(pid) === null);
+    await hasEnded(pid);
     assert.deepEqual((await manager.worktrees.get("fix")).used_by, []);
   });
 });

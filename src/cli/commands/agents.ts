@@ -47,7 +47,10 @@ export function addAgentCommands(program: Command, session: Session): void {
     .action((words: string[], options: RunOptions) =>
       attach(session, options, async (manager, controls) => {
         const request = { ...requestOf(words, options), taskId: options.task };
-        const { outcome, kept } = await manager.agents.isolate(request, controls);
+        const { outcome, kept } = await manager.agents.isolate(request, {
+          ...controls,
+          outputAsError: session.json,
+        });
         if (kept) session.note(describeKept(kept));
         if (outcome instanceof Error) throw outcome;
         const exitCode = exitCodeOf(session, outcome);

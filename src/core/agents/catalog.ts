@@ -1,8 +1,8 @@
-import which from "which";
 import { pendingApproval } from "../config/approval";
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
+import { findProgram } from "../shared/programs";
 import { t } from "../shared/text";
 
 export interface AgentProgram {
@@ -38,7 +38,7 @@ const KNOWN_AGENTS: Record<string, [string, ...string[]]> = {
 export function available(repo: Repository): AgentProgram[] {
   const configured = readConfig(repo).agents;
   const found = Object.entries(KNOWN_AGENTS).filter(
-    ([name, [program]]) => !(name in configured) && which.sync(program, { nothrow: true }),
+    ([name, [program]]) => !(name in configured) && findProgram(program),
   );
   return [...Object.entries(configured), ...found].map(([name, command]) => ({ name, command }));
 }

@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
@@ -118,11 +118,19 @@ function confine(folder: string, path: string): string {
   if (/(^|[\\/])\.git([\\/]|$)/i.test(relative(folder, file))) {
     throw refused("bad_path", `${path} is git's own, and not for the file tools.`);
   }
+  if (process.platform === "win32" && relative(folder, file).split(sep).some(isOddOnWindows)) {
+    throw invalid("bad_path", `Windows allows no file called ${path}.`);
+  }
   // What is still a link here leads nowhere, and could come to lead anywhere.
   if (ifPresent(() => fs.lstatSync(file))?.isFile() === false) {
     throw invalid("bad_path", `${path} is not a regular file.`);
   }
   return file;
+}
+
+/** Node would make these, as a hidden stream of another file or as one that git cannot open. */
+function isOddOnWindows(name: string): boolean {
+  return /:|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name);
 }
 
 function readBytes(file: string, shownAs: string): Buffer {

@@ -7,7 +7,7 @@ import type { Repository } from "../repository";
 import { hasErrorCode, invalid, refused } from "../shared/errors";
 import { ifPresent, writeAtomically } from "../shared/files";
 import { writeLauncher } from "../shared/launcher";
-import { canonical } from "../shared/paths";
+import { canonical, slashed } from "../shared/paths";
 import { shellWord } from "../shared/text";
 
 export interface InstalledHooks {
@@ -49,9 +49,7 @@ export function installClaudeHooks(repo: Repository, scope: keyof typeof FILES):
   // A path on this machine is no use to the rest of the team.
   const { cliScript } = repo.host;
   const launcher = scope === "own" && cliScript ? `${writeLauncher(cliScript)}/wtask` : "wtask";
-  const program = shellWord(
-    process.platform === "win32" ? launcher.replaceAll("\\", "/") : launcher,
-  );
+  const program = shellWord(slashed(launcher));
   if (missing.length === 0) return { file, changed: false };
   const edited = missing.reduce(
     (sofar, event) =>

@@ -4,7 +4,7 @@ import { variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
 import { invalid, toWtaskError } from "../shared/errors";
 import { describeCommand, runProcess } from "../shared/process";
-import type { CommandLine, ProcessResult } from "../shared/process";
+import type { CommandLine, ProcessOptions, ProcessResult } from "../shared/process";
 import type { ProcessTree } from "../shared/process-tree";
 import { shorten, t } from "../shared/text";
 import { now } from "../shared/time";
@@ -22,9 +22,7 @@ export interface RunRequest {
   timeoutSeconds?: number;
 }
 
-export interface RunControls extends Controls {
-  /** The command takes over this process's input, output and terminal. */
-  attached?: boolean;
+export interface RunControls extends Controls, Pick<ProcessOptions, "attached" | "outputAsError"> {
   onSpawn?: (tree: ProcessTree) => void;
 }
 

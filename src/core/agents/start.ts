@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import type { Repository } from "../repository";
+import { commandEnvironment } from "../shared/environment";
 import { hasErrorCode, refused } from "../shared/errors";
 import { writeLauncher } from "../shared/launcher";
 import type { ProcessResult } from "../shared/process";
@@ -20,8 +21,8 @@ import { occupy, runHeld, type RunControls } from "./run";
 
 export type AgentReport = "running" | "waiting" | "finished";
 
-/** Ended by SIGHUP, SIGINT or SIGTERM: someone asked for it. */
-const STOPPED_EXIT_CODES = [129, 130, 143];
+/** Ended by SIGHUP, SIGINT or SIGTERM, or by Ctrl+C on Windows: someone asked for it. */
+const STOPPED_EXIT_CODES = [129, 130, 143, 0xc000013a];
 
 /** Runs an agent in a worktree, with the bound task as its prompt, until it ends. */
 export async function startAgent(
@@ -49,7 +50,8 @@ export async function startAgent(
     const env = withLauncher(repo, { ...occupancy.env, WTASK_AGENT: program.name });
     const request = { command, shownAs: program.name };
     const result = await runHeld(repo, { ...occupancy, env }, request, controls);
-    ending = { state: stateAfter(result.exitCode), exit_code: result.exitCode };
+    const state = occupancy.held.wasStopped() ? "stopped" : stateAfter(result.exitCode);
+    ending = { state, exit_code: result.exitCode };
     return result;
   } catch (error) {
     if (hasErrorCode(error, "cancelled")) ending.state = "stopped";
@@ -107,7 +109,7 @@ function stateAfter(exitCode: number): Agent["state"] {
 /** The agent's hooks call `wtask`, whether or not the user has installed it. */
 function withLauncher(repo: Repository, env: Record<string, string>): Record<string, string> {
   if (!repo.host.cliScript) return env;
-  const key = Object.keys(process.env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
-  const folders = [env[key] ?? process.env[key], writeLauncher(repo.host.cliScript)];
-  return { ...env, [key]: folders.filter(Boolean).join(delimiter) };
+  const { PATH } = commandEnvironment(env);
+  const folders = [PATH, writeLauncher(repo.host.cliScript)];
+  return { ...env, PATH: folders.filter(Boolean).join(delimiter) };
 }

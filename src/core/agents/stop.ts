@@ -5,7 +5,7 @@ import { samePath } from "../shared/paths";
 import { endTree } from "../shared/process-tree";
 import { shellWord, t } from "../shared/text";
 import { livenessOf } from "../store/holder";
-import { liveLeases, type Lease } from "../store/leases";
+import { liveLeases, markStopped, type Lease } from "../store/leases";
 import { findLive } from "../worktrees/find";
 import { eventOf } from "../worktrees/records";
 import { surveyWorktrees } from "../worktrees/survey";
@@ -30,15 +30,18 @@ export async function stop(repo: Repository, name: string): Promise<string[]> {
     );
     if (stuck) throw cannotStop(record.name, stuck);
     for (const { id, label } of leases) stopped.set(id, label);
-    await Promise.all([sleep(25), ...leases.map(endCommand)]);
+    await Promise.all([sleep(25), ...leases.map((lease) => endCommand(repo, lease))]);
   }
   const labels = [...stopped.values()];
   if (labels.length > 0) repo.store.log("worktree.stop", { ...eventOf(record), stopped: labels });
   return labels;
 }
 
-async function endCommand({ id, child }: Lease): Promise<void> {
-  if (child && livenessOf(child) === "live") await endTree({ pid: child.pid, mark: id });
+async function endCommand(repo: Repository, lease: Lease): Promise<void> {
+  const { id, kind, child } = lease;
+  if (!child || livenessOf(child) !== "live") return;
+  if (kind === "agent") markStopped(repo.store, lease);
+  await endTree({ pid: child.pid, mark: id });
 }
 
 function cannotStop(name: string, { label, holder }: Lease): Error {

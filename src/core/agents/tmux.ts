@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import type { Repository } from "../repository";
+import { digest } from "../shared/digest";
 import { failed } from "../shared/errors";
 import { runProcess } from "../shared/process";
 import { t } from "../shared/text";
@@ -18,7 +19,8 @@ export async function startInTmux(
   agentName: string | undefined,
 ): Promise<string> {
   const { record, path } = requireLinked(await locateUsable(repo, name));
-  const session = `wtask-${record.name.replace(/[^\w-]/g, "-")}-${await shortHash(path)}`;
+  // The digest tells apart worktrees of one name in different repositories.
+  const session = `wtask-${record.name.replace(/[^\w-]/g, "-")}-${digest(path).slice(0, 6)}`;
   const hasSession = (await tmux("has-session", "-t", `=${session}`)).exitCode === 0;
   if (hasSession && ownAgentAtWork(repo, record)) return session;
   refuseSecondAgent(repo, record);
@@ -46,10 +48,4 @@ async function tmux(...args: string[]): Promise<{ exitCode: number; output: stri
     onOutput: (text) => (output += text),
   });
   return { exitCode, output };
-}
-
-/** Tells apart worktrees of one name in different repositories. */
-async function shortHash(text: string): Promise<string> {
-  const { hash } = await import("node:crypto");
-  return hash("sha256", text).slice(0, 6);
 }

@@ -20,13 +20,7 @@ export function writeLauncher(cliScript: string): string {
       `exec ${words.map(shellWord).join(" ")} "$@"\n`,
     ].join(""),
   };
-  if (process.platform === "win32") {
-    scripts["wtask.cmd"] = [
-      "@setlocal",
-      ...(electron ? ["@set ELECTRON_RUN_AS_NODE=1"] : []),
-      `@${words.map(quoteForBatch).join(" ")} %*\r\n`,
-    ].join("\r\n");
-  }
+  if (process.platform === "win32") scripts["wtask.cmd"] = batchScript(words, electron);
   const folder = launcherFolder();
   mkdirSync(folder, { recursive: true });
   for (const [name, script] of Object.entries(scripts)) {
@@ -34,6 +28,24 @@ export function writeLauncher(cliScript: string): string {
     if (readTextIfPresent(file) !== script) writeAtomically(file, script, { mode: 0o755 });
   }
   return folder;
+}
+
+function batchScript(words: readonly string[], electron: boolean): string {
+  const command = words.map(quoteForBatch).join(" ");
+  const lines = ["setlocal DisableDelayedExpansion"];
+  if (electron) lines.push("set ELECTRON_RUN_AS_NODE=1");
+  if (/^[ -~]*$/.test(command)) lines.push(`${command} %*`);
+  else {
+    // cmd.exe reads each line in the console's code page. chcp would swallow our input.
+    lines.push(
+      `for /f "tokens=2 delims=:." %%p in ('chcp ^<nul') do @set WTASK_CODE_PAGE=%%p`,
+      "chcp 65001 <nul >nul",
+      `set WTASK_COMMAND=${command}`,
+      "chcp %WTASK_CODE_PAGE% <nul >nul",
+      "%WTASK_COMMAND% %*",
+    );
+  }
+  return lines.map((line) => `@${line}\r\n`).join("");
 }
 
 /** A batch file is not read as UTF-8, so the user's folder, with any accents, goes by its variable. */

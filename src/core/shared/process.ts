@@ -3,10 +3,11 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
 import spawn from "cross-spawn";
-import { userEnvironment } from "./environment";
+import { commandEnvironment } from "./environment";
 import { cancelled, failed, hasErrorCode, toWtaskError, type WtaskError } from "./errors";
 import { exists, uniqueKey } from "./files";
 import { endTree, markedEnvironment } from "./process-tree";
+import { findProgram } from "./programs";
 import { t } from "./text";
 
 /** A program with its arguments, which no shell reads, or a line for the platform's shell. */
@@ -24,6 +25,8 @@ export interface ProcessOptions {
   onSpawn?: (pid: number) => void;
   /** Gives the command our own input, output and terminal. Otherwise its input is empty. */
   attached?: boolean;
+  /** Sends an attached command's output to standard error, as ours carries a result. */
+  outputAsError?: boolean;
   /** Lets `endTree` find the command's orphans from another process. */
   mark?: string;
 }
@@ -34,6 +37,7 @@ export interface ProcessResult {
   timedOut: boolean;
 }
 
+const WINDOWS = process.platform === "win32";
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A background job can hold the pipes open long after the command has ended. */
 const DRAIN_MS = 250;
@@ -80,31 +84,44 @@ export function describeCommand(command: CommandLine): string {
 }
 
 async function start(
-  { command, cwd, env, attached = false }: ProcessOptions,
+  { command, cwd, env, attached = false, outputAsError }: ProcessOptions,
   mark: string,
 ): Promise<{ child: ChildProcess; pid: number }> {
   if (!exists(cwd)) throw failed("folder_missing", t("The folder {0} does not exist.", cwd));
-  const inherited = userEnvironment();
-  // It lets the editor's binary run our script, and would break any Electron app of the user's.
-  delete inherited.ELECTRON_RUN_AS_NODE;
+  const variables = markedEnvironment(commandEnvironment({ PWD: cwd, ...env }), mark);
   const options: SpawnOptions = {
     cwd,
-    env: markedEnvironment({ ...inherited, PWD: cwd, ...env }, mark),
-    stdio: attached ? "inherit" : ["ignore", "pipe", "pipe"],
+    env: variables,
+    stdio: attached ? [0, outputAsError ? 2 : 1, 2] : ["ignore", "pipe", "pipe"],
     // A group of its own can be ended as one, but has no terminal.
-    detached: !attached && process.platform !== "win32",
+    detached: !attached && !WINDOWS,
     windowsHide: !attached,
   };
   const [program = "", ...args] = "shell" in command ? [command.shell] : command;
   try {
-    const child =
-      "shell" in command
-        ? spawnDirectly(program, { ...options, shell: true })
-        : spawn(program, args, options);
+    let child: ChildProcess;
+    if ("shell" in command) {
+      const line = WINDOWS ? program.trim() : program;
+      if (WINDOWS) checkForCmd(cwd, [line]);
+      child = spawnDirectly(line, { ...options, shell: true });
+    } else {
+      const file = WINDOWS ? findProgram(program, { cwd, path: variables.PATH }) : program;
+      if (!file) throw Object.assign(new Error(program), { code: "ENOENT" });
+      if (WINDOWS && /\.(bat|cmd)$/i.test(file)) checkForCmd(cwd, args);
+      child = spawn(file, args, options);
+    }
     if (child.pid === undefined) throw ((await once(child, "error")) as [Error])[0];
     return { child, pid: child.pid };
   } catch (error) {
     throw notStarted(program, error);
+  }
+}
+
+/** cmd.exe would go ahead without failing: in the Windows folder, or with the first line only. */
+function checkForCmd(cwd: string, words: readonly string[]): void {
+  if (cwd.startsWith("\\\\")) throw new Error(t("cmd.exe cannot work in a network folder."));
+  if (words.some((word) => /[\r\n]/.test(word))) {
+    throw new Error(t("cmd.exe takes only one line."));
   }
 }
 

@@ -1,7 +1,13 @@
-import { rmSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { ensureFolder, listIfPresent, readTextIfPresent } from "../shared/files";
+import {
+  deleteFile,
+  ensureFolder,
+  exists,
+  listIfPresent,
+  readTextIfPresent,
+} from "../shared/files";
 import { uniqueKey, writeAtomically } from "../shared/files";
 import { parseStored } from "../shared/json";
 import { now } from "../shared/time";
@@ -27,6 +33,8 @@ export interface HeldLease {
   readonly lease: Lease;
   /** Makes the lease last as long as this process too. */
   setChild(pid: number): void;
+  /** Whether somebody ended its command on purpose, which no exit code tells on Windows. */
+  wasStopped(): boolean;
   release(): void;
 }
 
@@ -50,10 +58,11 @@ export function takeLease(store: Store, use: Pick<Lease, "path" | "kind" | "labe
       try {
         lease.child = holderOf(pid) ?? undefined;
       } catch {
-        // A quick command can end while its start time is being asked for.
+        // Linux can be set to hide a process that has become another user's, as sudo does.
       }
       save();
     },
+    wasStopped: () => exists(fileOf(store, lease, "stopped")),
     release: () => dropLease(store, lease),
   };
 }
@@ -66,7 +75,14 @@ export function liveLeases(store: Store): Lease[] {
 }
 
 export function dropLease(store: Store, lease: Lease): void {
-  rmSync(fileOf(store, lease), { force: true });
+  deleteFile(fileOf(store, lease));
+  deleteFile(fileOf(store, lease, "stopped"));
+}
+
+/** Tells the holder that its command is about to be ended on purpose. */
+export function markStopped(store: Store, lease: Lease): void {
+  writeFileSync(fileOf(store, lease, "stopped"), "");
+  if (!exists(fileOf(store, lease))) dropLease(store, lease);
 }
 
 function hasEnded({ holder, child }: Lease): boolean {
@@ -83,6 +99,6 @@ function readLeases(store: Store): Lease[] {
     });
 }
 
-function fileOf(store: Store, { id }: Lease): string {
-  return join(leaseFolder(store), `${id}.json`);
+function fileOf(store: Store, { id }: Lease, ending = "json"): string {
+  return join(leaseFolder(store), `${id}.${ending}`);
 }

@@ -43,9 +43,11 @@ describe("starting an agent", () => {
     assert.deepEqual([agent.state, agent.exit_code], ["failed", 3]);
   });
 
-  itOnUnix("follows its reports, admits no second agent, and can be stopped", async () => {
+  it("follows its reports, admits no second agent, and can be stopped", async () => {
     const { manager, main } = await projectWithTask();
-    configure(main, { agents: { idle: node(IDLE) } });
+    // On Windows, whatever is ended has this exit code.
+    const idle = node(`process.on("SIGTERM", () => process.exit(1)); ${IDLE}`);
+    configure(main, { agents: { idle } });
     const state = async () => (await manager.worktrees.get("fix")).agent.state;
     const heard = listen();
     const running = manager.agents.startAgent("fix", "idle", heard);

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
 import { runProcess } from "../../../src/core/shared/process";
 import { holderOf } from "../../../src/core/store/holder";
-import { eventually, rejectsWith, temporaryFolder } from "../../support/sandbox";
-
-const onPosix = process.platform === "win32" ? it.skip : it;
-const onLinux = process.platform === "linux" ? it : it.skip;
+import { eventually, itOnUnix, itOnWindows, rejectsWith } from "../../support/sandbox";
+import { hasEnded, temporaryFolder, write } from "../../support/sandbox";
 
 function start(command, options = {}) {
   const seen = { output: "" };
@@ -26,25 +24,60 @@ describe("runProcess", () => {
     await rejectsWith(start(["no-such-program"]).result, "command_not_found", /no-such-program/);
   });
 
-  onPosix("does not wait for a background job that holds the pipes", async () => {
+  itOnUnix("does not wait for a background job that holds the pipes", async () => {
     const { seen, result } = start({ shell: "sleep 600 & echo $!" });
     assert.equal((await result).exitCode, 0);
     assert.ok(holderOf(Number(seen.output)));
     process.kill(Number(seen.output));
   });
 
-  onPosix("reports a timeout", async () => {
+  it("ends a command that runs out of time", async () => {
+    const { result } = start([process.execPath, "-e", "setInterval(() => {}, 99)"], {
+      timeoutMs: 50,
+    });
+    assert.equal((await result).timedOut, true);
+  });
+
+  it("gives the shell a line with quotes as it is", async () => {
+    const { seen, result } = start({ shell: `"${process.execPath}" -p "'a & b'" && exit 4` });
+    assert.deepEqual([(await result).exitCode, seen.output.trim()], [4, "a & b"]);
+  });
+
+  it("never takes a bare name for a program in the checkout", async () => {
+    const cwd = temporaryFolder();
+    write(cwd, { "planted.cmd": "@exit 0" });
+    await rejectsWith(start(["planted"], { cwd }).result, "command_not_found");
+  });
+
+  itOnWindows("replaces a variable that is spelled in another case", async () => {
+    const script = "console.log(process.env.OS)";
+    const { seen, result } = start([process.execPath, "-e", script], { env: { os: "ours" } });
+    await result;
+    assert.equal(seen.output.trim(), "ours");
+  });
+
+  itOnWindows("refuses several lines, of which cmd.exe would run only the first", async () => {
+    await rejectsWith(start({ shell: "echo a\nexit 1" }).result, "command_not_started", /one line/);
+  });
+
+  itOnUnix("reports a timeout", async () => {
     const { result } = start({ shell: "sleep 600" }, { timeoutMs: 50 });
     assert.deepEqual(await result, { exitCode: 143, timedOut: true });
   });
 
-  onLinux("ends orphans, daemons and those that ignore the request", async () => {
+  itOnUnix("ends orphans, daemons and those that ignore the request", async () => {
     const stopper = new AbortController();
-    const shell = "(setsid sleep 600 & echo $!); trap '' TERM; sleep 600 & echo $!; wait";
-    const { seen, result } = start({ shell }, { signal: stopper.signal });
+    const DAEMON = `
+      const options = { detached: true, stdio: "ignore" };
+      const daemon = child_process.spawn(process.execPath, ["-e", "setTimeout(() => {}, 6e5)"], options);
+      daemon.unref();
+      console.log(String(daemon.pid));`;
+    const shell = `"$NODE" -e "$DAEMON"; trap '' TERM; sleep 600 & echo $!; wait`;
+    const env = { NODE: process.execPath, DAEMON };
+    const { seen, result } = start({ shell }, { env, signal: stopper.signal });
     await eventually(() => seen.output.split("\n").length === 3);
     stopper.abort();
     await rejectsWith(result, "cancelled");
-    assert.deepEqual(seen.output.trim().split("\n").map(Number).map(holderOf), [null, null]);
+    for (const pid of seen.output.trim().split("\n")) await hasEnded(Number(pid));
   });
 });
