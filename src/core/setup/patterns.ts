@@ -24,10 +24,13 @@ export function readIncludeFile(mainPath: string): string[] {
   return lines.filter((line) => line.trim() !== "" && !line.startsWith("#"));
 }
 
-/** As gitignore patterns, `./.env` and `certs\*.pem` match nothing. Adds what they stand for. */
+/** As gitignore patterns, `./.env`, `certs\*.pem` and an indented line match nothing. Adds what they stand for. */
 export function withPathSpellings(patterns: readonly string[]): string[] {
   return patterns.flatMap((pattern) => {
-    const asPath = pattern.replace(/\\(?=[^ #![\]])/g, "/").replace(/^(!?)\.\//, "$1/");
+    const asPath = pattern
+      .trimStart()
+      .replace(/\\(?=[^ #![\]])/g, "/")
+      .replace(/^(!?)\.\//, "$1/");
     return asPath === pattern ? [pattern] : [pattern, asPath];
   });
 }

@@ -28,8 +28,8 @@ async function projectWith(tracked: Record<string, string>, ignored: Record<stri
 }
 
 describe("a new worktree's files", () => {
-  it("can be named as paths, with ./ or backslashes", async () => {
-    const include = ["./.env", "secrets\\*.pem", ".\\cache\\a", "!./secrets/old.pem"];
+  it("can be named as paths, with ./, backslashes or an indent", async () => {
+    const include = ["  ./.env", "secrets\\*.pem", ".\\cache\\a", "!./secrets/old.pem"];
     const ignored = [".env", "cache/a", "secrets/k.pem", "secrets/old.pem", "web/.env"];
     const { create } = await projectWith(
       { ".wtask.json": JSON.stringify({ include }) },
