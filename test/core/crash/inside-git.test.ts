@@ -42,14 +42,14 @@ if point "refs $1 $refs"; then kill -9 0; fi`,
 
 let tools: string;
 
-/** Without a point to kill at, it only lists them. */
-async function killInside(scenario: Pick<Scenario, "sandbox" | "main" | "args">, point = "") {
+/** Runs `work` with the wrapper, hooks and filter in place. Returns the points that it reached too. */
+async function withPoints<T>(point: string, work: () => Promise<T>) {
   if (!tools) {
     tools = temporaryFolder();
     for (const [name, script] of Object.entries(SCRIPTS)) {
       writeFileSync(join(tools, name), `#!/bin/sh\n${POINT}\n${script}\n`, { mode: 0o755 });
     }
-    writeFileSync(join(tools, "attributes"), "* filter=strike\n");
+    writeFileSync(join(tools, "attributes"), "*.txt filter=strike\n");
     writeFileSync(
       join(tools, "config"),
       `${read(process.env.GIT_CONFIG_GLOBAL)}
@@ -64,20 +64,21 @@ async function killInside(scenario: Pick<Scenario, "sandbox" | "main" | "args">,
     PATH: `${tools}${delimiter}${process.env.PATH}`,
     GIT_CONFIG_GLOBAL: join(tools, "config"),
   };
-  const result = await withEnvironment(variables, () => strike(scenario, scenario.args, "kill"));
-  const points = readdirSync(variables.POINTS).sort();
+  const result = await withEnvironment(variables, work);
+  return { result, points: readdirSync(variables.POINTS).sort() };
+}
+
+/** Without a point to kill at, it only lists them. */
+async function killInside(scenario: Pick<Scenario, "sandbox" | "main" | "args">, point = "") {
+  const { result, points } = await withPoints(point, () => strike(scenario, scenario.args, "kill"));
   assert.equal(result.succeeded, !points.includes(point), result.stderr);
   return { succeeded: result.succeeded, points };
 }
 
-const OPERATIONS: typeof SCENARIOS = {
-  ...SCENARIOS,
-  "create from a spare": () => create({ spare: true }),
-};
 const FORMATS = everyStep ? ["files", "reftable"] : ["files"];
 
 for (const format of FORMATS) {
-  for (const [name, prepare] of Object.entries(OPERATIONS)) {
+  for (const [name, prepare] of Object.entries(SCENARIOS)) {
     if (name.endsWith("across disks")) continue;
     describe(`${name}, killed inside git (${format})`, function () {
       this.timeout(everyStep ? 0 : 300_000);
@@ -111,7 +112,6 @@ for (const format of FORMATS) {
 describe("a checkout that is killed", () => {
   const POINTS = {
     "leaves no file cut short": [() => create(), "git reset #1"],
-    "leaves no file of an older spare": [() => create({ spare: true }), "smudge new c txt #1"],
     "in a target leaves no new folder": [() => SCENARIOS.integrate(""), "smudge src new txt #3"],
   } as const;
   for (const [title, [prepare, point]] of Object.entries(POINTS)) {
@@ -121,6 +121,15 @@ describe("a checkout that is killed", () => {
       await scenario.check(await recover(scenario.main), false);
     });
   }
+
+  itOnUnix("leaves no file of an older spare", async () => {
+    // A spare is only taken under the attributes that it was made under.
+    const { result: scenario } = await withPoints("", () => create({ spare: true }));
+    await killInside(scenario, "smudge new c txt #1");
+    const path = `${scenario.main}.worktrees/fix`;
+    assert.equal(read(path, "z.md"), "old\n");
+    await scenario.check(await recover(scenario.main), false);
+  });
 });
 
 describe("a lock that is found after a kill", () => {

@@ -35,10 +35,10 @@ export const SCENARIOS: Record<string, Prepare> = {
 export async function create({ spare = false } = {}): Promise<Scenario> {
   const { main, manager } = await makeProject({ ".worktreeinclude": ".env\n" });
   if (spare) {
-    commit(main, { "a.txt": "old\n", "gone/b.txt": "old\n", "z.txt": "old\n" });
+    commit(main, { "a.md": "old\n", "gone/b.md": "old\n", "z.md": "old\n" });
     await manager.spare.prepare();
     git(main, "rm", "-r", "gone");
-    commit(main, { "a.txt": "new\n", "new/c.txt": "new\n", "z.txt": "new\n" });
+    commit(main, { "a.md": "new\n", "new/c.txt": "new\n", "z.md": "new\n" });
   }
   write(main, { ".env": "SECRET=1\n" });
   await manager.tasks.add({ subject: "Fix it" });
