@@ -1,10 +1,10 @@
-import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
 import { resolve } from "node:path";
-import { promisify } from "node:util";
 import { hasErrorCode } from "../shared/errors";
 import { canonical } from "../shared/paths";
+import { argumentsOf, listWithFolders, readProcStat } from "../shared/process-table";
+import { askSystemPatiently } from "../shared/system-tool";
 
 export interface RunningGit {
   /** In milliseconds, good to about a second. */
@@ -14,69 +14,68 @@ export interface RunningGit {
 }
 
 /** These run for hours beside an editor or a pager, and take no lock. */
-const LOCKLESS = /^\S*git (cat-file|log|show|blame|\S+--daemon) /;
+const LOCKLESS = /^\S*git (cat-file|log|show|blame|\S+--daemon)( |$)/;
 
 /** The git processes on this machine that could hold a lock. Throws if that cannot be found out. */
 export async function listRunningGits(): Promise<RunningGit[]> {
   if (process.platform === "linux") return readdirSync("/proc").flatMap(readLinuxGit);
-  const rows = await (process.platform === "win32" ? askPowerShell() : askPs());
-  const gits: RunningGit[] = [];
-  for (const row of rows) {
-    const [, pid = "", age = "", command = ""] = /^\s*(\d+)\s+([\d:-]+)\s+(.*)/.exec(row) ?? [];
-    const fromName = /(?:^|\/)(git( .*)?)$/.exec(command.trim())?.[1];
-    if (!fromName || LOCKLESS.test(`${fromName} `)) continue;
-    const startedAt = Date.now() - secondsOf(age) * 1000;
-    const canAsk = process.platform === "darwin" && !fromName.includes(" --git-dir");
-    gits.push({ startedAt, place: canAsk ? await askWorkingFolder(pid) : null });
-  }
-  return gits;
+  const [table, folders] = await Promise.all([askForGits(), listWithFolders()]);
+  return parseGits(table, new Map(folders.map(({ pid, cwd }) => [pid, cwd])));
 }
 
-const TICKS_PER_SECOND = 100;
+const MS_PER_TICK = 10;
 
-function readLinuxGit(pid: string): RunningGit[] {
-  if (!/^\d+$/.test(pid)) return [];
-  const read = (file: string): string => readFileSync(`/proc/${pid}/${file}`, "utf8");
+/** Some containers report an uptime of their own. The earlier estimate errs towards keeping a lock. */
+function timeOfTicks(ticks: string): number {
+  const ownTicks = Number(readProcStat(process.pid)?.startTicks);
+  const boot = Math.min(
+    Date.now() - uptime() * 1000,
+    performance.timeOrigin - ownTicks * MS_PER_TICK,
+  );
+  return boot + Number(ticks) * MS_PER_TICK;
+}
+
+function readLinuxGit(entry: string): RunningGit[] {
+  const pid = Number(entry);
   let startedAt = 0;
   try {
-    const fields = /^\d+ \(git(?:-[\w-]+)?\) ([^Z].*)/.exec(read("stat"))?.[1]?.split(" ");
-    if (!fields) return [];
-    startedAt = Date.now() - (uptime() - Number(fields[19]) / TICKS_PER_SECOND) * 1000;
-    const command = read("cmdline");
-    if (LOCKLESS.test(command.replaceAll("\0", " "))) return [];
+    const stat = pid > 0 && readProcStat(pid);
+    if (!stat || !/^git($|-)/.test(stat.name)) return [];
+    startedAt = timeOfTicks(stat.startTicks);
+    const args = argumentsOf(pid);
+    if (LOCKLESS.test(args.join(" "))) return [];
     const given =
-      /\0--git-dir[=\0]([^\0]*)/.exec(command) ?? /(?:^|\0)GIT_DIR=([^\0]*)/.exec(read("environ"));
+      /\0--git-dir[=\0]([^\0]*)/.exec(Buffer.from(args.join("\0"), "latin1").toString()) ??
+      /(?:^|\0)GIT_DIR=([^\0]*)/.exec(readFileSync(`/proc/${pid}/environ`, "utf8"));
     const place = canonical(resolve(readlinkSync(`/proc/${pid}/cwd`), given?.[1] ?? ""));
     return [{ startedAt, place }];
   } catch (error) {
-    // Another user's git does not show where it works.
+    // It has ended, or is another user's and does not show where it works.
     const isHidden = startedAt > 0 && hasErrorCode(error, "EACCES", "EPERM");
     return isHidden ? [{ startedAt, place: null }] : [];
   }
 }
 
-function askPs(): Promise<string[]> {
-  return linesOf("/bin/ps", ["-axww", "-o", "pid=,etime=,command="]);
+/** Rows of pid, age and command. */
+export function askForGits(): Promise<string> {
+  if (process.platform !== "win32") {
+    return askSystemPatiently("ps", "axww", "-o", "pid=", "-o", "etime=", "-o", "command=");
+  }
+  const script = [
+    "Get-CimInstance Win32_Process -Filter 'Name = ''git.exe''' -ErrorAction Stop | ForEach-Object {",
+    "$age = [int]((Get-Date) - $_.CreationDate).TotalSeconds;",
+    "($_.ProcessId, $age, 'git', ($_.CommandLine -replace '^.*?git(\\.exe)?\\W? +')) -join ' ' }",
+  ];
+  return askSystemPatiently("powershell.exe", "-NoProfile", "-c", script.join(" "));
 }
 
-async function askWorkingFolder(pid: string): Promise<string | null> {
-  const args = ["-a", "-p", pid, "-d", "cwd", "-F", "n"];
-  const lines = await linesOf("/usr/sbin/lsof", args).catch(() => []);
-  // A backslash means that lsof has escaped a character of the name.
-  return lines.find((line) => /^n\/[^\\]*$/.test(line))?.slice(1) ?? null;
-}
-
-function askPowerShell(): Promise<string[]> {
-  const script = `Get-CimInstance Win32_Process -Filter 'Name = ''git.exe''' -ErrorAction Stop |
-    ForEach-Object { $age = [int]((Get-Date) - $_.CreationDate).TotalSeconds
-      ($_.ProcessId, $age, 'git', ($_.CommandLine -replace '^.*?git(\\.exe)?\\W? +')) -join ' ' }`;
-  return linesOf("powershell.exe", ["-NoProfile", "-c", script]);
-}
-
-async function linesOf(program: string, args: string[]): Promise<string[]> {
-  // Windows looks for the program in the working folder first.
-  const options = { cwd: process.env.SystemRoot, windowsHide: true, maxBuffer: 2 ** 26 };
-  return (await promisify(execFile)(program, args, options)).stdout.split("\n");
+export function parseGits(table: string, folders: ReadonlyMap<number, string>): RunningGit[] {
+  const rows = table.matchAll(/^ *(\d+) +([\d:-]+) +(?:.*?\/)??(git(?: .*)?)$/gm);
+  return [...rows].flatMap(([, pid, age = "", command = ""]) => {
+    if (LOCKLESS.test(command)) return [];
+    const place = command.includes(" --git-dir") ? null : (folders.get(Number(pid)) ?? null);
+    return [{ startedAt: Date.now() - secondsOf(age) * 1000, place }];
+  });
 }
 
 /** From `[[[days-]hours:]minutes:]seconds`. */
