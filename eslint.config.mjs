@@ -23,6 +23,15 @@ const useCases = {
   message: "The store, git and shared helpers know nothing of the use cases.",
 };
 
+/** Each of these keeps the bundler from leaving out the rest of zod, with all its languages. */
+const wholeZod = [
+  "MemberExpression[object.name='z'][property.name=/^(core|locales)$/]",
+  "ImportDeclaration[source.value=/^zod/][importKind='value'] > :matches(ImportDefaultSpecifier, ImportSpecifier[imported.name=/^(z|core|locales)$/])",
+].map((selector) => ({
+  selector,
+  message: "This puts all of zod in the bundle. Use `import * as z`, and z.core only for types.",
+}));
+
 /** Imports point one way: front ends, manager, use cases, store and git. */
 function forbidImports(files, ...patterns) {
   return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
@@ -39,6 +48,7 @@ export default defineConfig(
     rules: {
       eqeqeq: "error",
       "no-console": "error",
+      "no-restricted-syntax": ["error", ...wholeZod],
       // VS Code declares Disposable as a class, and itself passes any object with `dispose` for one.
       "@typescript-eslint/no-unsafe-class-instance-assignment": "off",
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],

@@ -20,22 +20,33 @@ function bundledPackages(): string[] {
   const folders = readdirSync(dist)
     .filter((name) => name.endsWith(".js.map"))
     .flatMap((name): string[] => JSON.parse(readFileSync(join(dist, name), "utf8")).sources)
-    .flatMap((source) => /^.*node_modules\/(?:@[^/]+\/)?[^/.][^/]*/.exec(source) ?? []);
+    .flatMap((source) => /^.*node_modules\/(?:@[^/]+\/)?[^/.][^/]*/.exec(source) ?? [])
+    // A part of the MCP SDK itself, which is never published apart from it.
+    .filter((folder) => !folder.endsWith("/@modelcontextprotocol/core-internal"));
   return [...new Set(folders)].map((folder) => resolve(dist, folder));
 }
 
 function noticeOf(folder: string): string {
-  if (!existsSync(folder)) return noticeOfInlined(folder);
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  return [`${name} ${version} (${license})`, ...licenceTexts(folder)].join("\n\n");
+  const [title, texts] = existsSync(folder)
+    ? [titleOf(folder), licenceTexts(folder)]
+    : describeInlined(folder);
+  if (texts.length === 0) throw new Error(`No licence text was found for ${title}.`);
+  return [title, ...texts].join("\n\n");
 }
 
-/** A package that came already bundled inside another. An installed copy may have its licence. */
-function noticeOfInlined(folder: string): string {
+function titleOf(folder: string): string {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return `${name} ${version} (${license})`;
+}
+
+/** It came bundled inside another package. Its licence is in an installed copy, or else kept here. */
+function describeInlined(folder: string): [title: string, texts: string[]] {
   const name = folder.replaceAll("\\", "/").replace(/^.*node_modules\//, "");
+  const title = `${name}, as part of another package listed here`;
   const copy = join(projectRoot, "node_modules", name);
-  const texts = existsSync(copy) ? licenceTexts(copy) : [];
-  return [`${name}, as part of another package listed here`, ...texts].join("\n\n");
+  if (existsSync(copy)) return [title, licenceTexts(copy)];
+  const kept = join(projectRoot, "scripts", "inlined-licences", `${name}.txt`);
+  return [title, existsSync(kept) ? [readFileSync(kept, "utf8").trim()] : []];
 }
 
 function licenceTexts(folder: string): string[] {

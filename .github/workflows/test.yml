@@ -23,7 +23,7 @@ jobs:
           node-version: 20
           cache: npm
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes tmux zsh fish strace xvfb
+        run: sudo apt-get update && sudo apt-get install --yes tmux zsh fish strace lsof xvfb
       - run: npm ci
       - run: npm run test:core
       - name: Test in desktop VS Code
