@@ -27,6 +27,8 @@ const NEXT_STEPS: Record<string, string> = {
   work_at_risk:
     'Nothing was removed, and you cannot discard work. Commit it and try again, or call worktree_keep. Only the user can discard it: with "Remove…" in the editor, or with "wtask remove --discard" in their own terminal.',
   removal_blocked: `Nothing was removed. Try again once that has ended, or call worktree_keep. ${ASK_THE_USER}`,
+  folder_in_use: `Nothing was removed. Leave the folder in your own shell and try again, or call worktree_keep. ${ASK_THE_USER}`,
+  command_not_started: "Correct the command if that is the cause. Otherwise tell the user.",
   no_claim: LOOK_FOR_WORK,
   claim_open: "Call task_complete or task_release with its task_id first.",
   no_worktree:

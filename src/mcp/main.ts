@@ -28,7 +28,10 @@ export async function serve(
   const calls = new Set<Promise<unknown>>();
   const createServer = (): McpServer => {
     const instructions = owner === undefined ? LEAD_INSTRUCTIONS : TEAMMATE_INSTRUCTIONS;
-    const server = new McpServer({ name: "worktree-tasks", version }, { instructions });
+    const server = new McpServer(
+      { name: "worktree-tasks", title: "Worktree Tasks", version },
+      { instructions, capabilities: { tools: { listChanged: false } } },
+    );
     const tools = new Toolbox(server, manager, warnings, calls);
     addTaskReadingTools(tools);
     if (owner === undefined) {

@@ -5,6 +5,8 @@ import type { WorktreeManager } from "../core/manager";
 import type { Controls } from "../core/shared/controls";
 import { explainToModel } from "./advice";
 
+const HEARTBEAT_MS = 2000;
+
 const EFFECTS = {
   reads: { readOnlyHint: true, openWorldHint: false },
   adds: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
@@ -46,8 +48,10 @@ export class Toolbox {
     const config = { description: tool.description, annotations: EFFECTS[tool.effect] };
 
     const answer = async (input: unknown, context: ServerContext): Promise<CallToolResult> => {
+      const { onProgress, stop } = reportProgress(context);
       try {
-        const result = await tool.call(input as z.output<z.ZodObject<Input>>, controlsOf(context));
+        const controls = { signal: context.mcpReq.signal, onProgress };
+        const result = await tool.call(input as z.output<z.ZodObject<Input>>, controls);
         const warnings = [...new Set(this.warnings.splice(0))];
         const structuredContent = outputSchema.parse(
           warnings.length > 0 ? { ...result, warnings } : result,
@@ -58,6 +62,7 @@ export class Toolbox {
         const text = [explainToModel(error), ...this.warnings.splice(0)].join("\n");
         return { content: [{ type: "text", text }], isError: true };
       } finally {
+        stop();
         if (tool.effect !== "reads") this.manager.startDueChores();
       }
     };
@@ -69,13 +74,24 @@ export class Toolbox {
   }
 }
 
-function controlsOf({ mcpReq }: ServerContext): Controls {
+/** Repeats the last message until stopped: a client may give up on a call that is long silent. */
+function reportProgress({ mcpReq }: ServerContext): {
+  onProgress: (message: string) => void;
+  stop: () => void;
+} {
   const progressToken = mcpReq._meta?.progressToken;
-  let progress = 0;
-  const onProgress = (message: string): void => {
-    if (progressToken === undefined) return;
+  let [progress, message] = [0, "Working…"];
+  const notify = (): void => {
+    if (progressToken === undefined || mcpReq.signal.aborted) return;
     const params = { progressToken, progress: ++progress, message };
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => undefined);
   };
-  return { signal: mcpReq.signal, onProgress };
+  const timer = setInterval(notify, HEARTBEAT_MS);
+  return {
+    onProgress: (latest) => {
+      message = latest;
+      notify();
+    },
+    stop: () => clearInterval(timer),
+  };
 }

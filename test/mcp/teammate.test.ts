@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { projectWithTask } from "../core/agents/support";
-import { eventually, git, hasEnded, itOnUnix, makeRepository, read } from "../support/sandbox";
+import {
+  eventually,
+  git,
+  hasEnded,
+  itOnUnix,
+  makeRepository,
+  read,
+  write,
+} from "../support/sandbox";
 import { closeClients, connect, editAsTeam } from "./client";
 
 describe("a teammate's MCP server", () => {
@@ -85,6 +93,20 @@ describe("a teammate's MCP server", () => {
     assert.ok(truncated && output.length < 50_100);
     assert.match(output, /\[truncated: \d+ characters left out\]\nx+end\s*$/);
     await refuses("write_file", { path: "a", content: "x".repeat(5_000_001) }, /5000000/);
+  });
+
+  it("tells that a silent command is still at work, and gives its output without colours", async () => {
+    const { main, path } = await projectWithTask({
+      "wait.js": `console.log("\\x1b[31mred\\x1b[0m");
+        setInterval(() => require("fs").existsSync("go") && process.exit(), 10);`,
+    });
+    const { call, client } = await connect(main, "one");
+    await call("task_claim", { task_id: 1 });
+    const { structuredContent } = await client.callTool(
+      { name: "bash", arguments: { command: "node wait.js" } },
+      { onprogress: () => write(path, { go: "" }) },
+    );
+    assert.equal(structuredContent.output.trim(), "red");
   });
 
   itOnUnix("ends its command when the client leaves", async () => {
