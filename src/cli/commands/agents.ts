@@ -1,19 +1,16 @@
 import type { Command } from "commander";
-import type { IsolatedRun, WorktreeManager } from "../../core/manager";
-import { hasErrorCode, invalid } from "../../core/shared/errors";
+import type { WorktreeManager } from "../../core/manager";
+import { hasErrorCode } from "../../core/shared/errors";
 import { runProcess } from "../../core/shared/process";
-import { printable, shellWord } from "../../core/shared/text";
-import { decimalNumber, taskId } from "../arguments";
+import { printable } from "../../core/shared/text";
+import { taskId } from "../arguments";
 import { table } from "../format";
 import type { Session } from "../session";
 import { attach, attachedCommand, exitCodeOf, type AttachOptions } from "./agents-attach";
-import { addConnectionCommands } from "./agents-connect";
-
-interface RunOptions extends AttachOptions {
-  timeout?: number;
-  shell?: boolean;
-  task?: number;
-}
+import { addHookCommands } from "./agents-hooks";
+import { addImportCommand } from "./agents-import";
+import { addMcpCommand } from "./agents-mcp";
+import { addRunCommands } from "./agents-run";
 
 interface StartOptions extends AttachOptions {
   task?: number;
@@ -21,49 +18,15 @@ interface StartOptions extends AttachOptions {
   tmux?: boolean;
 }
 
-const LISTED_CHANGES = 20;
-
 export function addAgentCommands(program: Command, session: Session): void {
-  const runner = (usage: string, description: string): Command =>
-    attachedCommand(program, session, usage)
-      .description(description)
-      .option("--timeout <seconds>", "end the command and all that it started", decimalNumber)
-      .option("--shell", "take the command as one line for the shell");
-
-  runner("run <name> <command...>", "run a command in a worktree")
-    .usage("<name> [options] -- <command...>")
-    .action((name: string, words: string[], options: RunOptions) =>
-      attach(session, options, async (manager, controls) =>
-        exitCodeOf(
-          session,
-          await manager.agents.runCommand(name, requestOf(words, options), controls),
-        ),
-      ),
-    );
-
-  runner("isolate <command...>", "run a command in a new worktree, which goes if it is untouched")
-    .usage("[options] -- <command...>")
-    .option("--task <id>", "bind this task to it", taskId)
-    .action((words: string[], options: RunOptions) =>
-      attach(session, options, async (manager, controls) => {
-        const request = { ...requestOf(words, options), taskId: options.task };
-        const { outcome, kept } = await manager.agents.isolate(request, {
-          ...controls,
-          outputAsError: session.json,
-        });
-        if (kept) session.note(describeKept(kept));
-        if (outcome instanceof Error) throw outcome;
-        const exitCode = exitCodeOf(session, outcome);
-        session.print({ exit_code: exitCode, worktree: kept?.worktree ?? null }, () => "");
-        return exitCode;
-      }),
-    );
-
+  addRunCommands(program, session);
   addAgentGroup(
     program.command("agent").description("start coding agents, and hear from them"),
     session,
   );
-  addConnectionCommands(program, session);
+  addMcpCommand(program, session);
+  addHookCommands(program.command("hook").description("make Claude Code's worktrees"), session);
+  addImportCommand(program, session);
 }
 
 function addAgentGroup(agent: Command, session: Session): void {
@@ -133,16 +96,6 @@ async function openWhereAgentIs(session: Session): Promise<WorktreeManager | nul
   }
 }
 
-function requestOf(
-  words: string[],
-  { shell, timeout }: RunOptions,
-): Parameters<WorktreeManager["agents"]["runCommand"]>[1] {
-  if (shell && words.length > 1) {
-    throw invalid("bad_call", "With --shell, give the whole command as one argument.");
-  }
-  return { command: shell ? { shell: words.join("") } : words, timeoutSeconds: timeout };
-}
-
 async function joinTmux(session: Session, name: string): Promise<number> {
   if (!session.canPrompt || process.env.TMUX) {
     session.print({ tmux_session: name }, () => `To see the agent: tmux attach -t ${name}`);
@@ -150,17 +103,4 @@ async function joinTmux(session: Session, name: string): Promise<number> {
   }
   const command = ["tmux", "attach", "-t", `=${name}`];
   return (await runProcess({ command, cwd: process.cwd(), attached: true })).exitCode;
-}
-
-function describeKept({ worktree, changes }: NonNullable<IsolatedRun["kept"]>): string {
-  const name = shellWord(worktree.name);
-  const more = changes.length - LISTED_CHANGES;
-  return [
-    `Kept ${worktree.name} at ${worktree.path}`,
-    ...changes.slice(0, LISTED_CHANGES).map((change) => `  ${change}`),
-    ...(more > 0 ? [`  and ${more} more`] : []),
-    `Next: wtask diff ${name}, wtask integrate ${name} or wtask remove ${name}`,
-  ]
-    .map(printable)
-    .join("\n");
 }

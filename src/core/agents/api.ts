@@ -1,3 +1,4 @@
+export { report } from "./agent-state";
 export { available, choose, type AgentProgram } from "./catalog";
 export { editClaimedFile, globClaimedFiles } from "./claimed-files";
 export { readClaimedFile, writeClaimedFile } from "./claimed-files";
@@ -10,7 +11,7 @@ export { countImportable, importHarness, type ImportReport } from "./import";
 export { isolate, type IsolatedRun } from "./isolate";
 export { ownCommand, type OwnCommand } from "./own-command";
 export { runCommand, verifiedPath, type RunControls } from "./run";
-export { report, startAgent } from "./start";
+export { startAgent } from "./start";
 export { stop } from "./stop";
 export { startInTmux } from "./tmux";
 export { updateTask } from "./update-task";

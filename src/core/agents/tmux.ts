@@ -5,9 +5,9 @@ import { failed } from "../shared/errors";
 import { runProcess } from "../shared/process";
 import { t } from "../shared/text";
 import { locateUsable, requireLinked } from "../worktrees/find";
+import { ownAgentAtWork, refuseSecondAgent } from "./agent-state";
 import { choose } from "./catalog";
 import { ownCommand } from "./own-command";
-import { ownAgentAtWork, refuseSecondAgent } from "./start";
 
 /** A tmux server that is already running has the environment of whoever started it. */
 const PASSED_VARIABLES = ["PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];

@@ -1,57 +1,14 @@
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
-import { Option, type Command } from "commander";
-import { WorktreeManager, type ImportReport } from "../../core/manager";
+import type { Command } from "commander";
 import { invalid } from "../../core/shared/errors";
 import { exists } from "../../core/shared/files";
-import { checkLength } from "../../core/shared/limits";
 import { printable } from "../../core/shared/text";
 import type { Session } from "../session";
 
-// The ways in for other tools: the MCP server, Claude Code's hooks, and import.
-
-/** dist/mcp.js, which is loaded only when needed so that the SDK slows no other command. */
-interface McpBundle {
-  serve(manager: WorktreeManager, owner: string | undefined, warnings: string[]): Promise<number>;
-}
-
 const MAX_HOOK_INPUT_BYTES = 1_000_000;
 
-export function addConnectionCommands(program: Command, session: Session): void {
-  program
-    .command("mcp")
-    .description("serve tasks and worktrees to an agent, over standard input and output")
-    .addOption(new Option("--role <role>").choices(["lead", "teammate"]).default("lead"))
-    .option("--owner <owner>", "the name under which a teammate claims tasks")
-    .action(async ({ role, owner }: { role: string; owner?: string }) => {
-      if (role === "teammate" ? !owner?.trim() : owner !== undefined) {
-        throw invalid("bad_call", "--role teammate and --owner go together.");
-      }
-      checkLength("owner", owner);
-      const warnings: string[] = [];
-      const manager = await WorktreeManager.open(session.folder, {
-        gitPath: process.env.WTASK_GIT,
-        cliScript: __filename,
-        onWarning: (message) => warnings.push(message),
-      });
-      process.chdir(tmpdir());
-      const bundle = createRequire(__filename)("./mcp.js") as McpBundle;
-      session.exitCode = await bundle.serve(manager, owner, warnings);
-    });
-
-  addHookCommands(program.command("hook").description("make Claude Code's worktrees"), session);
-
-  program
-    .command("import")
-    .description("take over the tasks and history of the learn-claude-code harness")
-    .action(async () => {
-      const report = await (await session.open()).agents.importHarness();
-      session.print(report, () => renderImport(report));
-    });
-}
-
-function addHookCommands(hook: Command, session: Session): void {
+export function addHookCommands(hook: Command, session: Session): void {
   hook
     .command("install")
     .description("add the two hooks to .claude/settings.local.json")
@@ -105,14 +62,4 @@ async function readHookInput(key: string): Promise<{ wanted: string; cwd: string
   const [wanted, cwd] = [input?.[key], input?.cwd];
   if (typeof wanted !== "string" || wanted === "") throw wrong("this has none");
   return { wanted, cwd: typeof cwd === "string" ? cwd : undefined };
-}
-
-function renderImport({ tasks, worktrees, events, skipped }: ImportReport): string {
-  const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
-  return [
-    tasks + worktrees + events === 0 && skipped.length === 0
-      ? "There is nothing new in .tasks or .worktrees."
-      : `Imported ${count(tasks, "task")}, ${count(worktrees, "worktree")} and ${count(events, "event")}.`,
-    ...skipped.map(({ source, reason }) => printable(`Skipped in ${source}: ${reason}`)),
-  ].join("\n");
 }

@@ -1,0 +1,48 @@
+import type { Repository } from "../repository";
+import { refused } from "../shared/errors";
+import { t } from "../shared/text";
+import { now } from "../shared/time";
+import { liveLeases } from "../store/leases";
+import type { WorktreeRecord } from "../store/schema";
+import type { Transaction } from "../store/store";
+import { findLive } from "../worktrees/find";
+import { eventOf, recordOf } from "../worktrees/records";
+import { surveyWorktrees } from "../worktrees/survey";
+import { currentAgent, isAtWork, type Agent } from "./current-agent";
+
+export type AgentReport = "running" | "waiting" | "finished";
+
+/** What an agent's own hooks say about it. The main checkout has no record to keep it on. */
+export async function report(repo: Repository, name: string, state: AgentReport): Promise<void> {
+  const found = findLive(repo, await surveyWorktrees(repo), name);
+  // Hooks report after every step, and nearly always nothing new.
+  if (found.main || currentAgent(found.record, liveLeases(repo.store))?.state === state) return;
+  await repo.store.transact(async (tx) => {
+    const record = recordOf(tx, findLive(repo, await surveyWorktrees(repo, tx.ledger), name));
+    const own = ownAgentAtWork(repo, record);
+    // The end of one that we started is told by its exit code.
+    if (own && state === "finished") return;
+    setAgent(tx, record, { name: own?.name ?? "agent", lease: own?.lease ?? null, state });
+  });
+}
+
+export function refuseSecondAgent(repo: Repository, record: WorktreeRecord): void {
+  const other = ownAgentAtWork(repo, record);
+  if (!other) return;
+  throw refused("agent_running", t('{0} is already at work in "{1}".', other.name, record.name));
+}
+
+export function ownAgentAtWork(repo: Repository, record: WorktreeRecord): Agent | null {
+  const agent = currentAgent(record, liveLeases(repo.store));
+  return agent?.lease && isAtWork(agent) ? agent : null;
+}
+
+export function setAgent(
+  tx: Transaction,
+  record: WorktreeRecord,
+  agent: Pick<Agent, "name" | "state" | "lease"> & Partial<Agent>,
+): void {
+  record.agent = { exit_code: null, ...agent, since: now() };
+  const { name, state, exit_code } = record.agent;
+  tx.emit(`agent.${state}`, { ...eventOf(record), agent: name, exit_code });
+}
