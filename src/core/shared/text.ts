@@ -9,8 +9,11 @@ export function t(template: string, ...values: MessageValue[]): string {
   return translate(template, ...values);
 }
 
-export function useTranslator(translator: Translator): void {
+/** Returns the one that it replaces. */
+export function useTranslator(translator: Translator): Translator {
+  const replaced = translate;
   translate = translator;
+  return replaced;
 }
 
 /** Spells out line breaks, terminal escapes and direction overrides, so that text stays one inert line. */

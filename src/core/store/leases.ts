@@ -10,6 +10,7 @@ import {
 } from "../shared/files";
 import { uniqueKey, writeAtomically } from "../shared/files";
 import { parseStored } from "../shared/json";
+import { translateStored } from "../shared/stored-text";
 import { now } from "../shared/time";
 import { holderOf, holderSchema, livenessOf, thisProcess } from "./holder";
 import type { Store } from "./store";
@@ -19,7 +20,7 @@ const leaseSchema = z.object({
   /** The worktree's folder. */
   path: z.string(),
   kind: z.enum(["window", "command", "agent", "setup"]),
-  /** Completes "In use by …". */
+  /** Completes "In use by …". Stored in English, and translated when read. */
   label: z.string(),
   holder: holderSchema,
   /** The command's own process, which keeps the lease alive if it outlives the holder. */
@@ -71,6 +72,7 @@ export function takeLease(store: Store, use: Pick<Lease, "path" | "kind" | "labe
 export function liveLeases(store: Store): Lease[] {
   return readLeases(store)
     .filter((lease) => !hasEnded(lease))
+    .map((lease) => ({ ...lease, label: translateStored(lease.label) }))
     .sort((a, b) => a.since - b.since);
 }
 

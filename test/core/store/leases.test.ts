@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
+import { useTranslator } from "../../../src/core/shared/text";
 import { thisProcess } from "../../../src/core/store/holder";
 import { leaseFolder, liveLeases, takeLease } from "../../../src/core/store/leases";
 import { Store } from "../../../src/core/store/store";
@@ -17,6 +18,18 @@ describe("a lease", () => {
     assert.deepEqual(liveLeases(store), [held.lease]);
     held.release();
     assert.deepEqual(liveLeases(store), []);
+  });
+
+  it("shows our own label in the reader's language, and a user's command as it is", () => {
+    takeLease(store, { ...use, kind: "setup", label: "setup" });
+    takeLease(store, use);
+    const english = useTranslator((template) => `«${template}»`);
+    try {
+      const labels = liveLeases(store).map(({ label }) => label);
+      assert.deepEqual(labels.sort(), ["npm test", "«setup»"]);
+    } finally {
+      useTranslator(english);
+    }
   });
 
   it("outlives its holder for as long as the command does, and is then cleared away", async () => {
