@@ -1,4 +1,5 @@
 import { listFiles, PackageManager } from "@vscode/vsce";
+import { readZip } from "@vscode/vsce/out/zip";
 import spawn from "cross-spawn";
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
@@ -6,7 +7,15 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import manifest from "../../package.json";
 import { projectRoot, vsixName } from "../../scripts/project";
-import { commit, git, makeRepository, read, temporaryFolder, write } from "../support/sandbox";
+import {
+  commit,
+  git,
+  makeRepository,
+  read,
+  temporaryFolder,
+  withEnvironment,
+  write,
+} from "../support/sandbox";
 
 describe("packaging", function () {
   this.timeout(15 * 60_000);
@@ -57,6 +66,29 @@ describe("packaging", function () {
     it("carries the licences of the bundled packages", () => {
       assert.ok(files.includes("dist/ThirdPartyNotices.txt"));
       assertNotices(source);
+    });
+
+    it("has a page with no broken picture or link, whether or not it has an address", async () => {
+      const linksWhenBuiltAt = async (repository: string) => {
+        const github = {
+          GITHUB_SERVER_URL: "https://example.com",
+          GITHUB_REPOSITORY: repository,
+          GITHUB_SHA: "abc",
+        };
+        await withEnvironment(github, async () => run(source, "npm", "run", "package"));
+        const pages = await readZip(join(source, vsixName), (name) => name.endsWith("/readme.md"));
+        const page = [...pages.values()].join();
+        assert.match(page, /It never loses work/);
+        return page.match(/(?<=\]\()[^)]+/g) ?? [];
+      };
+      assert.deepEqual(await linksWhenBuiltAt(""), []);
+
+      const links = await linksWhenBuiltAt("team/app");
+      assert.ok(links.includes("https://example.com/team/app/raw/abc/docs/images/overview.png"));
+      for (const link of links) {
+        const file = link.replace(/^https:\/\/example.com\/team\/app\/(raw|blob)\/abc\//, "");
+        assert.ok(file !== link && fs.existsSync(join(source, file)), link);
+      }
     });
   });
 
