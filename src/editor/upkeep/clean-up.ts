@@ -68,12 +68,12 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
   const draw = (selected: readonly Item[]): void => {
     const { activeItems } = pick;
     for (const item of items) {
-      if (item.entry) item.description = describe(item.entry, sizes.get(item.entry.path));
+      if (item.entry) item.description = describe(project, item.entry, sizes.get(item.entry.path));
     }
     Object.assign(pick, { items, selectedItems: selected, activeItems });
     showTotal();
   };
-  draw(items.filter(({ entry }) => entry?.standing === "finished"));
+  draw(items.filter(({ entry }) => entry?.standing === "finished" && !ownerOf(project, entry)));
 
   const measuring = new AbortController();
   let redraw: NodeJS.Timeout | undefined;
@@ -122,7 +122,21 @@ function groupedItems(entries: readonly RatedEntry[]): Item[] {
   ]);
 }
 
-function describe({ last_used_at }: RatedEntry, bytes: number | null | undefined): string {
+/** An agent that lands its work step by step has a merged, clean worktree between the steps. */
+function ownerOf(project: Project, { path }: RatedEntry): string | null {
+  const task = project.rowAt(path)?.task;
+  return task && task.status !== "completed" ? task.owner : null;
+}
+
+function describe(project: Project, entry: RatedEntry, bytes: number | null | undefined): string {
+  const owner = ownerOf(project, entry);
+  const { last_used_at } = entry;
   const size = bytes === undefined ? t("measuring…") : bytes !== null && formatBytes(bytes);
-  return dotted(last_used_at !== null && relativeTime(last_used_at), size);
+  return inertLabel(
+    dotted(
+      owner && t("Claimed by {0}", owner),
+      last_used_at !== null && relativeTime(last_used_at),
+      size,
+    ),
+  );
 }

@@ -38,6 +38,32 @@ describe("upkeep in the editor", () => {
     assert.ok(merged.every((path) => existsSync(join(path, "node_modules/big.js"))));
   });
 
+  it("leaves a claimed task's worktree unticked, and undoes a sweep", async () => {
+    const { main, manager } = await makeProject();
+    const { path } = await manager.worktrees.create({
+      name: "steps",
+      newTask: { subject: "Go on" },
+    });
+    await manager.tasks.claim(1, "bot");
+    commit(path, { "first.txt": "first" });
+    git(main, "merge", "wt/steps");
+    const idle = await manager.worktrees.create({ name: "idle", ephemeral: true });
+    editLedger(main, ({ worktrees }) => (worktrees[1].created_at = 1));
+
+    const window = await openEditor(main);
+    await window.notifications.click("Removed 1 temporary worktree", "Undo");
+    await window.waitForStatusBar("2 worktrees");
+    await eventually(() => existsSync(join(idle.path, "README.md")));
+
+    await window.runCommand("Clean Up Worktrees");
+    await window.quickPick.waitForItem(/^steps Claimed by bot .* \d+ B Merged into main/);
+    await window.quickPick.waitForItem(/^idle .* \d+ B /);
+    await window.quickPick.choose(/^idle/);
+    await window.quickPick.accept();
+    await window.notifications.waitFor('Removed "idle"');
+    assert.ok(existsSync(path));
+  });
+
   it("sweeps, repairs, prunes, locks, deletes a branch and renames", async () => {
     const { main, manager } = await makeProject();
     const create = async (name: string, more = {}) =>
