@@ -4,6 +4,7 @@ import type { Divergence } from "../git/rev-list";
 import type { StatusEntry } from "../git/status";
 import type { Repository } from "../repository";
 import { toWtaskError, type WtaskError } from "../shared/errors";
+import { altersFiles } from "../shared/operations";
 import { canonical } from "../shared/paths";
 import type { Ledger } from "../store/schema";
 import { describeTasks, type Task } from "../tasks/task";
@@ -77,7 +78,8 @@ export class Follower {
   rows(): FollowedRow[] {
     const isBlind = this.listError !== null || this.watchError !== null;
     return (this.worktrees ?? []).map((worktree) => {
-      if (worktree.busy_with !== null) return { worktree, files: undefined, divergence: undefined };
+      if (altersFiles(worktree.busy_with))
+        return { worktree, files: undefined, divergence: undefined };
       if (isBlind || !isReadable(worktree)) return { worktree, files: null, divergence: null };
       const { path } = worktree;
       return { worktree, files: this.board.filesOf(path), divergence: this.counts.get(path) };

@@ -11,6 +11,7 @@ import { ifPresent } from "../shared/files";
 import { memo } from "../shared/memo";
 import { t } from "../shared/text";
 import { readTargetRefs } from "./target";
+import { altersFiles } from "../shared/operations";
 import type { Worktree } from "./worktree";
 
 export interface Changes extends Divergence {
@@ -81,7 +82,7 @@ export function countOnce(repo: Repository, tip: string, other: string): Promise
 }
 
 export function isReadable({ status, health, busy_with }: Worktree): boolean {
-  return status !== "removed" && health === "ok" && busy_with === null;
+  return status !== "removed" && health === "ok" && !altersFiles(busy_with);
 }
 
 function warnUnknown(repo: Repository, { name }: Worktree): (error: unknown) => null {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
+import { altersFiles } from "../shared/operations";
 import { canonical, samePath } from "../shared/paths";
 import { shellWord, shorten, t } from "../shared/text";
 import { surveyWorktrees, type WorktreeFacts } from "./survey";
@@ -87,6 +88,15 @@ export function requireUsable(facts: WorktreeFacts): UsableWorktree {
   if (health === "missing") message = t('The folder of "{0}" is missing: {1}', name, path);
   if (health === "partial") message = t('An operation on "{0}" was interrupted.', name);
   throw refused("worktree_unhealthy", message, { hint: "wtask doctor", details: { health, path } });
+}
+
+/** For looking and for going in, which an integration under way does not mind. */
+export function requireReadable(facts: WorktreeFacts): UsableWorktree {
+  const { busyWith } = facts;
+  return {
+    ...requireUsable(altersFiles(busyWith) ? facts : { ...facts, busyWith: null }),
+    busyWith,
+  };
 }
 
 function matching(repo: Repository, among: WorktreeFacts[], name: string): WorktreeFacts[] {

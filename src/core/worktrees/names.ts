@@ -3,6 +3,7 @@ import { shorten, t } from "../shared/text";
 
 const MAX_NAME_LENGTH = 64;
 const MAX_PROPOSED_LENGTH = 40;
+const DANGLING_WORDS = /(-(a|an|and|as|at|by|for|from|in|of|on|or|that|the|to|when|with))+$/;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 export function checkName(name: string): void {
@@ -43,18 +44,30 @@ export function folderFor(name: string): string {
 
 /** A valid name made from free text, or null if it has no usable letters. */
 export function nameFromText(text: string): string | null {
-  const words = text
+  const whole = wordsOf(text).join("-");
+  const name = whole.length <= MAX_PROPOSED_LENGTH ? whole : beginningOf(text);
+  return /[a-z]/.test(name) && !nameFault(name) ? name : null;
+}
+
+function wordsOf(text: string): string[] {
+  const plain = text
     .normalize("NFKD")
     .replace(/[\p{M}'’]/gu, "")
     .toLowerCase()
-    .replaceAll("ß", "ss")
-    .match(/[a-z0-9]+/g);
-  let name = words?.[0].slice(0, MAX_PROPOSED_LENGTH) ?? "";
-  for (const word of words?.slice(1) ?? []) {
+    .replaceAll("ß", "ss");
+  return plain.match(/[a-z0-9]+/g) ?? [];
+}
+
+/** As many words as fit, ending where a phrase can end. */
+function beginningOf(text: string): string {
+  const clause = wordsOf(text.split(/[,;.] /, 1).join());
+  const [first = "", ...rest] = clause.length >= 3 ? clause : wordsOf(text);
+  let name = first.slice(0, MAX_PROPOSED_LENGTH);
+  for (const word of rest) {
     if (name.length + 1 + word.length > MAX_PROPOSED_LENGTH) break;
     name += `-${word}`;
   }
-  return /[a-z]/.test(name) && !nameFault(name) ? name : null;
+  return name.replace(DANGLING_WORDS, "");
 }
 
 export function nameFromBranch(branch: string, prefix: string): string | null {

@@ -6,7 +6,7 @@ import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
 import { findTask } from "../tasks/task";
 import { markCompleted, markStarted } from "../tasks/transitions";
-import { findLive, requireLinked, requireUsable } from "./find";
+import { findLive, requireLinked, requireReadable } from "./find";
 import { eventOf, recordOf } from "./records";
 import { surveyWorktrees } from "./survey";
 import { describeWorktree, type Worktree } from "./worktree";
@@ -19,7 +19,7 @@ export interface KeepOptions {
 /** `origin` is where Exit goes back to; by default, the checkout that the caller is in. */
 export async function enter(repo: Repository, name: string, origin?: string): Promise<Worktree> {
   const entered = await repo.store.transact(async (tx) => {
-    const facts = requireUsable(findLive(repo, await surveyWorktrees(repo, tx.ledger), name));
+    const facts = requireReadable(findLive(repo, await surveyWorktrees(repo, tx.ledger), name));
     if (facts.main) return facts;
     const record = recordOf(tx, facts);
     if (!samePath(repo.currentPath ?? "", facts.path)) record.origin = origin ?? repo.currentPath;
@@ -38,7 +38,7 @@ export async function keep(
   const kept = await repo.store.transact(async (tx) => {
     const facts = requireLinked(findLive(repo, await surveyWorktrees(repo, tx.ledger), name));
     // A worktree on an unplugged disk can be kept; one in the middle of an operation cannot.
-    if (facts.record.operation) requireUsable(facts);
+    if (facts.record.operation) requireReadable(facts);
     markKept(tx, recordOf(tx, facts), options);
     return facts;
   });

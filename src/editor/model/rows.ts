@@ -1,4 +1,5 @@
 import type { Changes, StatusEntry, Task, Worktree } from "../../core/manager";
+import { altersFiles } from "../../core/shared/operations";
 import type { Project } from "./project";
 
 export interface WorktreeRow {
@@ -34,7 +35,7 @@ export function isLinked(row: WorktreeRow): boolean {
 }
 
 export function isUsable(row: WorktreeRow): boolean {
-  return isLive(row) && row.worktree.health === "ok" && row.worktree.busy_with === null;
+  return isLive(row) && row.worktree.health === "ok" && !altersFiles(row.worktree.busy_with);
 }
 
 /** A worktree that commands can run in, and whose work can be checked and landed. */

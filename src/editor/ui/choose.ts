@@ -11,7 +11,7 @@ import {
 } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
 import { inertLabel } from "./inert-text";
-import { dotted, healthLabel, stateSymbols, taskLabel } from "./labels";
+import { dotted, stateLabel, taskLabel } from "./labels";
 import { pickOne } from "./prompts";
 
 // What a command acts on: the rows that it was called with, or else the user's pick.
@@ -86,14 +86,14 @@ export function worktreeItem(model: WorkspaceModel, row: WorktreeRow): vscode.Qu
   const icon = worktree.main ? "repo" : worktree.status === "kept" ? "bookmark" : "git-branch";
   const description = dotted(
     task ? worktree.name : worktree.branch,
-    healthLabel(row) ?? stateSymbols(row),
+    stateLabel(row),
     worktree.status === "kept" && t("kept"),
     model.projects.length > 1 && project.name,
   );
   return { label: `$(${icon}) ${name}`, description: inertLabel(description) };
 }
 
-export function taskRowsOf(project: Project): TaskRow[] {
+function taskRowsOf(project: Project): TaskRow[] {
   return project.tasks.map((task) => ({ kind: "task", project, task }));
 }
 

@@ -13,8 +13,13 @@ export function taskLabel(task: Task, length = 80): string {
   return `#${task.id} ${printable(shorten(task.subject, length))}`;
 }
 
+/** What is being done to it or is wrong with it, and its changes where they can be read. */
+export function stateLabel(row: WorktreeRow): string {
+  return dotted(stateSymbols(row), healthLabel(row));
+}
+
 /** `●2 ↑1 ↓3`, empty when clean and level. What is not known shows as `…` or `?`, never as clean. */
-export function stateSymbols(row: WorktreeRow): string {
+function stateSymbols(row: WorktreeRow): string {
   if (!isUsable(row)) return "";
   const { files, divergence } = row;
   if (files === undefined) return "…";

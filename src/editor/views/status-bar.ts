@@ -4,7 +4,7 @@ import type { Editor } from "../editor";
 import { windowFolders } from "../model/folders";
 import { isLinked, type WorktreeRow } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
-import { healthLabel, stateSymbols, taskLabel } from "../ui/labels";
+import { stateLabel, taskLabel } from "../ui/labels";
 import { describeWorktree } from "./worktree-node";
 
 interface Look {
@@ -78,7 +78,7 @@ function worktreeLook(editor: Editor, row: WorktreeRow): Look {
   const name = row.task ? taskLabel(row.task, SUBJECT_LENGTH) : row.worktree.name;
   const parts = [
     `$(list-tree) ${inertLabel(name)}`,
-    healthLabel(row) ?? stateSymbols(row),
+    stateLabel(row),
     ...notes.map(({ statusBar }) => statusBar),
   ];
   return {

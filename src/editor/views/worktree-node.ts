@@ -7,7 +7,7 @@ import {
   healthLabel,
   relativeTime,
   stateSentences,
-  stateSymbols,
+  stateLabel,
   taskLabel,
   WARNING_ICON,
 } from "../ui/labels";
@@ -31,7 +31,7 @@ export function worktreeNode(editor: Editor, row: WorktreeRow): TreeNode & Workt
   // What needs attention comes first, as a narrow side bar cuts off the end.
   item.description = printable(
     dotted(
-      healthLabel(row) ?? stateSymbols(row),
+      stateLabel(row),
       ...usage(row),
       ...notes.map(({ text }) => text),
       task ? taskLabel(task) : isLive(row) && branchLabel(row),

@@ -81,6 +81,14 @@ describe("creating a worktree", () => {
       assert.equal(await nameFor("Fix"), "fix");
       assert.equal(await nameFor("FIX"), "fix-2");
       assert.equal(await nameFor("CON"), "task-4");
+      assert.equal(
+        await nameFor("Make search work offline, and tell the user about it"),
+        "make-search-work-offline",
+      );
+      assert.equal(
+        await nameFor("Show the delivery date of an order in the confirmation"),
+        "show-the-delivery-date-of-an-order",
+      );
     });
 
     it("are refused where git or some platform cannot have them", async () => {

@@ -124,21 +124,24 @@ describe("finishing a task", () => {
     await window.notifications.waitFor("Pushed wt/one to origin");
   });
 
-  it("shows a verification's output while it runs", async () => {
-    const { main, committed } = await makeScenario({
+  it("shows a verification's output while it runs, and lets the user go on working", async () => {
+    const { main, manager, committed } = await makeScenario({
       verify: [node("console.log('test ' + 6 * 7); setInterval(() => {}, 1e3)")],
     });
-    await committed("slow", { "b.txt": "slow\n" });
+    const path = await committed("slow", { "b.txt": "slow\n" });
     const window = await openEditor(main);
     const { worktrees } = await window.openViews();
     await worktrees.chooseFromMenu("slow", "Integrate…");
     await window.quickPick.choose("Squash");
-    await worktrees.waitForRow(/^slow .*integrating…/);
+    await worktrees.waitForRow(/^slow ↑1 · integrating…/);
+    write(path, { "c.txt": "meanwhile\n" });
+    await worktrees.waitForRow(/^slow ●1 ↑1 · integrating…/);
+    assert.equal((await manager.worktrees.enter("slow")).busy_with, "integrate");
 
     await window.page.locator(".notification-list-item a", { hasText: "Show Output" }).click();
     await window.page.locator(".output-view").getByText("test 42").waitFor();
     await window.notifications.click("Integrating slow", "Cancel");
-    await worktrees.waitForRow(/^slow ↑1 · #1/);
+    await worktrees.waitForRow(/^slow ●1 ↑1 · #1/);
     assert.ok(!existsSync(join(main, "b.txt")));
   });
 
