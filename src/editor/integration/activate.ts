@@ -8,6 +8,7 @@ import { serveRevisions } from "./revisions";
 import { Runner } from "./runner";
 import { addShowConflicts } from "./show-conflicts";
 import { track } from "./tracker";
+import { addVerifyCommand } from "./verify";
 
 export function activateIntegration(editor: Editor): void {
   editor.model.forEachProject(track);
@@ -16,6 +17,7 @@ export function activateIntegration(editor: Editor): void {
   addReviewCommands(editor);
   addShowConflicts(editor);
   const runner = new Runner(editor);
+  addVerifyCommand(editor, runner);
   addFinishCommands(editor, runner);
   addMoveCommands(editor, runner);
 }

@@ -1,27 +1,28 @@
-import * as vscode from "vscode";
-import type { Integration, IntegrationReport, Strategy } from "../../core/manager";
-import { hasErrorCode, invalid, toWtaskError, type WtaskError } from "../../core/shared/errors";
+import type * as vscode from "vscode";
+import type { IntegrationReport, Strategy } from "../../core/manager";
+import { invalid } from "../../core/shared/errors";
 import { exists } from "../../core/shared/files";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import { idOf, isLinked, isWorkable, type WorktreeRow } from "../model/rows";
-import { completingIfAt, removeWorktrees } from "../removal/remove-flow";
+import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
+import { completingIfAt, removeWorktrees, type RemoveChoices } from "../removal/remove-flow";
 import { chooseWorktree, chooseWorktrees, type Some } from "../ui/choose";
-import { reportError } from "../ui/errors";
-import { showError, showInfo, showWarning } from "../ui/messages";
+import { showInfo } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
+import { showFailure, summaryOf } from "./report";
 import type { Runner } from "./runner";
 
 const LAST_STRATEGY = "integration.strategy";
 
+/** Integrate, and Merge and Remove. */
 export function addFinishCommands(editor: Editor, runner: Runner): void {
-  const integrate = (
+  const integrate = async (
     rows: Some<WorktreeRow>,
-    strategy: Strategy,
-    mayLeaveOut: boolean,
-  ): Promise<IntegrationReport> =>
-    runner.run({
+    how: { strategy: Strategy; mayLeaveOut: boolean },
+    afterwards: (report: IntegrationReport) => Promise<void> | void,
+  ): Promise<void> => {
+    const { strategy, mayLeaveOut } = how;
+    const report = await runner.run({
       title: t("Integrating {0}", rows.map(({ worktree }) => worktree.name).join(", ")),
       rows,
       mayLeaveOut,
@@ -37,15 +38,10 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
         return report;
       },
     });
-
-  editor.command("verify", async (...args) => {
-    const rows = await chooseWorktrees(editor.model, args, {
-      placeholder: t("Choose the worktree to verify"),
-      accepts: isWorkable,
-      preferCurrent: true,
-    });
-    for (const row of rows) await verify(editor, runner, row);
-  });
+    const again = (): Promise<void> => integrate(rows, how, afterwards);
+    if (report.error) editor.inBackground(showFailure(editor, runner, report, again));
+    else await afterwards(report);
+  };
 
   editor.command("integrate", async (...args) => {
     const rows = await chooseWorktrees(editor.model, args, {
@@ -57,11 +53,8 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
     if (rows.some(({ project }) => project !== rows[0].project)) {
       throw invalid("several_repositories", t("Choose worktrees of one repository."));
     }
-    const report = await integrate(rows, await chooseStrategy(editor), true);
-    editor.inBackground(
-      report.error
-        ? showReport(editor, runner, report)
-        : offerToRemove(editor, rows[0].project, report),
+    await integrate(rows, { strategy: await chooseStrategy(editor), mayLeaveOut: true }, (report) =>
+      editor.inBackground(offerToRemove(editor, rows, report)),
     );
   });
 
@@ -71,78 +64,52 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
       accepts: isWorkable,
       preferCurrent: true,
     });
-    const report = await integrate([row], "merge", false);
-    try {
-      if (!report.error) await removeMerged(editor, row, report);
-    } finally {
-      // Otherwise the notice of the removal has said it.
-      if (exists(row.worktree.path)) editor.inBackground(showReport(editor, runner, report));
-    }
+    await integrate([row], { strategy: "merge", mayLeaveOut: false }, (report) =>
+      removeMerged(editor, row, report),
+    );
   });
 }
 
 async function removeMerged(
   editor: Editor,
   row: WorktreeRow,
-  { integrations }: IntegrationReport,
+  report: IntegrationReport,
 ): Promise<void> {
-  await row.project.refresh();
-  const reason = integrations.map(describe).join(" ");
-  const removed = t(
-    "Its worktree was removed. Undo brings back only the worktree: the merge stays.",
-  );
-  const hasMerged = integrations.some(({ outcome }) => outcome === "landed");
-  await removeWorktrees(editor, [row.project.rowAt(row.worktree.path) ?? row], {
-    reason,
-    task: "complete",
-    notice: `${reason} ${hasMerged ? removed : t("Its worktree was removed.")}`,
-  });
+  const reason = summaryOf(report);
+  const removed = report.integrations.some(({ outcome }) => outcome === "landed")
+    ? t("Its worktree was removed. Undo brings back only the worktree: the merge stays.")
+    : t("Its worktree was removed.");
+  try {
+    await removeLanded(editor, [row], { reason, notice: `${reason} ${removed}` });
+  } finally {
+    // Otherwise the notice of the removal has said it.
+    if (exists(row.worktree.path)) void showInfo(reason);
+  }
 }
 
 /** What has landed is usually finished, and saying so should take one click. */
 async function offerToRemove(
   editor: Editor,
-  project: Project,
-  { integrations }: IntegrationReport,
+  rows: Some<WorktreeRow>,
+  report: IntegrationReport,
 ): Promise<void> {
+  if (await showInfo(summaryOf(report), t("Complete and Remove")))
+    await editor.guarded(() => removeLanded(editor, rows));
+}
+
+/** The user may have gone on committing since, and then the task is not finished. */
+async function removeLanded(
+  editor: Editor,
+  landed: Some<WorktreeRow>,
+  choices: RemoveChoices = {},
+): Promise<void> {
+  const [{ project }] = landed;
   await project.refresh();
-  const landed = integrations.flatMap(({ path }) => project.rowAt(path) ?? []);
-  if (!(await showInfo(integrations.map(describe).join(" "), t("Complete and Remove")))) return;
-  await editor.guarded(async () => {
-    await project.refresh();
-    const rows = landed.flatMap(({ worktree }) => project.rowAt(worktree.path) ?? []);
-    await removeWorktrees(editor, rows.filter(isLinked), {
-      task: completingIfAt(landed.map(({ worktree }) => worktree)),
-    });
-  });
-}
-
-async function verify(editor: Editor, runner: Runner, row: WorktreeRow): Promise<void> {
-  const { name } = row.worktree;
-  try {
-    const { state } = await runner.run({
-      title: t("Verifying {0}", name),
-      rows: [row],
-      work: (_, controls) => row.project.manager.integration.verify(idOf(row), controls),
-    });
-    if (state === "passed") void showInfo(t('"{0}" passed.', name));
-    if (state === "stale")
-      void showWarning(t('"{0}" passed, but its files changed meanwhile. Verify it again.', name));
-    if (state === "none") editor.inBackground(offerToConfigure(row));
-  } catch (error) {
-    if (!hasErrorCode(error, "verify_failed")) throw error;
-    runner.showOutput();
-    void showError(toWtaskError(error).message);
-  }
-}
-
-async function offerToConfigure(row: WorktreeRow): Promise<void> {
-  const message = t(
-    '"{0}" was not verified, because no verify commands are configured.',
-    row.worktree.name,
-  );
-  if (await showInfo(message, t("Configure")))
-    await vscode.commands.executeCommand("worktreeTasks.init", row);
+  const rows = landed.flatMap(({ worktree }) => project.rowAt(worktree.path) ?? []);
+  const worktrees = rows.map(({ worktree }) => worktree);
+  const states = await project.manager.upkeep.integratedStates(worktrees);
+  const finished = worktrees.filter((_, at) => states[at] && states[at].state !== "unmerged");
+  await removeWorktrees(editor, rows, { ...choices, task: completingIfAt(finished) });
 }
 
 /** The one that was used last comes first. */
@@ -166,41 +133,4 @@ async function chooseStrategy({ context }: Editor): Promise<Strategy> {
   const { strategy } = await pickOne(items, t("Choose how to integrate"));
   await context.workspaceState.update(LAST_STRATEGY, strategy);
   return strategy;
-}
-
-async function showReport(
-  editor: Editor,
-  runner: Runner,
-  { integrations, error }: IntegrationReport,
-): Promise<void> {
-  // A single failure speaks for itself.
-  if (!error || integrations.length > 1) void showInfo(integrations.map(describe).join(" "));
-  if (!error) return;
-  if (hasErrorCode(error, "verify_failed", "setup_failed")) runner.showOutput();
-  const stopped = integrations.find(({ outcome }) => outcome === "failed");
-  if (stopped && hasErrorCode(error, "integration_conflict", "verify_failed"))
-    await offerToUpdate(stopped, error);
-  else await reportError(editor.log, error);
-}
-
-async function offerToUpdate({ path, strategy }: Integration, error: WtaskError): Promise<void> {
-  if (!(await showError(error.message, t("Update from Target")))) return;
-  // Copying commits leaves a merge out, and with it the resolved conflicts.
-  const rebase = strategy === "rebase" || strategy === "cherry-pick";
-  await vscode.commands.executeCommand("worktreeTasks.updateFromTarget", path, { rebase });
-}
-
-function describe({ name, target, outcome, verified }: Integration): string {
-  return {
-    landed: verified
-      ? t('"{0}" is verified and in {1}.', name, target)
-      : t(
-          '"{0}" is in {1}. It was not verified, because no verify commands are configured.',
-          name,
-          target,
-        ),
-    nothing_new: t('"{0}" has nothing that {1} lacks.', name, target),
-    failed: t('"{0}" was not integrated.', name),
-    skipped: t('"{0}" was not tried.', name),
-  }[outcome];
 }

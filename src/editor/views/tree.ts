@@ -96,6 +96,8 @@ function updateInPlace(shown: TreeNode[], fresh: TreeNode[], outdated: TreeNode[
   const sameRows =
     shown.length === fresh.length && shown.every(({ item }, at) => item.id === fresh[at]?.item.id);
   if (!sameRows) return false;
+  // VS Code indents a row by whether its siblings can expand, at the time that it draws it.
+  const sameIndent = shown.some(expandsWithIcon) === fresh.some(expandsWithIcon);
   shown.forEach((node, at) => {
     const next = fresh[at] as TreeNode;
     const sameChildren = updateInPlace(node.children ?? [], next.children ?? [], outdated);
@@ -104,9 +106,13 @@ function updateInPlace(shown: TreeNode[], fresh: TreeNode[], outdated: TreeNode[
       [next.item, next.lazy?.version],
     );
     Object.assign(node, next, sameChildren && { children: node.children });
-    if (!sameChildren || !sameLook) outdated.push(node);
+    if (!sameChildren || !sameLook || !sameIndent) outdated.push(node);
   });
   return true;
+}
+
+function expandsWithIcon({ item }: TreeNode): boolean {
+  return !!item.collapsibleState && !!item.iconPath;
 }
 
 export function groupNode(

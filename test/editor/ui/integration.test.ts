@@ -145,8 +145,12 @@ describe("finishing a task", () => {
     assert.ok(!existsSync(join(main, "b.txt")));
   });
 
-  it("offers to complete and remove what has landed, but completes nothing that went on", async () => {
-    const { main, manager, committed } = await makeScenario();
+  it("tries again after the target moved, and removes what landed, but completes nothing that went on", async () => {
+    const { main, manager, committed, configure } = await makeScenario();
+    // The first verification is overtaken by a commit on the target.
+    const overtake =
+      "if (!fs.existsSync('late.txt')) { process.chdir(process.env.WTASK_MAIN); fs.writeFileSync('late.txt', ''); require('child_process').execSync('git add late.txt && git commit -m Late') }";
+    configure({ verify: [node(overtake)] });
     await committed("done", { "b.txt": "done\n" });
     const more = await committed("more", { "c.txt": "first\n" });
     const window = await openEditor(main);
@@ -154,10 +158,11 @@ describe("finishing a task", () => {
     await worktrees.select("done", "more");
     await worktrees.chooseFromMenu("done", "Integrate…");
     await window.quickPick.choose("Keep its commits as they are");
-    await window.notifications.waitFor('"more" is in main');
+    await window.notifications.click("main has moved", "Integrate Again");
+    await window.notifications.waitFor('"more" is verified and in main');
 
     commit(more, { "c.txt": "second\n" });
-    await window.notifications.click('"more" is in main', "Complete and Remove");
+    await window.notifications.click('"more" is verified and in main', "Complete and Remove");
     await window.notifications.waitFor("Removed 2 worktrees");
     assert.deepEqual(
       [1, 2].map((id) => manager.tasks.get(id).status),

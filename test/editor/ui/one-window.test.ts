@@ -5,7 +5,7 @@ import { lines, makeScenario } from "../../core/integration/scenario";
 import { commit, eventually, read, write } from "../../support/sandbox";
 import { startWtask } from "../../support/wtask";
 import { openEditor } from "../support/open-editor";
-import { untilOneMatches } from "../support/waiting";
+import { until, untilOneMatches } from "../support/waiting";
 
 describe("working in one window", () => {
   it("says who uses a worktree before its conflicts, and offers no row's actions on a group", async () => {
@@ -27,6 +27,19 @@ describe("working in one window", () => {
     await window.press("Escape");
     const completed = await tasks.row("Completed");
     assert.equal(await completed.locator(".action-label").count(), 0);
+  });
+
+  it("keeps rows in line when one of them gets changes to expand", async () => {
+    const { main, edited } = await makeScenario();
+    const [first] = [await edited("first"), await edited("second")];
+    const { worktrees } = await (await openEditor(main)).openViews();
+    await worktrees.waitForRow(/^second #2/);
+    write(first, { "new.txt": "new\n" });
+    await worktrees.waitForRow(/^first ●1/);
+    const indentOf = async (name: string) =>
+      (await (await worktrees.row(name)).locator(".label-name").boundingBox())?.x;
+    const indents = async () => [await indentOf("first"), await indentOf("second")];
+    await until(indents, ([a, b]) => a > 0 && a === b, "both rows start at one place");
   });
 
   it("does not take its own unsaved file for another window", async () => {

@@ -1,0 +1,47 @@
+import * as vscode from "vscode";
+import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
+import { t } from "../../core/shared/text";
+import type { Editor } from "../editor";
+import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
+import { chooseWorktrees } from "../ui/choose";
+import { showError, showInfo, showWarning } from "../ui/messages";
+import type { Runner } from "./runner";
+
+export function addVerifyCommand(editor: Editor, runner: Runner): void {
+  editor.command("verify", async (...args) => {
+    const rows = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Choose the worktree to verify"),
+      accepts: isWorkable,
+      preferCurrent: true,
+    });
+    for (const row of rows) await verify(editor, runner, row);
+  });
+}
+
+async function verify(editor: Editor, runner: Runner, row: WorktreeRow): Promise<void> {
+  const { name } = row.worktree;
+  try {
+    const { state } = await runner.run({
+      title: t("Verifying {0}", name),
+      rows: [row],
+      work: (_, controls) => row.project.manager.integration.verify(idOf(row), controls),
+    });
+    if (state === "passed") void showInfo(t('"{0}" passed.', name));
+    if (state === "stale")
+      void showWarning(t('"{0}" passed, but its files changed meanwhile. Verify it again.', name));
+    if (state === "none") editor.inBackground(offerToConfigure(row));
+  } catch (error) {
+    if (!hasErrorCode(error, "verify_failed")) throw error;
+    runner.showOutput();
+    void showError(toWtaskError(error).message);
+  }
+}
+
+async function offerToConfigure(row: WorktreeRow): Promise<void> {
+  const message = t(
+    '"{0}" was not verified, because no verify commands are configured.',
+    row.worktree.name,
+  );
+  if (await showInfo(message, t("Configure")))
+    await vscode.commands.executeCommand("worktreeTasks.init", row);
+}
