@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import {
   itOnUnix,
+  itOnWindows,
   read,
   rejectsWith,
   snapshot,
@@ -18,6 +19,13 @@ async function claimed(files = {}) {
 }
 
 describe("a teammate's files", () => {
+  itOnWindows("take no name that Windows reserves", async () => {
+    const { agents } = await claimed();
+    for (const name of ["nul", "src/con.txt", "notes.", "README.md:stream"]) {
+      await rejectsWith(agents.writeClaimedFile("one", name, "mine"), "bad_path");
+    }
+  });
+
   itOnUnix("cannot leave the worktree, by a path or by a link", async () => {
     const { agents, path } = await claimed();
     const outside = temporaryFolder();
