@@ -62,7 +62,7 @@ export async function recoverMove(
       ...(gitDir ? headLocks(gitDir) : []),
       join(repo.commonDir, "config.lock"),
     ]);
-    returnReflog(repo, (await resolveCommit(repo.git, `refs/heads/${old}`)) ? old : branch);
+    returnReflog(repo, old, (await resolveCommit(repo.git, `refs/heads/${old}`)) ? old : branch);
   }
   await settle(repo, record.key, intent);
 }
@@ -146,13 +146,17 @@ async function renameBranch(
   return branch;
 }
 
-/** While git renames a branch it parks the reflog, and leaves it there if it is killed. */
-function returnReflog({ commonDir }: Repository, branch: string): void {
+/**
+ * While git renames a branch it parks the reflog, and leaves it there if it is killed. On a full
+ * disk it puts the reflog back, but cannot write the old branch again.
+ */
+function returnReflog({ commonDir }: Repository, old: string, branch: string): void {
   const logs = join(commonDir, "logs", "refs");
-  const [parked, log] = [join(logs, ".tmp-renamed-log"), join(logs, "heads", branch)];
-  if (!exists(parked) || exists(log)) return;
+  const log = join(logs, "heads", branch);
+  const stray = [join(logs, ".tmp-renamed-log"), join(logs, "heads", old)].find(exists);
+  if (!stray || exists(log)) return;
   mkdirSync(dirname(log), { recursive: true });
-  renameSync(parked, log);
+  renameSync(stray, log);
 }
 
 function treeMove(key: string, { from, to }: MoveIntent): TreeMove {
