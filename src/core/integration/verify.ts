@@ -39,7 +39,7 @@ export async function verify(
     tx.save();
     return {
       facts,
-      lease: takeLease(repo.store, { path, kind: "command", label: t("verification") }),
+      lease: takeLease(repo.store, { path, kind: "command", label: "verification" }),
     };
   });
   try {

@@ -61,7 +61,7 @@ export async function run(
     return {
       facts,
       wasUntrusted,
-      lease: takeLease(repo.store, { path: facts.path, kind: "setup", label: t("setup") }),
+      lease: takeLease(repo.store, { path: facts.path, kind: "setup", label: "setup" }),
     };
   });
   if (!lease) return { ...(await describeWorktree(repo, facts)), skipped: "untrusted" };

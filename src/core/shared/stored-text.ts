@@ -5,6 +5,9 @@ const OWN_TEXTS = new Map([
   ["setup", () => t("setup")],
   ["verification", () => t("verification")],
   ["a window", () => t("a window")],
+  ["It was temporary and idle.", () => t("It was temporary and idle.")],
+  ["Its folder was missing.", () => t("Its folder was missing.")],
+  ["Changed by an isolated run", () => t("Changed by an isolated run")],
 ]);
 
 /** Our own stored words in the reader's language. A user's text stays as it is. */

@@ -41,7 +41,7 @@ export async function prune(
       candidates.push({ entry, plan: objection ? null : plan });
     }
   }
-  const options = { task: "release", reason: t("Its folder was missing.") } as const;
+  const options = { task: "release", reason: "Its folder was missing." } as const;
   return removeEach(repo, candidates, apply ? options : null, controls);
 }
 

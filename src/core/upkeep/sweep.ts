@@ -40,7 +40,7 @@ export async function sweep(
       })),
     );
   }
-  const options = dryRun ? null : { automatic: true, reason: t("It was temporary and idle.") };
+  const options = dryRun ? null : { automatic: true, reason: "It was temporary and idle." };
   const result = await removeEach(repo, candidates, options, controls);
   const swept = new Set(result.removed.map(({ key }) => key));
   for (const { record } of ephemeral)

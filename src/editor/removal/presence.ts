@@ -47,7 +47,7 @@ export function attendWorktrees(editor: Editor, project: Project): void {
   const attend = (row: WorktreeRow): WindowAttendance => {
     const { path } = row.worktree;
     return project.manager.removal.attend(path, {
-      label: t("a window"),
+      label: "a window",
       unsavedEditors: () => unsavedEditorsIn(path),
       shells: terminalShells,
       vacate: () => closeAllIn(path),

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { translateStored } from "../../core/shared/stored-text";
 import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
 import { isLinked, isLive, isUsable, type WorktreeRow } from "../model/rows";
@@ -73,7 +74,7 @@ export function describeWorktree(row: WorktreeRow, notes: readonly RowNote[]): s
     foreign && t("Made by another tool"),
     closed && status === "kept" && t("Kept {0}", relativeTime(closeout.at)),
     closed && status === "removed" && t("Removed {0}", relativeTime(closeout.at)),
-    closed && closeout.reason,
+    closed && closeout.reason && translateStored(closeout.reason),
   ].flatMap((line) => (line ? [printable(line)] : []));
 }
 

@@ -4,7 +4,7 @@ import { thisProcess } from "../../../src/core/store/holder";
 import { git, rejectsWith, write } from "../../support/sandbox";
 import { assertSound, projectWithWork } from "./support";
 
-const elsewhere = { ...thisProcess(), host: "another-machine" };
+const elsewhere = { ...thisProcess(), host: "another-machine", machine: "another" };
 
 function leaveLease(main: string, path: string, holder: object) {
   const lease = { id: "one", path, kind: "command", label: "npm test", holder, since: 1 };

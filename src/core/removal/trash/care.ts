@@ -108,7 +108,10 @@ async function careFor(repo: Repository, record: TrashedRecord): Promise<void> {
       if (!(await waitsForProcess(repo, record))) await deleteEntry(repo, record, "trash.expired");
     } else if (record.trash.state === "whole") await compactEntry(repo, record);
   } catch (error) {
-    repo.warn(await postpone(repo, record, error));
+    const problem = await postpone(repo, record, error);
+    // A restore may have taken the entry away meanwhile, which is no failure.
+    const trashed = repo.store.ledger().worktrees.filter(isTrashed);
+    if (trashed.some(({ trash }) => trash.path === record.trash.path)) repo.warn(problem);
   }
 }
 
