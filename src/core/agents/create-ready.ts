@@ -29,7 +29,8 @@ export async function setUp(
   controls: Controls,
 ): Promise<CreatedWorktree> {
   if (created.existed || !created.setup) return created;
-  const { skipped, ...worktree } = await runSetup(repo, created.path, controls);
+  const filesProvided = created.setup.state === "pending";
+  const { skipped, ...worktree } = await runSetup(repo, created.path, controls, { filesProvided });
   if (skipped) repo.warn('Setup was skipped until the user approves it with "wtask approve".');
   return { ...worktree, existed: false };
 }

@@ -1,5 +1,5 @@
 import type { Repository } from "../repository";
-import { waitForSetup } from "../setup/commands";
+import { waitForSetup } from "../setup/waiting";
 import { variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
 import { invalid, toWtaskError } from "../shared/errors";
@@ -11,7 +11,7 @@ import { now } from "../shared/time";
 import { takeLease, type HeldLease, type Lease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { findLive, locateUsable, requireLinked, requireUsable } from "../worktrees/find";
+import { findLive, requireLinked, requireReadable, requireUsable } from "../worktrees/find";
 import { eventOf, recordOf } from "../worktrees/records";
 import { surveyWorktrees } from "../worktrees/survey";
 
@@ -55,7 +55,7 @@ export async function runCommand(
 
 /** The folder for a terminal, once git and the disk have confirmed it. */
 export async function verifiedPath(repo: Repository, name: string): Promise<string> {
-  return (await locateUsable(repo, name)).path;
+  return requireReadable(findLive(repo, await surveyWorktrees(repo), name)).path;
 }
 
 export function checkCommand(command: CommandLine): void {

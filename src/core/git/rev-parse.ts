@@ -46,8 +46,3 @@ async function verify(git: Git, revision: string, ...options: string[]): Promise
   if (failure && failure.code !== "git_failed") throw failure;
   return result.exitCode === 0 ? result.stdout.toString().trimEnd() : "";
 }
-
-/** Where git looks for `name` in the git folder, with settings such as core.hooksPath applied. */
-export async function gitPath(git: Git, name: string): Promise<string> {
-  return resolve(git.cwd, await git.text(["rev-parse", "--git-path", name]));
-}

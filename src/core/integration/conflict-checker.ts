@@ -6,6 +6,7 @@ import type { StatusEntry } from "../git/status";
 import { treeOf, trialMerge, trialPick } from "../git/trial-merge";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
+import { altersFiles } from "../shared/operations";
 import { t } from "../shared/text";
 import { checkIntegrated } from "../upkeep/integrated";
 import { readTargetRefs } from "../worktrees/target";
@@ -123,7 +124,8 @@ export class ConflictChecker {
   private async checkTarget(work: Work): Promise<void> {
     const { worktree, snapshot, base, footprint, refs, result } = work;
     const target = refs[0]?.commit;
-    if (!target || !worktree.target || footprint.files.size === 0) return;
+    if (!worktree.target || footprint.files.size === 0) return;
+    if (!target) throw new Error(t("Its target {0} does not exist.", worktree.target));
     if (!overlap(footprint, await this.footprint(base, target))) return;
     const { clean, conflicts } = await this.once(["target", target, snapshot.commit], () =>
       trialMerge(this.scratch.git, target, snapshot.commit),
@@ -190,7 +192,7 @@ export class ConflictChecker {
 
 /** The main checkout is no task, and a worktree that is being made or removed has no work to check. */
 export function isChecked({ main, status, busy_with, head }: Worktree): boolean {
-  const settled = busy_with === null || busy_with === "integrate";
+  const settled = !altersFiles(busy_with);
   return !main && status !== "removed" && settled && head !== null;
 }
 

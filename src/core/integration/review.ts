@@ -4,7 +4,7 @@ import { forkPoint } from "../git/fork-point";
 import type { Ref } from "../git/refs";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
-import { findLive, requireUsable } from "../worktrees/find";
+import { findLive, requireReadable } from "../worktrees/find";
 import { surveyWorktrees } from "../worktrees/survey";
 import { readTargetRefs } from "../worktrees/target";
 import { describeWorktree, type Worktree } from "../worktrees/worktree";
@@ -87,11 +87,7 @@ export async function startOfWork(
 /** The worktrees of these names. Throws unless each can be worked with. */
 export async function usableWorktrees(repo: Repository, names: string[]): Promise<Worktree[]> {
   const all = await surveyWorktrees(repo);
-  const found = names.map((name) => {
-    const facts = findLive(repo, all, name);
-    // An integration changes nothing in the worktree, so it can be read meanwhile.
-    return requireUsable(facts.busyWith === "integrate" ? { ...facts, busyWith: null } : facts);
-  });
+  const found = names.map((name) => requireReadable(findLive(repo, all, name)));
   return Promise.all(found.map((facts) => describeWorktree(repo, facts)));
 }
 

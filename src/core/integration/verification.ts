@@ -1,6 +1,6 @@
 import { treeOf } from "../git/trial-merge";
 import type { Repository } from "../repository";
-import { approvedCommands } from "../setup/commands";
+import { approvedCommands } from "../setup/trust";
 import { digest } from "../shared/digest";
 import type { Worktree } from "../worktrees/worktree";
 import { withScratchStore, type Checkout } from "./scratch-store";

@@ -1,6 +1,7 @@
 import type { Repository } from "../repository";
-import { approvedCommands, isUntrusted, runCommands, waitForSetup } from "../setup/commands";
-import { stepFailed } from "../setup/commands";
+import { runCommands, stepFailed } from "../setup/commands";
+import { approvedCommands, isUntrusted } from "../setup/trust";
+import { waitForSetup } from "../setup/waiting";
 import { variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
 import { refused } from "../shared/errors";

@@ -1,5 +1,5 @@
 import type { Repository } from "../repository";
-import { runTeardown } from "../setup/commands";
+import { runTeardown } from "../setup/teardown";
 import type { Controls } from "../shared/controls";
 import { cancelled, failed, refused } from "../shared/errors";
 import { checkLength } from "../shared/limits";

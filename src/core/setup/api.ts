@@ -5,7 +5,7 @@ export { privateConfigFile } from "../config/layers";
 export { readConfig } from "../config/read-config";
 export { updatePrivateConfig } from "../config/write-config";
 export { cancel, followSetup, start } from "./background";
-export { waitForSetup } from "./commands";
+export { waitForSetup } from "./waiting";
 export { run, type SetupOptions, type SetupResult } from "./run";
 export { listFolders } from "./sparse";
 export { answerSuggestion, init, suggest, type SetupSuggestion } from "./suggest";

@@ -10,7 +10,7 @@ import { spawnCli } from "../spawn-cli";
 import { locateUsable } from "../worktrees/find";
 import { get } from "../worktrees/list";
 import type { Worktree } from "../worktrees/worktree";
-import { POLL_MS, setupLease } from "./commands";
+import { POLL_MS, setupLease } from "./waiting";
 import type { SetupOptions } from "./run";
 import { requestCancel, setupLogFile } from "./setup-log";
 

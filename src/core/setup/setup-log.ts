@@ -2,7 +2,7 @@ import { closeSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { Controls } from "../shared/controls";
 import { exists } from "../shared/files";
-import { POLL_MS } from "./commands";
+import { POLL_MS } from "./waiting";
 
 // Setup may run in one process and be watched and cancelled from another. Two files in git's
 // record of the worktree connect them.

@@ -46,7 +46,7 @@ export class LedgerFile {
     const reading = this.parse(bytes);
     if (reading.problem) {
       const reason = String(reading.problem.details.reason);
-      throw failed("unexpected", t("The change was not saved, because {0}.", reason));
+      throw failed("unexpected", t("The change was not saved. {0}", reason));
     }
     writeAtomically(this.path, bytes);
     this.cached = { bytes, reading };
@@ -86,8 +86,8 @@ export class LedgerFile {
     }
     if (!parsed.success) {
       const place = parsed.error.issues[0]?.path.join(".");
-      if (!place) return this.unreadable(t("it is not a JSON object"));
-      return this.unreadable(t('the value at "{0}" is wrong', place));
+      if (!place) return this.unreadable(t("The file is not a JSON object."));
+      return this.unreadable(t('The value at "{0}" is wrong.', place));
     }
     const fault = findContradiction(parsed.data);
     return fault ? this.unreadable(fault) : { ledger: parsed.data, readable: true, problem: null };

@@ -6,8 +6,8 @@ import { listRegistrations, type Registration } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../shared/files";
 import { t } from "../shared/text";
+import { readKey } from "../worktrees/survey";
 import type { Finding } from "./finding";
-import { keyIn } from "./whereabouts";
 
 /** Another tool's `git worktree add` passes through the same states, but only for a moment. */
 const SETTLE_MS = 500;
@@ -76,7 +76,7 @@ function checkRecord(repo: Repository, { gitDir, path }: Registration): Finding 
   }
   if (!has("commondir")) return finding(() => writeFileSync(join(gitDir, "commondir"), "../..\n"));
 
-  const key = keyIn(gitDir);
+  const key = readKey(gitDir);
   const known = repo.store.ledgerFile.read().ledger.worktrees.find((it) => it.key === key);
   // The ledger's own worktree is reported, and mended, as interrupted or disconnected.
   if (known?.operation || (known && has("HEAD") && exists(known.path))) return null;

@@ -46,8 +46,7 @@ export async function rename(repo: Repository, name: string, newName: string): P
 
 /** Why this cannot be a worktree's name, for showing while it is typed. */
 export function nameProblem(_repo: Repository, name: string): string | null {
-  const fault = nameFault(name);
-  return fault && t("This cannot be a name: {0}", fault);
+  return nameFault(name);
 }
 
 async function relocate(

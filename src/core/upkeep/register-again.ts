@@ -8,9 +8,8 @@ import type { Repository } from "../repository";
 import { readGitSettings } from "../setup/git-settings";
 import { exists, uniqueKey } from "../shared/files";
 import { writeKey } from "../worktrees/records";
-import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { readKey, surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { relink } from "./relink";
-import { keyIn } from "./whereabouts";
 
 /** Gives git a record of a folder that it has forgotten. No file in the folder changes. */
 export async function registerAgain(
@@ -21,7 +20,7 @@ export async function registerAgain(
   const { key } = facts.record;
   // Git passes over a record that has only lost its link back, and that one still has the index.
   const survivor = listRegistrations(repo.commonDir).find(
-    ({ gitDir }) => keyIn(gitDir) === key && exists(join(gitDir, "HEAD")),
+    ({ gitDir }) => readKey(gitDir) === key && exists(join(gitDir, "HEAD")),
   );
   if (survivor) return relink(repo, folder, survivor.gitDir);
 

@@ -1,7 +1,7 @@
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
 import type { WorktreeFacts } from "../worktrees/survey";
-import { defaultBranch } from "../worktrees/target";
+import { branchMeantBy, defaultBranch } from "../worktrees/target";
 
 /** The default branch and every branch that work is meant for. These are never finished work. */
 export async function targetBranches(
@@ -9,6 +9,8 @@ export async function targetBranches(
   all: readonly WorktreeFacts[],
 ): Promise<Set<string>> {
   const recorded = all.flatMap(({ record }) => (record.status === "removed" ? [] : record.target));
-  const names = [await defaultBranch(repo), readConfig(repo).target, ...recorded];
+  const { target } = readConfig(repo);
+  const configured = target && (await branchMeantBy(repo, target));
+  const names = [await defaultBranch(repo), configured, ...recorded];
   return new Set(names.filter((name) => typeof name === "string"));
 }

@@ -2,10 +2,10 @@ import { basename, dirname, join, sep } from "node:path";
 import { readConfig } from "../config/read-config";
 import { listRegistrations, readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
-import { exists, listIfPresent, readTextIfPresent } from "../shared/files";
+import { exists, listIfPresent } from "../shared/files";
 import { canonical, samePath } from "../shared/paths";
 import { worktreeRoot } from "../worktrees/place";
-import { KEY_FILE, type WorktreeFacts } from "../worktrees/survey";
+import { readKey, type WorktreeFacts } from "../worktrees/survey";
 
 /** How many folders up a repository and its worktrees are assumed to have moved together. */
 const NEARBY = 3;
@@ -31,7 +31,7 @@ export function isFolderOf({ gitDir, record, path: known }: WorktreeFacts, path:
   if (gitDir && samePath(link, gitDir)) return true;
   if (basename(link) !== basename(gitDir ?? known)) return false;
   // In a copy of the repository, the link still leads to the original, which must keep its folder.
-  return !exists(link) || (keyIn(link) === record.key && !isOwnedByAnother(path));
+  return !exists(link) || (readKey(link) === record.key && !isOwnedByAnother(path));
 }
 
 /** A repository of its own, or a checkout that some repository has registered at this path. */
@@ -41,10 +41,6 @@ export function isOwnedByAnother(path: string): boolean {
   if (!exists(link)) return false;
   const owner = listRegistrations(dirname(dirname(link))).find((it) => samePath(it.gitDir, link));
   return !owner || samePath(owner.path ?? "", path);
-}
-
-export function keyIn(gitDir: string): string | undefined {
-  return readTextIfPresent(join(gitDir, KEY_FILE))?.trim();
 }
 
 /** The end of the old path, under each folder around the repository's new place. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Repository } from "../repository";
 import { enableAttribution } from "../setup/attribution";
-import { approvedCommands, isUntrusted } from "../setup/commands";
+import { approvedCommands, isUntrusted } from "../setup/trust";
 import { provideFiles } from "../setup/files";
 import { shareCryptKeys } from "../setup/git-settings";
 import { setCone } from "../setup/sparse";

@@ -9,9 +9,9 @@ import { resolveCommit } from "../git/rev-parse";
 import { listGitWorktrees, retryingRaces } from "../git/worktree";
 import { listRegistrations } from "../git/worktree-links";
 import type { Repository } from "../repository";
-import { isUntrusted } from "../setup/commands";
+import { isUntrusted } from "../setup/trust";
 import { refused } from "../shared/errors";
-import { exists, listIfPresent, readTextIfPresent, uniqueKey } from "../shared/files";
+import { exists, listIfPresent, uniqueKey } from "../shared/files";
 import { samePath } from "../shared/paths";
 import { shellWord, t } from "../shared/text";
 import { now } from "../shared/time";
@@ -25,7 +25,7 @@ import { branchFor, folderFor } from "./names";
 import { hideRoot, pullRequestRoot, worktreeRoot } from "./place";
 import { proposeName } from "./propose-name";
 import { beginOperation, writeKey } from "./records";
-import { KEY_FILE, surveyWorktrees, type WorktreeFacts } from "./survey";
+import { readKey, surveyWorktrees, type WorktreeFacts } from "./survey";
 import { branchOfRef, defaultBranch, firstTarget } from "./target";
 
 export interface Registered {
@@ -171,7 +171,7 @@ async function unregister(repo: Repository, { key, path }: WorktreeRecord): Prom
     gitDir: it.gitDir,
     isHere: samePath(it.path ?? "", path),
     isHidden: it.path === null,
-    owner: readTextIfPresent(join(it.gitDir, KEY_FILE))?.trim(),
+    owner: readKey(it.gitDir),
   }));
   // One that is elsewhere has been moved since, and holds whatever the user put there.
   const ours = registrations.filter(({ isHere, isHidden, owner }) =>

@@ -148,7 +148,7 @@ async function integrate(): Promise<Scenario> {
 }
 
 /** The worktree "fix", with a task and each common kind of work that exists only there. */
-export async function projectWithWork(otherDisk?: string) {
+async function projectWithWork(otherDisk?: string) {
   const { main, manager } = await makeProject();
   const created = await manager.worktrees.create({ name: "fix", newTask: { subject: "Fix it" } });
   const { key } = created;
@@ -163,7 +163,7 @@ export async function projectWithWork(otherDisk?: string) {
 }
 
 /** The work is in the worktree, or comes back from the trash even after a garbage collection. */
-export async function assertAllThere(manager: WorktreeManager, before: object, name = "fix") {
+async function assertAllThere(manager: WorktreeManager, before: object, name = "fix") {
   collectGarbage(manager.location.mainPath);
   let worktree = await manager.worktrees.get(name);
   if (worktree.status === "removed") worktree = await manager.removal.restore(name);

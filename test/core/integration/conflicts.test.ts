@@ -92,6 +92,14 @@ describe("conflict warnings", () => {
     assert.deepEqual(state(), before);
   });
 
+  it("report work whose target is gone as unknown", async () => {
+    const { main, integration, edited } = await makeScenario();
+    await edited("one", { "new.txt": "new\n" });
+    git(main, "branch", "--move", "main", "trunk");
+    const { unknown } = await integration.conflicts();
+    assert.match(JSON.stringify(unknown), /"one".*target main does not exist/);
+  });
+
   it("report a worktree that cannot be read as unknown", async () => {
     const { main, integration, edited } = await makeScenario();
     await edited("one");

@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { WorktreeManager } from "../../../src/core/manager";
 import { openRepository } from "../../../src/core/repository";
-import { runTeardown } from "../../../src/core/setup/commands";
+import { runTeardown } from "../../../src/core/setup/teardown";
 import { findFreeBlock } from "../../../src/core/setup/ports";
 import { releaseResources } from "../../../src/core/setup/resources";
 import { locateUsable } from "../../../src/core/worktrees/find";

@@ -7,7 +7,7 @@ import { resolveCommit } from "../../git/rev-parse";
 import type { Repository } from "../../repository";
 import { releaseResources } from "../../setup/resources";
 import { toWtaskError } from "../../shared/errors";
-import { ensureFolder, exists, readTextIfPresent, uniqueKey } from "../../shared/files";
+import { ensureFolder, exists, uniqueKey } from "../../shared/files";
 import { t } from "../../shared/text";
 import { now, SECONDS_PER_DAY } from "../../shared/time";
 import type { WorktreeRecord } from "../../store/schema";
@@ -15,7 +15,7 @@ import type { Transaction } from "../../store/store";
 import { hideRoot } from "../../worktrees/place";
 import { abandonOperation, beginOperation } from "../../worktrees/records";
 import { eventOf, recordByKey, recordOf } from "../../worktrees/records";
-import { KEY_FILE, type WorktreeFacts } from "../../worktrees/survey";
+import { readKey, type WorktreeFacts } from "../../worktrees/survey";
 import { moveTree, settleMove } from "../disk/move-tree";
 import type { Inspection } from "../verdict/inspect";
 import { readBranch } from "./branch";
@@ -94,7 +94,7 @@ export async function giveUp(repo: Repository, key: string): Promise<void> {
 }
 
 export function isRecordOf(gitDir: string, { key }: WorktreeRecord): boolean {
-  return readTextIfPresent(join(gitDir, KEY_FILE))?.trim() === key;
+  return readKey(gitDir) === key;
 }
 
 export function expiryOf(repo: Repository, removedAt: number): number {

@@ -1,0 +1,34 @@
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { toWtaskError } from "../shared/errors";
+import { t } from "../shared/text";
+import { eventOf } from "../worktrees/records";
+import type { WorktreeFacts } from "../worktrees/survey";
+import { runCommands, teardownFailed } from "./commands";
+import { approvedCommands, isUntrusted } from "./trust";
+import { variablesOf } from "./variables";
+
+/** Returns whether any command ran. A failing one throws `teardown_failed`. */
+export async function runTeardown(
+  repo: Repository,
+  facts: WorktreeFacts,
+  controls: Controls,
+): Promise<boolean> {
+  if (facts.health !== "ok" || isUntrusted(facts.record)) return false;
+  const commands = approvedCommands(repo, "teardown");
+  if (!commands) repo.warn(t("Teardown was skipped, as its commands are not approved yet."));
+  if (!commands?.length) return false;
+
+  const env = await variablesOf(repo, facts);
+  const event = eventOf(facts.record);
+  repo.store.log("worktree.teardown.before", event);
+  try {
+    const failure = await runCommands(repo, { commands, cwd: facts.path, env }, controls);
+    if (failure) throw teardownFailed(failure);
+  } catch (error) {
+    repo.store.log("worktree.teardown.failed", { ...event, error: toWtaskError(error).message });
+    throw error;
+  }
+  repo.store.log("worktree.teardown.after", event);
+  return true;
+}
