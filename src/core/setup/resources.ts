@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import type { Chore } from "../chores";
 import { listRegistrations } from "../git/worktree-links";
@@ -74,10 +74,12 @@ function forsaken(repo: Repository): ResourceOwner[] {
   // A copy of the repository has the same keys, so the folder that they were given to counts too.
   const gone = repo.store.ledger().worktrees.filter(({ key, path, operation }) => {
     const given = registry[key];
-    return given && !operation && !exists(path) && !exists(given.path);
+    if (!given || operation || exists(path) || exists(given.path)) return false;
+    // An unplugged disk takes the folder around it too, and `git worktree prune` then the record.
+    return exists(dirname(path));
   });
   if (gone.length === 0) return [];
-  // Git still has its record of a folder that was only moved, or is on an unplugged disk.
+  // Git still has its record of a folder that was only moved.
   const registered = listRegistrations(repo.commonDir).map(({ gitDir }) => readKey(gitDir));
   return gone.filter(({ key }) => !registered.includes(key));
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { chmodSync, existsSync, renameSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { WorktreeManager } from "../../../src/core/manager";
 import { openRepository } from "../../../src/core/repository";
 import { runTeardown } from "../../../src/core/setup/teardown";
@@ -178,6 +178,16 @@ describe("a worktree's resources", () => {
       before.map((it) => existsSync(it.WTASK_TMP)),
       [false, true],
     );
+  });
+
+  it("outlast a prune by plain git while the disk is unplugged", async () => {
+    const { main, setup, worktree } = await projectWith({});
+    const { WTASK_TMP } = await setup.variables("Fix.it");
+    const disk = dirname(worktree.path);
+    renameSync(disk, `${disk}-unplugged`);
+    git(main, "worktree", "prune");
+    await wtask(main, "chores");
+    assert.ok(existsSync(WTASK_TMP));
   });
 
   it("skip ports that are given out or in use", async () => {
