@@ -29,6 +29,8 @@ export async function readGitSettings(repo: Repository, git: Git = repo.git): Pr
   for (let at = 0; at < fields.length; at += 3) {
     const [scope, origin = "", entry = ""] = fields.slice(at, at + 3);
     const [key = "", ...value] = entry.split("\n");
+    // Git takes the repository's format from the repository's own file alone.
+    if (key.startsWith("extensions.") && scope !== "local") continue;
     values.set(key, value.length > 0 ? value.join("\n") : "true");
     if (scope === "system") systemFolders.add(dirname(origin.replace(/^file:/, "")));
   }
