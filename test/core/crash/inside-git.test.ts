@@ -34,7 +34,7 @@ kill -9 0`;
 
 const SCRIPTS = {
   git: WRAPPER,
-  "reference-transaction": `refs=$(cut -d ' ' -f 3 | sed 's,\\(refs/wtask/trash\\).*,\\1,')
+  "reference-transaction": `refs=$(cut -d ' ' -f 3 | head -n 1 | sed 's,\\(refs/wtask/trash\\).*,\\1,')
 if point "refs $1 $refs"; then kill -9 0; fi`,
   "post-index-change": "if point index written; then kill -9 0; fi",
   filter: `if point "$@"; then kill -9 0; fi; exec cat`,
@@ -136,7 +136,7 @@ describe("a lock that is found after a kill", () => {
   itOnUnix("is left to the user's git while that runs", async () => {
     const scenario = await SCENARIOS.integrate("");
     const { main } = scenario;
-    await killInside(scenario, "refs prepared refs heads main HEAD #1");
+    assert.equal((await killInside(scenario, "refs prepared refs heads main #1")).succeeded, false);
     // Git holds the index for as long as the editor is open.
     const GIT_EDITOR = "read -r line <&3; false";
     const user = spawn("git", ["commit", "--all"], {
@@ -174,7 +174,8 @@ describe("a lock that is found after a kill", () => {
     const { main, manager } = await projectWithWork();
     await manager.removal.remove("fix", { discard: true, task: "complete" });
     const emptying = { main, sandbox: main, args: ["trash", "empty", "--yes"] };
-    await killInside(emptying, "refs prepared refs wtask trash #1");
+    const { succeeded } = await killInside(emptying, "refs prepared refs wtask trash #1");
+    assert.equal(succeeded, false);
     await (await recover(main)).removal.compactTrash();
     assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
   });
