@@ -148,7 +148,7 @@ async function integrate(): Promise<Scenario> {
 }
 
 /** The worktree "fix", with a task and each common kind of work that exists only there. */
-async function projectWithWork(otherDisk?: string) {
+export async function projectWithWork(otherDisk?: string) {
   const { main, manager } = await makeProject();
   const created = await manager.worktrees.create({ name: "fix", newTask: { subject: "Fix it" } });
   const { key } = created;
