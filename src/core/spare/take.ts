@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { releaseRecord, shieldRecord } from "../git/record-guard";
 import { writeGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { isSparse, type GitSettings } from "../setup/git-settings";
@@ -68,21 +69,27 @@ function areAlike(one: string, other: string): boolean {
 function moveIn(folder: string, { path, gitDir }: EmptyWorktree): boolean {
   const top = join(folder, "files");
   const link = fs.readFileSync(join(path, ".git"), "utf8");
+  const index = join(gitDir, "index");
+  // The index goes first: after a crash, only it tells the spare's files from the user's.
+  try {
+    fs.renameSync(join(folder, "index"), index);
+  } catch {
+    // The git folder is on another disk.
+    fs.copyFileSync(join(folder, "index"), index);
+  }
+  shieldRecord(gitDir);
   try {
     fs.renameSync(join(path, ".git"), join(top, ".git"));
     fs.rmdirSync(path);
     fs.renameSync(top, path);
+    return true;
   } catch {
+    fs.rmSync(index);
     fs.rmSync(join(top, ".git"), { force: true });
     fs.mkdirSync(path, { recursive: true });
     writeGitLink(path, link);
     return false;
+  } finally {
+    releaseRecord(gitDir);
   }
-  try {
-    fs.renameSync(join(folder, "index"), join(gitDir, "index"));
-  } catch {
-    // The git folder is on another disk.
-    fs.copyFileSync(join(folder, "index"), join(gitDir, "index"));
-  }
-  return true;
 }
