@@ -7,6 +7,7 @@ import type { Repository } from "../repository";
 import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../shared/files";
 import { t } from "../shared/text";
 import { readKey } from "../worktrees/survey";
+import { listDeleted } from "./deleted-branches";
 import type { Finding } from "./finding";
 
 /** Another tool's `git worktree add` passes through the same states, but only for a moment. */
@@ -25,10 +26,17 @@ export async function checkGitRecords(repo: Repository): Promise<Finding[]> {
   return find();
 }
 
-/** Only our own git changes a ref of ours, which it also does outside any recorded operation. */
+/** Outside any recorded operation, our git changes refs of our own and the branches that we delete. */
 export async function checkOwnRefLocks(repo: Repository): Promise<Finding[]> {
   const ours = join(repo.commonDir, "refs", "wtask");
-  const found = listIfPresent(ours).flatMap((kind) => locksIn(join(ours, kind)));
+  const found = [
+    ...listIfPresent(ours).flatMap((kind) => locksIn(join(ours, kind))),
+    ...new Set(
+      listDeleted(repo).map(({ branch }) =>
+        join(repo.commonDir, "refs", "heads", `${branch}.lock`),
+      ),
+    ),
+  ].filter(exists);
   if (found.length > 0) await sleep(SETTLE_MS);
   return found.filter(exists).map((path) => ({
     code: "git_lock_left",

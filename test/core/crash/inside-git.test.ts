@@ -170,6 +170,18 @@ describe("a lock that is found after a kill", () => {
     assert.equal(git(join(path, "libs", "one"), "status", "--short"), "?? inner.txt");
   });
 
+  itOnUnix("is cleared after a branch was being deleted", async () => {
+    const { main, manager } = await projectWithWork();
+    await manager.removal.remove("fix", { discard: true, task: "complete" });
+    const tip = git(main, "rev-parse", "wt/fix");
+    const deleting = { main, sandbox: main, args: ["delete-branch", "fix", "--discard"] };
+    const { succeeded } = await killInside(deleting, "refs prepared refs heads wt fix #1");
+    assert.equal(succeeded, false);
+    await recover(main);
+    assert.equal(git(main, "rev-parse", "wt/fix"), tip);
+    git(main, "branch", "--delete", "--force", "wt/fix");
+  });
+
   itOnUnix("is cleared after the trash was being emptied", async () => {
     const { main, manager } = await projectWithWork();
     await manager.removal.remove("fix", { discard: true, task: "complete" });
