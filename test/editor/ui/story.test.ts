@@ -37,10 +37,13 @@ function assertFeatureUntouched(main: string) {
 describe("an urgent bug in the middle of a feature", () => {
   it("is fixed in a window of its own, and kept", async () => {
     const { main, window, path } = await inTheMiddleOfAFeature();
-    const hotfix = await enterFixLogin(window);
+    // The notice goes by itself, so it is looked for while the new window opens.
+    const [hotfix] = await Promise.all([
+      enterFixLogin(window),
+      window.notifications.waitFor("Trust its parent folder"),
+    ]);
     assert.equal(hotfix.path, path);
     assert.ok(!existsSync(join(path, "feature.txt")));
-    await window.notifications.waitFor("Trust its parent folder");
 
     await hotfix.openFile("README.md");
     await hotfix.typeInFile("Logging in works again.");
