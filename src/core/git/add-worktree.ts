@@ -2,12 +2,11 @@ import * as fs from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { failed, hasErrorCode } from "../shared/errors";
 import { exists, readIfPresent, uniqueKey } from "../shared/files";
-import { canonical, slashed } from "../shared/paths";
+import { canonical, samePath, slashed } from "../shared/paths";
 import { t } from "../shared/text";
 import { isTrue } from "./config";
 import type { Git } from "./runner";
 import { SharedMode } from "./shared-mode";
-import { isGitAtLeast } from "./version";
 import { retryingRaces } from "./worktree";
 import { readGitLink, writeGitLink } from "./worktree-links";
 
@@ -36,7 +35,15 @@ export interface NewWorktree {
 export async function addWorktree(git: Git, worktree: NewWorktree): Promise<string> {
   const { commonDir, settings } = worktree;
   const storage = settings.get("extensions.refstorage") ?? "files";
-  if (storage !== "files" && storage !== "reftable") return leaveToGit(git, worktree);
+  const isRelative = isTrue(settings.get("worktree.userelativepaths"));
+  const needsGit =
+    // Refs that are stored outside the git folder have a place there that only git knows.
+    (storage !== "files" && storage !== "reftable") ||
+    // The first relative link changes the repository's format, which git refuses where it is unsafe.
+    (isRelative && !isTrue(settings.get("extensions.relativeworktrees"))) ||
+    // Behind a link, a draft would not find the common dir.
+    !samePath(dirname(canonical(worktree.drafts)), commonDir);
+  if (needsGit) return leaveToGit(git, worktree);
 
   const shared = new SharedMode(settings.get("core.sharedrepository"));
   const draft = join(worktree.drafts, `record.${uniqueKey()}.tmp`);
@@ -46,7 +53,6 @@ export async function addWorktree(git: Git, worktree: NewWorktree): Promise<stri
     await writeHead(git, draft, worktree.head, { shared, reftable: storage === "reftable" });
     await inheritSettings(git, draft, worktree, shared);
     worktree.furnish(draft);
-    const isRelative = await allowRelativeLinks(git, settings);
 
     shared.makeFolder(worktree.path);
     const path = canonical(worktree.path);
@@ -123,16 +129,6 @@ async function inheritSettings(
   if (/worktree/i.test(own)) await git.run([...unset, "core.worktree"], absentIsFine);
 }
 
-/** Git 2.48 brought relative links. The first one marks the repository as closed to older gits. */
-async function allowRelativeLinks(git: Git, settings: NewWorktree["settings"]): Promise<boolean> {
-  if (!isTrue(settings.get("worktree.userelativepaths"))) return false;
-  if (isTrue(settings.get("extensions.relativeworktrees"))) return true;
-  if (!(await isGitAtLeast(git, 48))) return false;
-  await retryingRaces(() => git.run(["config", "core.repositoryformatversion", "1"]));
-  await retryingRaces(() => git.run(["config", "extensions.relativeWorktrees", "true"]));
-  return true;
-}
-
 /** The name is part of refs such as `worktrees/<id>/HEAD`, and has to be fit for one. */
 function freeRecord(commonDir: string, folder: string): string {
   const id = folder
@@ -145,7 +141,6 @@ function freeRecord(commonDir: string, folder: string): string {
   }
 }
 
-/** Refs that are stored outside the git folder have a place there that only git knows. */
 async function leaveToGit(git: Git, { path, head, furnish }: NewWorktree): Promise<string> {
   const start =
     "branch" in head ? ["--", path, head.branch] : ["--detach", "--", path, head.commit];

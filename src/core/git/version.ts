@@ -4,17 +4,8 @@ import type { Git } from "./runner";
 
 export async function requireSupportedGit(git: Git): Promise<void> {
   const version = await git.text(["version"]);
-  if (!reaches(version, 39)) {
+  const [major = 0, minor = 0] = (/\d+\.\d+/.exec(version)?.[0] ?? "").split(".").map(Number);
+  if (major < 2 || (major === 2 && minor < 39)) {
     throw failed("git_too_old", t("This is {0}. Install git 2.39 or newer.", version));
   }
-}
-
-/** Whether it is git 2.`minor` or newer. */
-export async function isGitAtLeast(git: Git, minor: number): Promise<boolean> {
-  return reaches(await git.text(["version"]), minor);
-}
-
-function reaches(version: string, wanted: number): boolean {
-  const [major = 0, minor = 0] = (/\d+\.\d+/.exec(version)?.[0] ?? "").split(".").map(Number);
-  return major > 2 || (major === 2 && minor >= wanted);
 }

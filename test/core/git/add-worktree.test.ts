@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { addWorktree } from "../../../src/core/git/add-worktree";
 import { openRepository } from "../../../src/core/repository";
@@ -118,6 +118,26 @@ describe("a record that appears by one rename", () => {
     if (head.status !== 0) this.skip();
     commit(main, {});
     const { path } = await (await openManager(main)).manager.worktrees.create({ name: "fix" });
+    assert.equal(git(path, "status", "--short", "--branch"), "## wt/fix");
+  });
+
+  it("never upgrades a repository that git could then not open", async () => {
+    const { main, manager } = await makeProject();
+    git(main, "config", "extensions.unknownToGit", "true");
+    git(main, "config", "worktree.useRelativePaths", "true");
+    // Git 2.48 and later refuse, and older ones ignore the setting.
+    await manager.worktrees.create({ name: "fix" }).catch(() => null);
+    assert.equal(git(main, "config", "--local", "core.repositoryFormatVersion"), "0");
+    assert.deepEqual((await manager.upkeep.doctor()).problems, []);
+  });
+
+  it("is left to git where our own folder is a link", async () => {
+    const { main, manager } = await makeProject();
+    await manager.tasks.add({ subject: "Fix" });
+    const [store, elsewhere] = [join(main, ".git", "wtask"), join(temporaryFolder(), "store")];
+    renameSync(store, elsewhere);
+    symlinkSync(elsewhere, store, "junction");
+    const { path } = await manager.worktrees.create({ name: "fix" });
     assert.equal(git(path, "status", "--short", "--branch"), "## wt/fix");
   });
 
