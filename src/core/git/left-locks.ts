@@ -49,10 +49,11 @@ export function submoduleLocks(gitDir: string): string[] {
   return below(join(gitDir, "modules"));
 }
 
+/** Git's locks are files. A folder of such a name is another tool's. */
 export function locksIn(folder: string): string[] {
   return listIfPresent(folder)
-    .filter((name) => name.endsWith(".lock"))
-    .map((name) => join(folder, name));
+    .map((name) => join(folder, name))
+    .filter((path) => path.endsWith(".lock") && statsOf(path)?.isFile());
 }
 
 /** Deletes those of the locks that nobody holds. Throws if a running git may hold one. */

@@ -21,6 +21,17 @@ describe("restore", () => {
     assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
   });
 
+  it("clears git's locks from the record, and keeps another tool's", async () => {
+    const { manager, path } = await makeScene();
+    const gitDir = git(path, "rev-parse", "--absolute-git-dir");
+    write(gitDir, { "tool.lock/owner": "me" });
+    await manager.removal.remove("fix");
+    write(await entryOf(manager), { "git/HEAD.lock": "" });
+    await manager.removal.restore("fix");
+    assert.equal(read(gitDir, "tool.lock", "owner"), "me");
+    assert.ok(!fs.existsSync(join(gitDir, "HEAD.lock")));
+  });
+
   it("never resets a branch that has moved", async () => {
     const { main, manager, path } = await makeScene();
     const tip = commit(path, { "a.txt": "work\n" });
