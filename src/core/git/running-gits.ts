@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { hasErrorCode } from "../shared/errors";
 import { canonical } from "../shared/paths";
 import { argumentsOf, listWithFolders, readProcStat } from "../shared/process-table";
@@ -47,8 +47,10 @@ function readLinuxGit(entry: string): RunningGit[] {
     const given =
       /\0--git-dir[=\0]([^\0]*)/.exec(Buffer.from(args.join("\0"), "latin1").toString()) ??
       /(?:^|\0)GIT_DIR=([^\0]*)/.exec(readFileSync(`/proc/${pid}/environ`, "utf8"));
-    const place = canonical(resolve(readlinkSync(`/proc/${pid}/cwd`), given?.[1] ?? ""));
-    return [{ startedAt, place }];
+    const [cwd, gitDir = ""] = [readlinkSync(`/proc/${pid}/cwd`), given?.[1]];
+    // A relative one counts from where git started, which it may have left for its checkout's top.
+    const places = new Set([resolve(cwd, gitDir), ...(isAbsolute(gitDir) ? [] : [cwd])]);
+    return [...places].map((place) => ({ startedAt, place: canonical(place) }));
   } catch (error) {
     // It has ended, or is another user's and does not show where it works.
     const isHidden = startedAt > 0 && hasErrorCode(error, "EACCES", "EPERM");

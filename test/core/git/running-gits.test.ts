@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { askForGits, listRunningGits, parseGits } from "../../../src/core/git/running-gits";
 import { makeRepository } from "../../support/sandbox";
 
@@ -29,6 +30,15 @@ describe("running gits", () => {
       assertFound(await listRunningGits());
       // Linux has ps too, so the way of macOS is tried there as well.
       assertFound(parseGits(await askForGits(), new Map([[pid, main]])));
+    });
+  });
+
+  it("include one whose git folder was given from a folder that it has left", async () => {
+    const main = makeRepository({ "src/a.txt": "a\n" });
+    const args = ["--git-dir=../.git", "--work-tree=..", "update-ref", "--stdin"];
+    await whileWaiting(join(main, "src"), args, async () => {
+      const expected = process.platform === "linux" ? main : null;
+      assert.ok((await listRunningGits()).some(({ place }) => place === expected));
     });
   });
 
