@@ -21,7 +21,10 @@ export function hideRecord(gitDir: string): void {
 
 /** Undoes both, wherever the record is by now. A lock of the user's stays. */
 export function releaseRecord(gitDir: string): void {
-  const [hidden, lock] = [join(gitDir, HIDDEN_LINK), join(gitDir, "locked")];
-  if (exists(hidden)) renameSync(hidden, join(gitDir, "gitdir"));
+  const [hidden, link] = [join(gitDir, HIDDEN_LINK), join(gitDir, "gitdir")];
+  // A link that was written since is the true one. With the older, git would prune the record.
+  if (exists(link)) rmSync(hidden, { force: true });
+  else if (exists(hidden)) renameSync(hidden, link);
+  const lock = join(gitDir, "locked");
   if (readTextIfPresent(lock) === REASON) rmSync(lock);
 }
