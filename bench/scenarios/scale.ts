@@ -57,8 +57,13 @@ function againstATenth(
 }
 
 function peakMegabytes(main: string, args: string[]): number {
+  // On Linux, maxRSS starts at the size of the parent, which is larger than most commands.
+  const kilobytes =
+    process.platform === "linux"
+      ? `/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync("/proc/self/status", "utf8"))[1]`
+      : "process.resourceUsage().maxRSS";
   const runAndReport = `
-    process.on("exit", () => fs.writeSync(1, "\\n" + process.resourceUsage().maxRSS));
+    process.on("exit", () => fs.writeSync(1, "\\n" + ${kilobytes}));
     require(process.argv[1]);`;
   const output = node("-e", runAndReport, cliPath, "-C", main, ...args);
   return Number(output.split("\n").at(-1)) / 1024;
