@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, lstatSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, lstatSync, utimesSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -27,6 +27,7 @@ const DETACHED = [
 export const STRICT_TIMES = ["-c", "core.trustCtime=true", "-c", "core.checkStat=default"];
 
 const BLOCK_BYTES = 4096;
+const LONGEST_TICK_MS = 2000;
 
 export interface TreeContent {
   commit: string;
@@ -92,6 +93,7 @@ export async function fillSpare(
   writeFileSync(join(folder, "folders"), content.folders.join("\0"), "latin1");
   const { commit, bytes, files } = content;
   const changed_ms = lastChange(folder);
+  await untilDiskClockPasses(changed_ms, join(folder, "owner"));
   const whole = unfiltered.length === files.length;
   return {
     seal: { commit, conditions, changed_ms, whole, files: files.length, bytes },
@@ -127,6 +129,15 @@ function lastChange(folder: string): number {
     latest = Math.max(latest, stats?.ctimeMs ?? 0);
   }
   return latest;
+}
+
+/** A disk's clock moves in ticks, and a change within the seal's own tick would not show. */
+async function untilDiskClockPasses(timeMs: number, probe: string): Promise<void> {
+  const deadline = Date.now() + LONGEST_TICK_MS;
+  do {
+    await sleep(5);
+    utimesSync(probe, new Date(), new Date());
+  } while (lstatSync(probe).ctimeMs <= timeMs && Date.now() < deadline);
 }
 
 function gitInSpare(repo: Repository, folder: string): Git {
