@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
 import { exists, ifPresent, writeAtomically } from "../shared/files";
-import { canonical, isInside } from "../shared/paths";
+import { canonical, isInside, isWindowsDevice } from "../shared/paths";
 import { formatBytes } from "../shared/text";
 import { claimedFolder } from "./claims";
 
@@ -130,7 +130,7 @@ function confine(folder: string, path: string): string {
 
 /** Node would make these, as a hidden stream of another file or as one that git cannot open. */
 function isOddOnWindows(name: string): boolean {
-  return /:|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name);
+  return /:|[. ]$/.test(name) || isWindowsDevice(name);
 }
 
 function readBytes(file: string, shownAs: string): Buffer {

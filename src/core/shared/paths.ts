@@ -45,3 +45,8 @@ export function userFolder(kind: "config" | "state"): string {
   // On Linux, the folder that env-paths calls `log` is ~/.local/state.
   return process.platform === "linux" ? folders.log : folders.data;
 }
+
+/** Windows reserves these file names, with any extension. */
+export function isWindowsDevice(name: string): boolean {
+  return /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name);
+}

@@ -1,4 +1,3 @@
-import { branchHeldBy } from "../git/held-branch";
 import { createBranch, deleteRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
@@ -132,10 +131,7 @@ async function checkDeletable(
   all: WorktreeFacts[],
   branch: string,
 ): Promise<void> {
-  checkBranchNotInUse(
-    all.map((facts) => ({ ...facts, branch: branchHeldBy(facts) })),
-    branch,
-  );
+  checkBranchNotInUse(all, branch);
   if ((await targetBranches(repo, all)).has(branch)) {
     throw refused("branch_is_target", t('Other work is meant for the branch "{0}".', branch));
   }

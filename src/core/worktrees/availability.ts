@@ -1,4 +1,5 @@
 import { lstatSync } from "node:fs";
+import { branchHeldBy } from "../git/held-branch";
 import { isValidBranchName, shortRefName } from "../git/refs";
 import type { Repository } from "../repository";
 import { invalid, refused } from "../shared/errors";
@@ -103,7 +104,7 @@ export function checkNotOnRemote(refs: readonly string[], branch: string, name: 
 }
 
 export function checkBranchNotInUse(live: readonly WorktreeFacts[], branch: string): void {
-  const user = live.find((facts) => facts.gitDir && facts.branch === branch);
+  const user = live.find((facts) => facts.gitDir && branchHeldBy(facts) === branch);
   if (user) {
     throw refused("branch_in_use", t('"{0}" is already checked out in {1}.', branch, user.path), {
       hint: `wtask enter ${shellWord(user.name)}`,

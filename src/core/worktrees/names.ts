@@ -1,10 +1,10 @@
 import { invalid } from "../shared/errors";
+import { isWindowsDevice } from "../shared/paths";
 import { shorten, t } from "../shared/text";
 
 const MAX_NAME_LENGTH = 64;
 const MAX_PROPOSED_LENGTH = 40;
 const DANGLING_WORDS = /(-(a|an|and|as|at|by|for|from|in|of|on|or|that|the|to|when|with))+$/;
-const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 export function checkName(name: string): void {
   const fault = nameFault(name);
@@ -28,7 +28,7 @@ export function nameFault(name: string): string | null {
     if (part.startsWith(".") || part.endsWith("."))
       return t("No part of a name may start or end with a dot.");
     if (/\.lock$/i.test(part)) return t('Git reserves names that end in ".lock".');
-    if (WINDOWS_DEVICE.test(part)) return t('Windows reserves the name "{0}".', part);
+    if (isWindowsDevice(part)) return t('Windows reserves the name "{0}".', part);
   }
   return null;
 }

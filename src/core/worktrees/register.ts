@@ -2,7 +2,6 @@ import { renameSync, writeFileSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { addWorktree } from "../git/add-worktree";
-import { branchHeldBy } from "../git/held-branch";
 import { hideRecord, shieldRecord } from "../git/record-guard";
 import { createBranch, deleteRef, listRefs, shortRefName } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
@@ -79,12 +78,7 @@ export async function register(
       branch,
       name,
     );
-  } else {
-    free.checkBranchNotInUse(
-      live.map((it) => ({ ...it, branch: branchHeldBy(it) })),
-      branch,
-    );
-  }
+  } else free.checkBranchNotInUse(live, branch);
   if (
     request.name !== undefined &&
     !start.existingBranch &&
