@@ -27,7 +27,7 @@ export function listScratchCheckouts(repo: Repository): string[] {
 /** Checks out the commit with a detached HEAD, and returns the folder. */
 export async function createScratchCheckout(
   repo: Repository,
-  { id, commit }: { id: string; commit: string },
+  { id, commit }: { id: string; commit: string; target?: string },
   controls: Controls,
 ): Promise<string> {
   const root = worktreeRoot(repo, readConfig(repo));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { findPausedCommand } from "../git/paused";
 import { readStatus, type StatusEntry } from "../git/status";
-import { findPausedCommand } from "../removal/verdict/git-state";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { invalid, refused, type WtaskError } from "../shared/errors";
@@ -99,15 +99,25 @@ export async function requireNothingPaused(
 
 function uncommittedWork(
   repo: Repository,
-  { name, path, task_id }: Worktree,
+  worktree: Worktree,
   status: readonly StatusEntry[],
 ): WtaskError {
   const files = status.map((entry) => entry.path);
-  const task = taskOfWorktree(repo.store.ledger(), { task_id });
-  return refused("uncommitted_work", t('"{0}" has uncommitted work:\n{1}', name, fileList(files)), {
+  const message = t('"{0}" has uncommitted work:\n{1}', worktree.name, fileList(files));
+  return refused("uncommitted_work", message, {
     hint: "Commit it, or add --commit MESSAGE or --leave-uncommitted",
-    details: { name, path, files, suggested_message: task?.subject ?? name },
+    details: commitOffer(repo, worktree, files),
   });
+}
+
+/** The details of `uncommitted_work`, from which a front end offers to commit. */
+export function commitOffer(
+  repo: Repository,
+  { name, path, task_id }: Worktree,
+  files: string[],
+): Record<string, unknown> {
+  const task = taskOfWorktree(repo.store.ledger(), { task_id });
+  return { name, path, files, suggested_message: task?.subject ?? name };
 }
 
 /** Git would commit only a link to these repositories, and the edits in them would look saved. */
