@@ -43,7 +43,9 @@ export async function compactEntry(repo: Repository, record: TrashedRecord): Pro
       if (inTrash) step();
       return Promise.resolve(inTrash);
     });
-  const steps = [() => recordShed(entry, { files: tracked, folders: manifest.disposable })];
+  const steps = [
+    () => recordShed(entry, { files: tracked, folders: manifest.disposable, kept: [] }),
+  ];
   for (let start = 0; start < doomed.length; start += BATCH) {
     steps.push(() => doomed.slice(start, start + BATCH).forEach(deleteIfUnchanged));
   }

@@ -14,7 +14,9 @@ const shedListSchema = z.object({
   files: z.array(
     z.object({ path: z.string(), blob: z.string(), mode: z.number(), mtime_ms: z.number() }),
   ),
+  /** The folders that lost packages or caches, and the changed or unexplained files left in them. */
   folders: z.array(z.string()),
+  kept: z._default(z.array(z.string()), []),
 });
 
 export type ShedList = z.infer<typeof shedListSchema>;
@@ -25,7 +27,8 @@ export function recordShed(entry: Entry, added: ShedList): void {
   const earlier = readShedList(entry);
   const files = new Map([...earlier.files, ...added.files].map((file) => [file.path, file]));
   const folders = new Set([...earlier.folders, ...added.folders]);
-  const list: ShedList = { files: [...files.values()], folders: [...folders] };
+  const kept = new Set([...earlier.kept, ...added.kept]);
+  const list: ShedList = { files: [...files.values()], folders: [...folders], kept: [...kept] };
   writeAtomically(entry.shedList, JSON.stringify(list));
 }
 
@@ -44,9 +47,9 @@ export async function refill(repo: Repository, entry: Entry): Promise<string[]> 
   return folders;
 }
 
-function readShedList(entry: Entry): ShedList {
+export function readShedList(entry: Entry): ShedList {
   const text = readTextIfPresent(entry.shedList);
-  return text === null ? { files: [], folders: [] } : shedListSchema.parse(JSON.parse(text));
+  return shedListSchema.parse(text === null ? { files: [], folders: [] } : JSON.parse(text));
 }
 
 /** `cat-file --batch` prints, for each blob, a line with its size, its bytes and a line break. */
