@@ -7,7 +7,9 @@ import { deleteFile, readTextIfPresent, writeAtomically } from "../shared/files"
 /** In milliseconds by the disk's clock, from `start` to just before `end`. */
 export type InstallTime = z.infer<typeof timesSchema>[number];
 
-const timesSchema = z.array(z.object({ start: z.number(), end: z.number() }));
+const timesSchema = z.array(
+  z.object({ start: z.number(), end: z.number(), by: z.enum(["commands", "copy"]) }),
+);
 
 /** In git's record of the worktree, so that it follows a move, a removal and a restore. */
 const FILE = "wtask-installs.json";
@@ -17,11 +19,12 @@ const COARSEST_TICK_MS = 2100;
 export async function recordInstall<T>(
   gitDir: string | null,
   install: () => Promise<T>,
+  by: InstallTime["by"] = "commands",
 ): Promise<T> {
   if (!gitDir) return install();
   const start = await nextTick(gitDir);
   const result = await install();
-  const times = [...readInstallTimes(gitDir), { start, end: await nextTick(gitDir) }];
+  const times = [...readInstallTimes(gitDir), { start, end: await nextTick(gitDir), by }];
   writeAtomically(join(gitDir, FILE), JSON.stringify(times), { flush: false });
   return result;
 }

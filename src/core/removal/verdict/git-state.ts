@@ -20,7 +20,7 @@ export async function findUnheldCommits(
   const refs = own.map((line) => line.split(" "));
   const tips = [...refs.map(([id = ""]) => id), ...(branch === null && head ? [head] : [])];
   // Our pins expire, and a stash is soon dropped: neither keeps a commit safe.
-  const surviving = ["--exclude=refs/wtask/*", "--exclude=refs/stash", "--glob=refs/*"];
+  const surviving = ["--exclude=refs/wtask[-/]*", "--exclude=refs/stash", "--glob=refs/*"];
   const commits = tips.length > 0 ? await listCommits(repo.git, tips, ["--not", ...surviving]) : [];
 
   const findings: Finding[] = [];
@@ -44,26 +44,6 @@ export function listCommits(git: Git, revisions: string[], options: string[]): P
   return git.lines(["rev-list", ...format, "--ignore-missing", "--stdin", ...options], {
     input: revisions.map((revision) => `${revision}\n`).join(""),
   });
-}
-
-/** The git command that is paused in this git folder, if any. */
-export async function findPausedCommand(git: Git): Promise<string | null> {
-  const marks = {
-    "rebase-apply/applying": "am",
-    "rebase-apply": "rebase",
-    "rebase-merge": "rebase",
-    MERGE_HEAD: "merge",
-    BISECT_START: "bisect",
-    NOTES_MERGE_WORKTREE: "notes merge",
-  };
-  const marked = Object.entries(marks).find(([file]) => exists(join(git.cwd, file)));
-  if (marked) return marked[1];
-  // These two are refs, and under reftable no files.
-  const [picking, reverting] = await git.lines(["cat-file", "--batch-check=%(objecttype)"], {
-    input: "CHERRY_PICK_HEAD\nREVERT_HEAD\n",
-  });
-  if (reverting === "commit") return "revert";
-  return picking === "commit" || exists(join(git.cwd, "sequencer")) ? "cherry-pick" : null;
 }
 
 /** What sparse checkout and we ourselves set for one worktree. */

@@ -1,6 +1,7 @@
 import { readlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { readConfig } from "../../config/read-config";
+import { findPausedCommand } from "../../git/paused";
 import type { Repository } from "../../repository";
 import { isAsWeMadeIt } from "../../setup/made-by-us";
 import { toWtaskError } from "../../shared/errors";
@@ -14,7 +15,7 @@ import { toRaw, toText, type RawPath } from "../disk/raw-path";
 import { haveSameContent, statOf } from "../disk/tree";
 import { emptyScan, scanFiles, type FileScan } from "./files";
 import { finding, pathFindings, type Finding, type Verdict } from "./finding";
-import { findOwnSettings, findPausedCommand, findUnheldCommits } from "./git-state";
+import { findOwnSettings, findUnheldCommits } from "./git-state";
 import type { IgnoredRules } from "./ignored";
 import { findSharedHooks } from "./shared-hooks";
 import { findSubmoduleHistory, holdsOwnWork } from "./submodules";

@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { findPausedCommand } from "../../git/paused";
 import type { Git } from "../../git/runner";
 import { readStatus } from "../../git/status";
 import { readGitLink } from "../../git/worktree-links";
@@ -6,7 +7,7 @@ import type { Repository } from "../../repository";
 import { exists, listIfPresent, readTextIfPresent } from "../../shared/files";
 import { toRaw, toText } from "../disk/raw-path";
 import { isGitFolder, walkFolders } from "../disk/tree";
-import { findPausedCommand, listCommits } from "./git-state";
+import { listCommits } from "./git-state";
 
 /** The repositories of submodules in a worktree's git folder: nested and deinitialised ones too. */
 async function listModules(gitDir: string): Promise<string[]> {
