@@ -12,6 +12,9 @@ export interface GitWorktree {
   lock: string | null;
 }
 
+/** An integration's temporary checkout, which is a worktree only to git. */
+const SCRATCH = /[\\/]\.wtask[\\/]integrate-\w+$/;
+
 /** The first entry is the main checkout or, in some layouts, only its git folder. */
 export async function listGitWorktrees(git: Git): Promise<GitWorktree[]> {
   const fields = await retryingRaces(() => git.fields(["worktree", "list", "--porcelain", "-z"]));
@@ -28,7 +31,7 @@ export async function listGitWorktrees(git: Git): Promise<GitWorktree[]> {
     if (label === "branch") worktree.branch = value.replace(/^refs\/heads\//, "");
     if (label === "locked") worktree.lock = value;
   }
-  return worktrees;
+  return worktrees.filter(({ path }, index) => index === 0 || !SCRATCH.test(path));
 }
 
 /** Another git briefly holds the config lock, or writes, unlocks or deletes a record that ours reads. */

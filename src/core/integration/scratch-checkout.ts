@@ -3,17 +3,14 @@ import { dirname, join, sep } from "node:path";
 import { readConfig } from "../config/read-config";
 import { deleteTree } from "../removal/disk/tree";
 import type { Repository } from "../repository";
-import { shareCryptKeys } from "../setup/git-settings";
 import { releaseScratchCheckout } from "../setup/scratch";
 import type { Controls } from "../shared/controls";
 import { exists, listIfPresent, readTextIfPresent } from "../shared/files";
 import { checkOut } from "../worktrees/checkout";
 import { hideRoot, worktreeRoot } from "../worktrees/place";
+import { registerScratch, unregisterScratch } from "./scratch-record";
 
-// A scratch checkout is laid out as a linked worktree (gitrepository-layout(5)), so it has the
-// user's settings, hooks and objects. Its git folder is among our files instead of git's, so no
-// tool lists it and there is nothing to unregister. That folder is made first and deleted last.
-
+/** Our note of a scratch checkout, which says where it is. It is made first and deleted last. */
 export function scratchGitDir(repo: Repository, id: string): string {
   return join(repo.store.folder, `integrate-${id}`);
 }
@@ -27,26 +24,19 @@ export function listScratchCheckouts(repo: Repository): string[] {
 /** Checks out the commit with a detached HEAD, and returns the folder. */
 export async function createScratchCheckout(
   repo: Repository,
-  { id, commit }: { id: string; commit: string; target?: string },
+  { id, commit, target = "" }: { id: string; commit: string; target?: string },
   controls: Controls,
 ): Promise<string> {
   const root = worktreeRoot(repo, readConfig(repo));
   const path = join(root, ".wtask", `integrate-${id}`);
-  const gitDir = scratchGitDir(repo, id);
-  fs.mkdirSync(gitDir, { recursive: true });
-  fs.writeFileSync(join(gitDir, "gitdir"), `${join(path, ".git")}\n`);
-  fs.writeFileSync(join(gitDir, "commondir"), "../..\n");
-  fs.writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
+  const note = scratchGitDir(repo, id);
+  fs.mkdirSync(note, { recursive: true });
+  fs.writeFileSync(join(note, "gitdir"), `${join(path, ".git")}\n`);
 
   hideRoot(repo, root);
   fs.mkdirSync(root, { recursive: true });
   fs.mkdirSync(path, { recursive: true, mode: 0o700 });
-  fs.writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
-  if (exists(join(repo.commonDir, "reftable"))) {
-    fs.mkdirSync(join(gitDir, "reftable"));
-    await repo.git.inCheckout(path).run(["update-ref", "--no-deref", "HEAD", commit]);
-  }
-  shareCryptKeys(repo, gitDir);
+  const gitDir = await registerScratch(repo, { path, commit, target });
   await checkOut(repo, { path, gitDir, commit, sparse: false }, controls);
   return path;
 }
@@ -64,12 +54,13 @@ export async function deleteScratchCheckout(
   id: string,
   controls: Controls = {},
 ): Promise<void> {
-  const gitDir = scratchGitDir(repo, id);
-  const link = readTextIfPresent(join(gitDir, "gitdir"));
+  const note = scratchGitDir(repo, id);
+  const link = readTextIfPresent(join(note, "gitdir"));
   if (link?.endsWith(`integrate-${id}${sep}.git\n`)) {
     const path = dirname(link);
-    if (exists(join(gitDir, SET_UP))) await releaseScratchCheckout(repo, path, controls);
+    if (exists(join(note, SET_UP))) await releaseScratchCheckout(repo, path, controls);
+    await unregisterScratch(repo, path);
     await deleteTree(path);
   }
-  await deleteTree(gitDir);
+  await deleteTree(note);
 }
