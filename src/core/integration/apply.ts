@@ -1,9 +1,10 @@
 import { diffChanges } from "../git/diff-changes";
 import { trialPick } from "../git/trial-merge";
 import type { Repository } from "../repository";
-import { failed, invalid, refused } from "../shared/errors";
+import { failed, invalid, refused, type WtaskError } from "../shared/errors";
 import { t } from "../shared/text";
 import type { Worktree } from "../worktrees/worktree";
+import { carryOver } from "./carry-over";
 import { fileList } from "./file-list";
 import { listFiles, refsOfTarget, startOfWork, usableWorktrees, type ChangedFile } from "./review";
 import { requireHead, withScratchStore, type ScratchStore } from "./scratch-store";
@@ -86,6 +87,21 @@ async function merge(
       { details: { files } },
     );
   }
-  await changeFiles(changes, place);
+  const withRenames = await diffChanges(scratch.git, ours.commit, merged.tree, { renames: true });
+  await changeFiles(changes, place, async (stage) => {
+    const losses = await carryOver(withRenames, place, stage);
+    if (losses.length > 0) throw hiddenContent(losses);
+  });
   return listFiles(scratch.git, ours.commit, merged.tree);
+}
+
+function hiddenContent(files: string[]): WtaskError {
+  return refused(
+    "hidden_content",
+    t(
+      "Nothing was applied. These files hold content that git does not record, such as a notebook's output, and it would be lost. Copy what you need of it, take it out of them, and apply again:\n{0}",
+      fileList(files),
+    ),
+    { details: { files } },
+  );
 }

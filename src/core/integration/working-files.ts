@@ -10,6 +10,18 @@ import type { ScratchStore } from "./scratch-store";
 
 // All of these take changes without renames.
 
+/** A checkout, and the store that has the objects of its changes. */
+export interface Place {
+  scratch: ScratchStore;
+  top: string;
+}
+
+/** A temporary folder in the checkout, and the one in it where the new files wait. */
+export interface Stage {
+  folder: string;
+  incoming: string;
+}
+
 /** What is on disk, untracked or ignored, where the changes would put a new file. */
 export function filesInTheWay(top: string, changes: readonly TreeChange[]): string[] {
   const leaving = changes.filter(({ status }) => status === "deleted").map(({ path }) => path);
@@ -46,7 +58,7 @@ export function isMisread(path: string): boolean {
 export async function filesDifferingFrom(
   side: "before" | "after",
   changes: readonly TreeChange[],
-  { scratch, top }: { scratch: ScratchStore; top: string },
+  { scratch, top }: Place,
 ): Promise<string[]> {
   const git = scratch.inCheckout(top);
   const settings = [...scratch.settings(), "-c", "core.ignoreStat=false"];
@@ -55,30 +67,36 @@ export async function filesDifferingFrom(
   return git.fields([...settings, "diff-files", "-z", "--name-only", "--ignore-submodules"]);
 }
 
-/** Makes the changes to the files alone, all or none. New content is on the disk before any old file moves. */
+/**
+ * Makes the changes to the files alone, all or none. New content is on the disk before any old
+ * file moves, and `prepare` may edit it or throw.
+ */
 export async function changeFiles(
   changes: readonly TreeChange[],
-  { scratch, top }: { scratch: ScratchStore; top: string },
+  place: Place,
+  prepare?: (stage: Stage) => Promise<void>,
 ): Promise<void> {
-  const stage = `.wtask-${uniqueKey()}`;
-  const [incoming, outgoing] = [join(top, stage, "new"), join(top, stage, "old")];
+  const { top } = place;
+  const folder = join(top, `.wtask-${uniqueKey()}`);
+  const [incoming, outgoing] = [join(folder, "new"), join(folder, "old")];
   const written = entriesOf("after", changes);
+  const staying = new Set(written.flatMap(({ path }) => foldersOf(path)));
   const moves: [from: string, to: string][] = [];
   const move = (from: string, to: string): void => {
     fs.mkdirSync(dirname(to), { recursive: true });
     fs.renameSync(from, to);
     moves.push([from, to]);
   };
-  const discardStage = (): void => fs.rmSync(join(top, stage), { recursive: true, force: true });
+  const discardStage = (): void => fs.rmSync(folder, { recursive: true, force: true });
 
   try {
-    const git = scratch.inCheckout(top);
-    await setIndexEntries(git, written, scratch.settings());
-    await git.run([...scratch.settings(), "checkout-index", "--all", `--prefix=${stage}/new/`]);
+    fs.mkdirSync(folder, { mode: 0o700 });
+    await writeOut(written, place, incoming);
+    await prepare?.({ folder, incoming });
     for (const { status, path } of changes) {
       if (status !== "added" && exists(join(top, path)))
         move(join(top, path), join(outgoing, path));
-      if (status === "deleted") removeEmptyFolders(top, path);
+      if (status === "deleted") removeEmptyFolders(top, path, staying);
     }
     for (const { path } of written) {
       // Git does not count folders that hold no file.
@@ -97,6 +115,18 @@ export async function changeFiles(
     throw error;
   }
   discardStage();
+}
+
+/** Writes the files into a folder of the checkout, as git would write them to their own places. */
+export async function writeOut(
+  entries: readonly (TreeEntry & { path: string })[],
+  { scratch, top }: Place,
+  folder: string,
+): Promise<void> {
+  const git = scratch.inCheckout(top);
+  await setIndexEntries(git, entries, scratch.settings());
+  const prefix = `--prefix=${relativePath(top, folder)}/`;
+  await git.run([...scratch.settings(), "checkout-index", "--all", prefix]);
 }
 
 /** An entry with the mode 000000 is taken out. */
@@ -118,9 +148,10 @@ function entriesOf(
     .map((change) => ({ ...change[side], path: change.path }));
 }
 
-export function removeEmptyFolders(top: string, file: string): void {
+export function removeEmptyFolders(top: string, file: string, staying?: ReadonlySet<string>): void {
+  const folders = foldersOf(file).filter((folder) => !staying?.has(folder));
   try {
-    for (const folder of foldersOf(file).reverse()) fs.rmdirSync(join(top, folder));
+    for (const folder of folders.reverse()) fs.rmdirSync(join(top, folder));
   } catch {
     // The first one that holds something ends it.
   }
