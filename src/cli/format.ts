@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "../core/shared/text";
+import { linesOf, printable } from "../core/shared/text";
 import { now } from "../core/shared/time";
 import { cutTo, fitted, GAP, widthOf, type Fit } from "./columns";
 
@@ -16,10 +16,7 @@ export function paint(
 }
 
 export function printableLines(text: string): string {
-  return text
-    .split(/\r?\n/)
-    .map((line) => printable(line.replaceAll("\t", "  ")))
-    .join("\n");
+  return linesOf(text).map(printable).join("\n");
 }
 
 /** JSON escapes only some of the characters that a terminal acts on. */

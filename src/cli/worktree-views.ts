@@ -6,7 +6,7 @@ import { printable, shorten } from "../core/shared/text";
 import { ago, paint, type Style, fields, table, type Cell } from "./format";
 
 /** `changes` is absent where it was not asked for, and null where it could not be read. */
-type Shown = Worktree & { changes?: Changes | null };
+type Shown = Worktree & { changes?: Changes | null; unresolved?: number | null };
 type Tasks = ReadonlyMap<number | null, Task>;
 
 const MAX_LISTED = 10;
@@ -84,27 +84,30 @@ export function tasksById(manager: WorktreeManager): Tasks {
 }
 
 function stateOf(worktree: Worktree): Cell {
-  const { health, status, busy_with, setup, agent } = worktree;
+  const { health, status, busy_with, paused, setup, agent } = worktree;
   const words = [
     worktree.main ? "main checkout" : status,
     health !== "ok" && health,
     busy_with && `${busy_with} under way`,
+    paused && `${paused} unfinished`,
     setup && setup.state !== "done" && status !== "removed" && `setup ${setup.state}`,
     agent?.state === "waiting" && "agent waiting",
     worktree.locked && "locked",
     worktree.foreign && "foreign",
     worktree.ephemeral && "temporary",
   ];
-  const style = health !== "ok" ? "red" : status === "active" ? undefined : "dim";
+  const usual = status === "active" ? undefined : "dim";
+  const style = health !== "ok" ? "red" : paused ? "yellow" : usual;
   return { text: words.filter(Boolean).join(", "), style };
 }
 
-function changesOf({ changes, status }: Shown): Cell {
+function changesOf({ changes, unresolved, status }: Shown): Cell {
   if (changes === undefined || status === "removed") return "";
   if (changes === null) return { text: "unknown", style: "red" };
   const { files, ahead, behind } = changes;
   const words = [
     files === 0 ? "clean" : `${files} ${files === 1 ? "file" : "files"}`,
+    unresolved && `(${unresolved} in conflict)`,
     ahead > 0 && `↑${ahead}`,
     behind > 0 && `↓${behind}`,
   ];

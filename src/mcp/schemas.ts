@@ -42,6 +42,7 @@ export const worktree = z.object({
   task_id: z.int().nullable(),
   status: z.enum(["active", "kept", "removed"]),
   health: z.enum(["ok", "missing", "broken", "partial"]),
+  paused: text.describe("The git command that is unfinished in it, such as merge."),
   main: z.boolean(),
   locked: z.boolean(),
   foreign: z.boolean(),

@@ -20,7 +20,7 @@ export function addIntegrationCommands(program: Command, session: Session): void
         session.controls(),
       );
       const sentences = {
-        none: `${result.name} was not verified: no "verify" commands are configured.`,
+        none: `${result.name} was not verified: no "verify" commands are configured. List them in .wtask.json, such as {"verify": ["npm test"]}.`,
         passed: `${result.name} passed.`,
         stale: `${result.name} passed, but its files changed meanwhile. Verify it again.`,
       };

@@ -50,8 +50,8 @@ export function addReviewCommands(program: Command, session: Session): void {
 
 function describeConflicts({ conflicts, unknown }: ConflictReport): string {
   if (conflicts.length === 0) return unknown.length === 0 ? "No conflicts." : "";
-  const rows = conflicts.flatMap(({ a, b, files: [first = "", ...more] }) => [
-    [a, b, first],
+  const rows = conflicts.flatMap(({ a, b, unresolved, files: [first = "", ...more] }) => [
+    [a, unresolved ? "(unresolved)" : b, first],
     ...more.map((file) => ["", "", file]),
   ]);
   return table(["WORKTREE", "CONFLICTS WITH", "IN"], rows);

@@ -1,7 +1,8 @@
 import type { Git } from "./runner";
+import { unreadableFolders } from "./unreadable";
 
 export interface StatusEntry {
-  kind: "changed" | "conflicted" | "untracked" | "ignored";
+  kind: "changed" | "conflicted" | "untracked" | "ignored" | "unreadable";
   /** Relative to the top, with forward slashes. A whole folder ends in a slash. */
   path: string;
   /** Git's two letters, for the index and the working file; "." is unchanged. */
@@ -13,6 +14,8 @@ export interface StatusEntry {
 export interface StatusOptions {
   /** Adds what the ignore rules match, without walking an ignored folder. */
   ignored?: boolean;
+  /** Adds the folders that git may not open, which may hold anything. */
+  unreadable?: boolean;
   /** Only these paths, taken literally. */
   paths?: readonly string[];
   signal?: AbortSignal;
@@ -26,7 +29,19 @@ export async function readStatus(git: Git, options: StatusOptions = {}): Promise
     ...(options.ignored ? ["--ignored=matching"] : []),
     ...(options.paths ? ["--", ...options.paths] : []),
   ];
-  return parseStatus(await git.fields(args, { signal: options.signal }));
+  const { stdout, stderr } = await git.run(args, { signal: options.signal });
+  const closed = (options.unreadable ? unreadableFolders(stderr) : []).map((path): StatusEntry => ({
+    kind: "unreadable",
+    path,
+    states: "??",
+    renamedFrom: null,
+    submodule: false,
+  }));
+  return [...parseStatus(stdout.toString().split("\0")), ...closed];
+}
+
+export function conflictedPaths(status: readonly StatusEntry[]): string[] {
+  return status.filter(({ kind }) => kind === "conflicted").map(({ path }) => path);
 }
 
 /** How many space-separated columns come before the path, by line type. */

@@ -7,6 +7,8 @@ export { push, type Pushed } from "./push";
 export { changedFiles, compare, fileAt, readPatch, type ChangedFile, type Review } from "./review";
 export type { Strategy } from "./strategies";
 export { commitAll, type UncommittedChoice } from "./uncommitted";
+export { unresolvedFiles } from "./unresolved";
 export { updateFromTarget, type Update, type UpdateOptions } from "./update";
 export { readVerificationState, verificationState, type VerificationState } from "./verification";
 export { verify, type Verified } from "./verify";
+export { suggestVerify } from "./verify-suggestion";

@@ -1,26 +1,45 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { conflictedPaths, readStatus } from "../git/status";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
+import { isReadable } from "../worktrees/changes";
 import { list } from "../worktrees/list";
 import { ConflictChecker, isChecked, type CheckInput, type CheckResult } from "./conflict-checker";
 
 export interface ConflictReport {
-  /** `b` is a worktree or, with `target`, the branch that `a` is meant for. */
-  conflicts: { a: string; b: string; target: boolean; files: string[] }[];
+  /**
+   * `b` is a worktree or, with `target`, the branch that `a` is meant for. With `unresolved`, `b`
+   * is `a` itself: git has left the files in conflict there.
+   */
+  conflicts: { a: string; b: string; target: boolean; files: string[]; unresolved?: true }[];
   /** The worktrees for which a check failed. They may have more conflicts. */
   unknown: { name: string; reason: string }[];
 }
 
-/** Every conflict between two worktrees, or between one and its target. */
+/** Every conflict in a checkout, between two worktrees, or between one and its target. */
 export async function conflicts(repo: Repository): Promise<ConflictReport> {
-  const worktrees = (await list(repo)).filter(isChecked);
-  const checker = new ConflictChecker(repo);
-  const results = await checker
-    .check(worktrees.map((worktree) => ({ worktree })))
-    .finally(() => checker.dispose());
-
+  const all = await list(repo);
   const report: ConflictReport = { conflicts: [], unknown: [] };
+  const inputs = await pLimit(availableParallelism() + 1).map(all, async (worktree) => {
+    const git = repo.git.inCheckout(worktree.path);
+    // The checker reads what failed again, and says why.
+    return {
+      worktree,
+      files: isReadable(worktree) ? await readStatus(git).catch(() => null) : null,
+    };
+  });
+  for (const { worktree, files: status } of inputs) {
+    const [{ name }, files] = [worktree, conflictedPaths(status ?? [])];
+    if (files.length > 0)
+      report.conflicts.push({ a: name, b: name, target: false, files, unresolved: true });
+  }
+
+  const checked = inputs.filter(({ worktree }) => isChecked(worktree));
+  const checker = new ConflictChecker(repo);
+  const results = await checker.check(checked).finally(() => checker.dispose());
   const reported = new Set<string | null>();
-  for (const { name, path } of worktrees) {
+  for (const { name, path } of checked.map(({ worktree }) => worktree)) {
     const { collisions, unknown } = results.get(path) as CheckResult;
     if (unknown !== null) report.unknown.push({ name, reason: unknown });
     for (const { with: b, path: other, files } of collisions) {

@@ -4,7 +4,7 @@ import { approvedCommands, isUntrusted } from "../setup/trust";
 import { waitForSetup } from "../setup/waiting";
 import { variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
-import { refused } from "../shared/errors";
+import { failed, refused } from "../shared/errors";
 import { shellWord, t } from "../shared/text";
 import { now } from "../shared/time";
 import { takeLease } from "../store/leases";
@@ -45,7 +45,14 @@ export async function verify(
   });
   try {
     const [tree, env] = await Promise.all([contentOf(repo, facts), variablesOf(repo, facts)]);
-    const failure = await runCommands(repo, { commands, cwd: path, env, lease }, controls);
+    // A command that was stopped can end with any exit code, and none says anything about the work.
+    const unlessStopped = (): Promise<void> =>
+      lease.wasStopped()
+        ? Promise.reject(failed("cancelled", t('Verifying "{0}" was stopped.', name)))
+        : Promise.resolve();
+    const list = { commands, cwd: path, env, lease, beforeEach: unlessStopped };
+    const failure = await runCommands(repo, list, controls);
+    await unlessStopped();
     await repo.store.transact((tx) => {
       const record = recordByKey(tx.ledger, facts.record.key);
       record.verification = { passed: !failure, tree, commands: digestOf(commands), at: now() };

@@ -23,6 +23,11 @@ export function printable(text: string): string {
   );
 }
 
+/** The lines of a message. Git and other programs indent theirs with tabs. */
+export function linesOf(message: string): string[] {
+  return message.replaceAll("\t", "  ").split(/\r?\n/);
+}
+
 /** One word of a command that a hint suggests, so that pasting it runs nothing else. */
 export function shellWord(text: string): string {
   return /^[\w./+:@-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

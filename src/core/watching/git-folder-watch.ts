@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { PAUSE_FILES } from "../git/paused";
 import { TreeWatch } from "./tree-watch";
 
 export interface GitFolderListeners {
@@ -53,7 +54,11 @@ export class GitFolderWatch {
     this.noticeStatus(path);
     const inner = withinRecord(path);
     // A new submodule's git folder needs watches, which come with the next list.
-    if (CHANGES_LIST.test(inner) || /^modules(\/[^.]+)?$/.test(inner)) {
+    if (
+      CHANGES_LIST.test(inner) ||
+      PAUSE_FILES.includes(inner) ||
+      /^modules(\/[^.]+)?$/.test(inner)
+    ) {
       this.listeners.onListChanged();
     }
   }

@@ -20,8 +20,10 @@ const MAX_PARTIAL_CHARACTERS = 16_000;
 /** These decide the status of other files. A name that is not UTF-8 cannot be passed on. */
 const NEEDS_FULL_READING = /(^|\/)\.git(ignore|attributes|modules)$|\ufffd|^$/i;
 
+const EVERYTHING = { ignored: true, unreadable: true };
+
 export async function readWholeStatus(git: Git, signal?: AbortSignal): Promise<StatusReading> {
-  return toReading([], await readStatus(git, { ignored: true, signal }), new Set([""]));
+  return toReading([], await readStatus(git, { ...EVERYTHING, signal }), new Set([""]));
 }
 
 /**
@@ -46,7 +48,7 @@ export async function updateStatus(
     return readWholeStatus(git, signal);
   }
 
-  const fresh = await readStatus(git, { ignored: true, paths: [...scope], signal });
+  const fresh = await readStatus(git, { ...EVERYTHING, paths: [...scope], signal });
   const isSelfContained = fresh.every(
     (entry) => entry.renamedFrom === null && isWithin(scope, entry.path),
   );

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { countDivergence, type Divergence } from "../git/rev-list";
-import { readStatus, type StatusEntry } from "../git/status";
+import { conflictedPaths, readStatus, type StatusEntry } from "../git/status";
 import { readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
@@ -18,31 +18,37 @@ export interface Changes extends Divergence {
   files: number;
 }
 
-/** `changes` is null where it could not be read. That never means clean. */
-export type WorktreeWithChanges = Worktree & { changes: Changes | null };
+/** Both are null where they could not be read. That never means clean. */
+export type WorktreeWithChanges = Worktree & {
+  changes: Changes | null;
+  /** How many files git has left in conflict. */
+  unresolved: number | null;
+};
 
 export async function withChanges(
   repo: Repository,
   worktrees: readonly Worktree[],
 ): Promise<WorktreeWithChanges[]> {
   const readable = worktrees.filter(isReadable);
-  const count = (worktree: Worktree): Promise<number | null> =>
-    uncommittedFiles(repo, worktree).then(({ length }) => length, warnUnknown(repo, worktree));
-  const [divergence, counts] = await Promise.all([
+  const read = (worktree: Worktree): Promise<StatusEntry[] | null> =>
+    uncommittedFiles(repo, worktree).catch(warnUnknown(repo, worktree));
+  const [divergence, statuses] = await Promise.all([
     divergences(repo, readable),
-    pLimit(availableParallelism() + 1).map(readable, count),
+    pLimit(availableParallelism() + 1).map(readable, read),
   ]);
-  const changes = new Map(
-    readable.map((worktree, index) => {
-      const [files, commits] = [counts[index] ?? null, divergence[index]];
-      return [worktree, files === null || !commits ? null : { files, ...commits }];
-    }),
-  );
-  return worktrees.map((worktree) => ({ ...worktree, changes: changes.get(worktree) ?? null }));
+  return worktrees.map((worktree) => {
+    const index = readable.indexOf(worktree);
+    const [status, commits] = [statuses[index], divergence[index]];
+    return {
+      ...worktree,
+      changes: status && commits ? { files: status.length, ...commits } : null,
+      unresolved: status ? conflictedPaths(status).length : null,
+    };
+  });
 }
 
 function uncommittedFiles(repo: Repository, { path }: { path: string }): Promise<StatusEntry[]> {
-  return readStatus(repo.git.inCheckout(path));
+  return readStatus(repo.git.inCheckout(path), { unreadable: true });
 }
 
 /** About 10,000 files. Beyond that, a status takes longer than a creation from the spare. */

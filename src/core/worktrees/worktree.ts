@@ -1,4 +1,5 @@
 import { currentAgent } from "../agents/current-agent";
+import { findPausedCommand } from "../git/paused";
 import type { Repository } from "../repository";
 import { samePath } from "../shared/paths";
 import { liveLeases, type Lease } from "../store/leases";
@@ -16,6 +17,8 @@ export interface Worktree extends Omit<WorktreeRecord, "key" | "operation"> {
   lock_reason: string | null;
   /** The operation under way, such as `create`. */
   busy_with: string | null;
+  /** The git command that is unfinished in it, such as `merge`. */
+  paused: string | null;
   used_by: Pick<Lease, "kind" | "label">[];
 }
 
@@ -23,9 +26,12 @@ export async function describeWorktrees(
   repo: Repository,
   all: readonly WorktreeFacts[],
 ): Promise<Worktree[]> {
-  const targetOf = await targetFinder(repo, all);
+  const [targetOf, paused] = await Promise.all([
+    targetFinder(repo, all),
+    Promise.all(all.map((facts) => pausedIn(repo, facts))),
+  ]);
   const leases = liveLeases(repo.store);
-  return all.map((facts) => {
+  return all.map((facts, index) => {
     const { name, path, branch, head, health, main, lock, record } = facts;
     const stored: Omit<WorktreeRecord, "operation"> & { operation?: unknown } = { ...record };
     delete stored.operation;
@@ -45,6 +51,7 @@ export async function describeWorktrees(
       agent: currentAgent(record, leases),
       setup: currentSetup(repo, record, own),
       busy_with: facts.busyWith,
+      paused: paused[index] ?? null,
       used_by: own.map(({ kind, label }) => ({ kind, label })),
     };
   });
@@ -52,6 +59,11 @@ export async function describeWorktrees(
 
 export async function describeWorktree(repo: Repository, facts: WorktreeFacts): Promise<Worktree> {
   return (await describeWorktrees(repo, [facts]))[0] as Worktree;
+}
+
+/** A record that cannot be read must not keep the others from being listed. Its status fails too. */
+async function pausedIn(repo: Repository, { gitDir }: WorktreeFacts): Promise<string | null> {
+  return gitDir === null ? null : findPausedCommand(repo.git.inGitDir(gitDir)).catch(() => null);
 }
 
 /** The recorded state, corrected for a setup that was killed before it could record its end. */

@@ -1,6 +1,7 @@
 import type { Editor } from "../editor";
 import { changedFileItems } from "./file-rows";
 import { addFinishCommands } from "./finish";
+import { receiveConflicts } from "./merge-editor";
 import { addMoveCommands } from "./move-changes";
 import { rowNotes } from "./notes";
 import { addReviewCommands } from "./review";
@@ -12,6 +13,7 @@ import { addVerifyCommand } from "./verify";
 
 export function activateIntegration(editor: Editor): void {
   editor.model.forEachProject(track);
+  editor.model.forEachProject((project) => receiveConflicts(editor, project));
   editor.rowContributions.push({ notes: rowNotes, children: changedFileItems });
   serveRevisions(editor);
   addReviewCommands(editor);

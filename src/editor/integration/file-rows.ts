@@ -61,12 +61,15 @@ function fileItem(
     modified: t("modified"),
     renamed: t("renamed from {0}", renamed_from ?? ""),
   }[status];
-  const conflict = rivals && t("conflicts with {0}", rivals.join(", "));
+  const isUnresolved = row.files?.some((it) => it.kind === "conflicted" && it.path === path);
+  const conflict = isUnresolved
+    ? t("in conflict")
+    : rivals && t("conflicts with {0}", rivals.join(", "));
 
   const item = new vscode.TreeItem(printable(name));
   item.id = nodeId(row.project, "file", row.worktree.path, path);
   item.resourceUri = fileUri(row, path);
-  item.iconPath = rivals
+  item.iconPath = conflict
     ? WARNING_ICON
     : file.submodule
       ? vscode.ThemeIcon.Folder

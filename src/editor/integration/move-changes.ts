@@ -8,7 +8,7 @@ import { inertLabel } from "../ui/inert-text";
 import { someOf } from "../ui/labels";
 import { showInfo, showWarning } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
-import { fileUri } from "./revisions";
+import { resolveConflicts } from "./merge-editor";
 import type { Runner } from "./runner";
 
 /** What the command gives once the branch is pushed, so that Exit can go on. */
@@ -37,7 +37,7 @@ export function addMoveCommands(editor: Editor, runner: Runner): void {
           controls,
         ),
     });
-    editor.inBackground(showUpdate(row, update));
+    editor.inBackground(showUpdate(editor, row, update));
   });
 
   editor.command("apply", async (...args) => {
@@ -96,8 +96,9 @@ async function chooseRebase({ worktree }: WorktreeRow): Promise<boolean> {
 }
 
 async function showUpdate(
+  editor: Editor,
   row: WorktreeRow,
-  { name, path, target, outcome, files }: Update,
+  { name, target, outcome, files }: Update,
 ): Promise<void> {
   if (outcome === "up_to_date")
     return void showInfo(t('"{0}" already has all of {1}.', name, target));
@@ -107,26 +108,7 @@ async function showUpdate(
     name,
     someOf(files, 5),
   );
-  if (row.current) {
-    void showWarning(message);
-    await vscode.commands.executeCommand("workbench.view.scm");
-    await openInMergeEditor(fileUri(row, files[0] ?? ""));
-  } else if (await showWarning(message, t("Open Worktree"))) {
-    await vscode.commands.executeCommand("worktreeTasks.open", path);
-  }
-}
-
-/** The part of the built-in git extension's API that is used here. */
-interface GitExtension {
-  enabled: boolean;
-  getAPI(version: 1): { getRepository(uri: vscode.Uri): { status(): Promise<void> } | null };
-}
-
-/** The merge editor belongs to the git extension; without that, the file shows its conflict markers. */
-async function openInMergeEditor(file: vscode.Uri): Promise<void> {
-  const git = await vscode.extensions.getExtension<GitExtension>("vscode.git")?.activate();
-  const repository = git?.enabled ? git.getAPI(1).getRepository(file) : null;
-  // It has to know whether a merge or a rebase is under way.
-  await repository?.status();
-  await vscode.commands.executeCommand(repository ? "git.openMergeEditor" : "vscode.open", file);
+  if (row.current) void showWarning(message);
+  else if (!(await showWarning(message, t("Open Worktree")))) return;
+  await editor.guarded(() => resolveConflicts(editor, row));
 }

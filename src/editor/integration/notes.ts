@@ -1,17 +1,38 @@
+import { conflictedPaths } from "../../core/git/status";
 import type { CheckResult, Collision, VerificationState } from "../../core/manager";
 import { shorten, t } from "../../core/shared/text";
 import type { RowNote } from "../editor";
-import { isWorkable, type WorktreeRow } from "../model/rows";
+import { isUsable, isWorkable, type WorktreeRow } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
-import { relativeTime, someOf, taskLabel, WARNING_ICON } from "../ui/labels";
+import { dotted, relativeTime, someOf, taskLabel, WARNING_ICON } from "../ui/labels";
 import { checkOf } from "./tracker";
 
 export function rowNotes(row: WorktreeRow): RowNote[] {
+  // Conflict markers would conflict with everything, and say nothing about the finished work.
+  if (isUsable(row) && isUnfinished(row)) return [unfinishedNote(row)];
   const check = isWorkable(row) ? checkOf(row) : undefined;
   if (!check) return [];
   return [conflictNote(row, check), unknownNote(check), verificationNote(row, check)].filter(
     (note) => note !== undefined,
   );
+}
+
+/** Git has stopped there, and waits for the user. */
+export function isUnfinished({ worktree, files }: WorktreeRow): boolean {
+  return worktree.paused !== null || conflictedPaths(files ?? []).length > 0;
+}
+
+function unfinishedNote({ worktree: { paused }, files }: WorktreeRow): RowNote {
+  const paths = conflictedPaths(files ?? []);
+  const state = paused && t("{0} unfinished", paused);
+  const text = dotted(state, paths.length > 0 && t("{0} in conflict", paths.length));
+  return {
+    text,
+    tooltip: dotted(state, paths.length > 0 && t("In conflict: {0}", someOf(paths, 5))),
+    icon: WARNING_ICON,
+    statusBar: `$(warning) ${text}`,
+    flags: ["conflicts"],
+  };
 }
 
 /** The other task, or else the other worktree or the target. */

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import type { ChangedFile } from "../../core/manager";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
@@ -6,6 +6,7 @@ import { idOf, isUsable, type WorktreeRow } from "../model/rows";
 import { chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { someOf } from "../ui/labels";
 import { showInfo } from "../ui/messages";
+import { showDiffs } from "./multi-diff";
 import { fileUri, revisionUri } from "./revisions";
 
 export function addReviewCommands(editor: Editor): void {
@@ -60,13 +61,12 @@ async function showChanges(
   if (submodules.length > 0) {
     void showInfo(t("These submodules changed too, and are not shown: {0}", someOf(submodules, 5)));
   }
-  const resources = files
+  const diffs = files
     .filter(({ submodule }) => !submodule)
-    .map(({ status, path, renamed_from }) => [
-      fileUri(after, path),
-      status === "added" ? undefined : before(renamed_from ?? path),
-      status === "deleted" ? undefined : fileUri(after, path),
-    ]);
-  if (resources.length > 0)
-    await vscode.commands.executeCommand("vscode.changes", printable(title), resources);
+    .map(({ status, path, renamed_from }) => ({
+      file: fileUri(after, path),
+      left: status === "added" ? undefined : before(renamed_from ?? path),
+      right: status === "deleted" ? undefined : fileUri(after, path),
+    }));
+  if (diffs.length > 0) await showDiffs(printable(title), diffs);
 }

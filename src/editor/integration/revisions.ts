@@ -22,10 +22,17 @@ export function revisionUri(row: WorktreeRow, commit: string | null, path: strin
   return fileUri(row, path).with({ scheme: SCHEME, query: JSON.stringify(revision) });
 }
 
+/** A line of text under a file's name. */
+export function noteUri(file: vscode.Uri, note: string): vscode.Uri {
+  return file.with({ scheme: SCHEME, query: JSON.stringify({ note }) });
+}
+
 /** As a file system rather than as text, so that images and other encodings open too. */
 export function serveRevisions(editor: Editor): void {
   const readFile = async (uri: vscode.Uri): Promise<Uint8Array> => {
-    const { repository, commit, path } = JSON.parse(uri.query) as Revision;
+    const wanted = JSON.parse(uri.query) as Revision | { note: string };
+    if ("note" in wanted) return Buffer.from(wanted.note);
+    const { repository, commit, path } = wanted;
     // A restored window asks for its editors before the repositories are open.
     await editor.model.ready;
     const project = editor.model.projects.find(

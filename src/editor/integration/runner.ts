@@ -66,17 +66,19 @@ export class Runner {
 
   private async offerToCommit(
     { rows, mayLeaveOut }: Job<unknown>,
-    { details }: WtaskError,
+    { details, message: refusal }: WtaskError,
     choice: UncommittedChoice,
   ): Promise<void> {
     const { name, path, files, suggested_message } = details as {
       [Key in "name" | "path" | "suggested_message"]: string;
     } & { files: string[] };
     const [commit, edit, leave] = [t("Commit All"), t("Edit Message…"), t("Leave It Out")];
+    // Asked again after Leave It Out, the refusal says why that was not possible.
+    const wasLeft = choice.leaveUncommitted ?? false;
     const answer = await ask(
       t('Commit the uncommitted work in "{0}" first?', name),
-      `${someOf(files, 10)}\n\n${t("Message: {0}", suggested_message)}`,
-      ...[commit, edit, ...(mayLeaveOut && rows.length === 1 ? [leave] : [])],
+      `${wasLeft ? refusal : someOf(files, 10)}\n\n${t("Message: {0}", suggested_message)}`,
+      ...[commit, edit, ...(mayLeaveOut && !wasLeft && rows.length === 1 ? [leave] : [])],
     );
     if (answer === undefined) throw cancelled();
     if (answer === leave) {

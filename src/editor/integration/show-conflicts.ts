@@ -4,12 +4,13 @@ import type { Collision } from "../../core/manager";
 import { exists } from "../../core/shared/files";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { isWorkable, type WorktreeRow } from "../model/rows";
+import { idOf, isUsable, isWorkable, type WorktreeRow } from "../model/rows";
 import { chooseWorktree } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { showInfo, showWarning } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
-import { otherSide } from "./notes";
+import { resolveConflicts } from "./merge-editor";
+import { isUnfinished, otherSide } from "./notes";
 import { fileUri, revisionUri } from "./revisions";
 import { checkNow } from "./tracker";
 
@@ -21,9 +22,10 @@ export function addShowConflicts(editor: Editor): void {
   editor.command("showConflicts", async (...args) => {
     const row = await chooseWorktree(editor.model, args, {
       placeholder: t("Choose the worktree whose conflicts to show"),
-      accepts: isWorkable,
+      accepts: (it) => isWorkable(it) || (isUsable(it) && isUnfinished(it)),
       preferCurrent: true,
     });
+    if (await showUnfinished(editor, row)) return;
     const { collisions = [], unknown = null } = (await checkNow(row)) ?? {};
     if (unknown !== null) void showWarning(t("Conflicts could not be checked: {0}", unknown));
     else if (collisions.length === 0)
@@ -33,6 +35,28 @@ export function addShowConflicts(editor: Editor): void {
     const only = items.length === 1 ? items[0] : undefined;
     await (only ?? (await pickOne(items, t("Choose a file to see both versions")))).run();
   });
+}
+
+/** What git has stopped at comes before what could conflict later. False if there is no such thing. */
+async function showUnfinished(editor: Editor, row: WorktreeRow): Promise<boolean> {
+  const { integration, worktrees } = row.project.manager;
+  const [files, { name, paused }] = await Promise.all([
+    integration.unresolvedFiles(row.worktree.path),
+    worktrees.get(idOf(row)),
+  ]);
+  if (files.length > 0) {
+    const items = files.map(({ path }) => ({ label: `$(git-merge) ${inertLabel(path)}`, path }));
+    const chosen = items.length > 1 ? await pickOne(items, t("Choose a file to resolve")) : null;
+    await resolveConflicts(editor, row, chosen?.path);
+  } else if (paused) {
+    const message = t(
+      'No file of "{0}" is in conflict, but its {1} is unfinished. Finish or abort it there.',
+      name,
+      paused,
+    );
+    void showWarning(message);
+  }
+  return files.length > 0 || paused !== null;
 }
 
 function itemsOf(row: WorktreeRow, collision: Collision): ConflictItem[] {

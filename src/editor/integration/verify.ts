@@ -1,10 +1,10 @@
-import * as vscode from "vscode";
 import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
 import { chooseWorktrees } from "../ui/choose";
 import { showError, showInfo, showWarning } from "../ui/messages";
+import { configureVerify } from "./configure-verify";
 import type { Runner } from "./runner";
 
 export function addVerifyCommand(editor: Editor, runner: Runner): void {
@@ -29,7 +29,7 @@ async function verify(editor: Editor, runner: Runner, row: WorktreeRow): Promise
     if (state === "passed") void showInfo(t('"{0}" passed.', name));
     if (state === "stale")
       void showWarning(t('"{0}" passed, but its files changed meanwhile. Verify it again.', name));
-    if (state === "none") editor.inBackground(offerToConfigure(row));
+    if (state === "none") editor.inBackground(offerToConfigure(editor, runner, row));
   } catch (error) {
     if (!hasErrorCode(error, "verify_failed")) throw error;
     runner.showOutput();
@@ -37,11 +37,14 @@ async function verify(editor: Editor, runner: Runner, row: WorktreeRow): Promise
   }
 }
 
-async function offerToConfigure(row: WorktreeRow): Promise<void> {
+async function offerToConfigure(editor: Editor, runner: Runner, row: WorktreeRow): Promise<void> {
   const message = t(
     '"{0}" was not verified, because no verify commands are configured.',
     row.worktree.name,
   );
-  if (await showInfo(message, t("Configure")))
-    await vscode.commands.executeCommand("worktreeTasks.init", row);
+  if (!(await showInfo(message, t("Configure")))) return;
+  await editor.guarded(async () => {
+    await configureVerify(row);
+    await verify(editor, runner, row);
+  });
 }

@@ -1,4 +1,4 @@
-import { printable } from "../../core/shared/text";
+import { linesOf, printable } from "../../core/shared/text";
 
 const ZERO_WIDTH_SPACE = "\u200b";
 
@@ -9,5 +9,5 @@ export function inertLabel(text: string): string {
 
 /** For a notification or an input's prompt, where `[text](command:…)` would become a link. */
 export function inertMessage(text: string): string {
-  return text.split(/\r?\n/).map(inertLabel).join("\n").replaceAll("](", `]${ZERO_WIDTH_SPACE}(`);
+  return linesOf(text).map(inertLabel).join("\n").replaceAll("](", `]${ZERO_WIDTH_SPACE}(`);
 }

@@ -36,4 +36,24 @@ describe("update from target", () => {
     await rejectsWith(integration.updateFromTarget("one"), "files_in_the_way", /\.env/);
     assert.equal(read(one, ".env"), "mine");
   });
+
+  it("names the work that cannot be left out, and updates around the rest", async () => {
+    const { main, integration, committed } = await makeScenario();
+    const one = await committed("one", { "b.txt": "b" });
+    commit(main, { "a.txt": lines({ 2: "main" }) });
+    const update = (rebase = false) =>
+      integration.updateFromTarget("one", { leaveUncommitted: true, rebase });
+    const stopsAt = (file: string, rebase = false) =>
+      rejectsWith(update(rebase), "uncommitted_work", new RegExp(`are uncommitted:\n${file}$`));
+
+    write(one, { "a.txt": lines({ 17: "mine" }), "b.txt": "edited" });
+    await stopsAt("a.txt");
+    git(one, "checkout", "a.txt");
+    await stopsAt("b.txt", true);
+    git(one, "add", "b.txt");
+    await stopsAt("b.txt");
+    git(one, "reset");
+    assert.equal((await update()).outcome, "updated");
+    assert.equal(read(one, "b.txt"), "edited");
+  });
 });

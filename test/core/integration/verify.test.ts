@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { commit, git, rejectsWith, write } from "../../support/sandbox";
+import { commit, eventually, git, rejectsWith, write } from "../../support/sandbox";
 import { makeScenario, node } from "./scenario";
 
 const noBugFile = node(
@@ -32,6 +32,24 @@ describe("verify", () => {
     assert.equal(await integration.readVerificationState(worktree), "failed");
     assert.deepEqual(worktree.used_by, []);
   });
+
+  for (const [ending, script] of Object.entries({
+    dies: "",
+    "ends in good order": "process.on('SIGTERM', () => process.exit(0));",
+  })) {
+    it(`records nothing when it is stopped, and its command ${ending}`, async () => {
+      const waits = node(`${script} console.log('started'); setInterval(() => {}, 1e3)`);
+      const { manager, integration, edited } = await makeScenario({
+        verify: [process.platform === "win32" ? waits : `exec ${waits}`],
+      });
+      await edited("one");
+      let output = "";
+      const verifying = integration.verify("one", { onOutput: (text) => (output += text) });
+      const stopping = eventually(() => output).then(() => manager.agents.stop("one"));
+      await Promise.all([rejectsWith(verifying, "cancelled", /stopped/), stopping]);
+      assert.equal((await manager.worktrees.get("one")).verification, null);
+    });
+  }
 
   it("does not vouch for files that changed while it ran", async () => {
     const { integration, edited } = await makeScenario({

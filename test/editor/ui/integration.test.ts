@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { lines, makeScenario, node } from "../../core/integration/scenario";
 import {
@@ -122,6 +122,58 @@ describe("finishing a task", () => {
     assert.equal(git(remote, "rev-parse", "wt/one"), resolved);
     assert.equal((await manager.worktrees.get("one")).status, "kept");
     await window.notifications.waitFor("Pushed wt/one to origin");
+  });
+
+  it("shows an update that stopped at a conflict, and opens the merge editor in its window", async () => {
+    const { main, committed } = await makeScenario();
+    const one = await committed("one", { "a.txt": lines({ 2: "by one" }) });
+    commit(main, { "a.txt": lines({ 2: "by main" }) });
+    write(one, { "a.txt": lines({ 2: "by one", 17: "uncommitted" }) });
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+    await worktrees.chooseFromMenu("one", "Update from Target");
+    await window.quickPick.choose("Merge main into This Branch");
+    await window.dialog.click("Leave It Out");
+    await window.dialog.waitFor(/cannot be updated while these changes are uncommitted:\s*a\.txt/);
+    assert.ok(!(await window.dialog.buttons()).includes("Leave It Out"));
+    await window.dialog.click("Commit All");
+    await worktrees.waitForRow(/^one .*merge unfinished.*1 in conflict/);
+
+    const own = await window.newWindowAfter(() =>
+      window.notifications.click("Resolve the conflicts", "Open Worktree"),
+    );
+    const mergeEditor = own.page.locator(".merge-editor").getByText("by main").first();
+    await mergeEditor.waitFor();
+    await own.waitForStatusBar(/merge unfinished.*1 in conflict/);
+    await own.screenshot("integration-unfinished");
+    await own.runCommand("View: Revert and Close Editor");
+    await mergeEditor.waitFor({ state: "hidden" });
+    await own.runCommand("Show Conflicts");
+    await mergeEditor.waitFor();
+  });
+
+  it("reviews files that are not text, and verifies with the command that Configure asks for", async () => {
+    const main = makeRepository({ "package.json": '{"scripts": {"test": "exit 0"}}' });
+    const { manager, edited } = await makeScenario({}, main);
+    const image = readFileSync(join(__dirname, "../../../media/icon.png"));
+    const one = await edited("one", { "logo.png": image });
+    const window = await openEditor(one);
+    await window.waitForStatusBar("#1 Do one");
+    await window.runCommand("Review Changes");
+    await untilOneMatches(() => window.tabTitles(), "logo.png", "a tab");
+    write(one, { "new.txt": "brand new\n" });
+    await window.runCommand("Review Changes");
+    const review = window.page.locator(".multiDiffEditor");
+    await review.getByText("brand new").first().waitFor();
+    await review.getByText("logo.png").first().waitFor();
+    await window.screenshot("integration-binary");
+
+    await window.runCommand("Worktree Tasks: Verify");
+    await window.notifications.click("no verify commands", "Configure");
+    await window.page.locator(".quick-input-widget").getByText("must pass").waitFor();
+    await window.press("Enter");
+    await window.notifications.waitFor('"one" passed');
+    assert.deepEqual(manager.setup.readConfig().verify, ["npm test"]);
   });
 
   it("shows a verification's output while it runs, and lets the user go on working", async () => {
