@@ -63,7 +63,7 @@ export class Session {
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
     return {
       signal: stopper.signal,
-      onProgress: (message) => this.note(message),
+      onProgress: (message, wayOut) => this.note(wayOut ? `${message}\n${wayOut.hint}` : message),
       onOutput: (text) => process.stderr.write(text),
     };
   }

@@ -24,6 +24,8 @@ const NEXT_STEPS: Record<string, string> = {
   invalid_name: "Choose another name.",
   name_taken: "Choose another name.",
   branch_exists: "Choose another name, or pass that branch as branch to continue on it.",
+  remote_branch_exists:
+    "Pass that branch as branch to continue on it, or a base_ref to start anew.",
   work_at_risk:
     'Nothing was removed, and you cannot discard work. Commit it and try again, or call worktree_keep. Only the user can discard it: with "Remove…" in the editor, or with "wtask remove --discard" in their own terminal.',
   removal_blocked: `Nothing was removed. Try again once that has ended, or call worktree_keep. ${ASK_THE_USER}`,

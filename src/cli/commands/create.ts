@@ -37,12 +37,7 @@ async function create(
 ): Promise<void> {
   const manager = await session.open();
   const controls = session.controls();
-  const request = {
-    ...options,
-    name,
-    taskId: task,
-    ignoreRemoteBranch: options.from !== undefined || options.fresh,
-  };
+  const request = { ...options, name, taskId: task };
   const [created, leftBehind] = await Promise.all([
     manager.worktrees.create(request, controls),
     // Only a remark rests on it, so a status that cannot be read does not fail the creation.

@@ -47,8 +47,13 @@ export function addWorktreeCommands(program: Command, session: Session): void {
     .description("start or resume work in a worktree, and print its path")
     .option("--open", "open it in VS Code, or in the editor that WTASK_EDITOR names")
     .action(async (name: string, { open }: { open?: boolean }) => {
-      const worktree = await enter(await session.open(), name);
-      if (open) await openInEditor(worktree.path);
+      const manager = await session.open();
+      const worktree = await enter(manager, name);
+      if (open) {
+        for (const it of await manager.worktrees.describeOutsideFolders(worktree.path))
+          session.warn(it);
+        await openInEditor(worktree.path);
+      }
       if (!session.json) session.shell.goTo(worktree.path);
       // `cd "$(wtask enter NAME)"` needs the exact path.
       session.print(worktree, () =>

@@ -1,12 +1,16 @@
+import { toWtaskError } from "../shared/errors";
 import type { Git } from "./runner";
 
-/** Fetches one refspec and nothing else. FETCH_HEAD is left alone: parallel fetches share it. */
+/**
+ * Fetches one refspec and nothing else. False if the remote has no such ref.
+ * FETCH_HEAD is left alone: parallel fetches share it.
+ */
 export async function fetchRefspec(
   git: Git,
   remote: string,
   refspec: string,
   signal?: AbortSignal,
-): Promise<void> {
+): Promise<boolean> {
   const options = [
     "--no-write-fetch-head",
     "--no-tags",
@@ -15,7 +19,16 @@ export async function fetchRefspec(
     "--no-auto-maintenance",
     "--refmap=",
   ];
-  await git.run(["fetch", ...options, "--", remote, refspec], { signal, env: fetchEnvironment() });
+  try {
+    await git.run(["fetch", ...options, "--", remote, refspec], {
+      signal,
+      env: fetchEnvironment(),
+    });
+    return true;
+  } catch (error) {
+    if (toWtaskError(error).message.includes("couldn't find remote ref")) return false;
+    throw error;
+  }
 }
 
 /** Where nobody watches a terminal, ssh must fail rather than ask there. */

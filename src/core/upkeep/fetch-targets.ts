@@ -1,9 +1,11 @@
 import { readGitConfig } from "../git/config";
-import { fetchRefspec } from "../git/fetch-refspec";
+import { fetchRemoteBranch, trackingRef } from "../git/remote-branch";
+import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
 import { t } from "../shared/text";
+import { followRemoteDefault } from "../worktrees/remote-default";
 import { surveyWorktrees } from "../worktrees/survey";
 import { defaultBranch, targetFinder } from "../worktrees/target";
 
@@ -19,23 +21,32 @@ export async function fetchTargets(repo: Repository, controls: Controls = {}): P
   const targets = new Set([fallback, ...live.map(await targetFinder(repo, live))]);
   const fetched: string[] = [];
   const failures: WtaskError[] = [];
+  // A remote that has failed or was given up on is not waited for again.
+  const unreachable = new Set<string>();
   for (const target of [...targets].filter((name) => name !== null)) {
     const likely = [followed.get(`branch.${target}.remote`), "origin", "upstream"];
     for (const remote of remotes.filter((it) => remotes.length === 1 || likely.includes(it))) {
-      const copy = `${remote}/${target}`;
-      controls.onProgress?.(t("Fetching {0}…", copy));
+      if (unreachable.has(remote)) continue;
+      const wanted = { remote, branch: target };
       try {
-        const refspec = `+refs/heads/${target}:refs/remotes/${copy}`;
-        await fetchRefspec(repo.git, remote, refspec, controls.signal);
-        fetched.push(copy);
+        const outcome = await fetchRemoteBranch(repo.git, wanted, controls);
+        if (outcome === "fetched") fetched.push(`${remote}/${target}`);
+        else if (outcome === "skipped") {
+          unreachable.add(remote);
+          repo.warn(t("{0} is used as last fetched.", remote));
+        } else if (target === fallback && (await resolveCommit(repo.git, trackingRef(wanted)))) {
+          // The remote once had it, so it has been renamed.
+          const renamed = await followRemoteDefault(repo, remote, target, controls);
+          if (renamed) fetched.push(`${remote}/${renamed}`);
+        }
       } catch (thrown) {
         if (hasErrorCode(thrown, "cancelled")) throw thrown;
-        const error = toWtaskError(thrown);
-        if (!error.message.includes("couldn't find remote ref")) failures.push(error);
+        unreachable.add(remote);
+        failures.push(toWtaskError(thrown));
       }
     }
   }
   if (failures[0] && fetched.length === 0) throw failures[0];
   for (const { message } of failures) repo.warn(message);
-  return fetched;
+  return [...new Set(fetched)];
 }

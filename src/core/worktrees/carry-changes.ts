@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { readStatus, type StatusEntry } from "../git/status";
 import type { Repository } from "../repository";
 import { Destination } from "../setup/destination";
+import { digest } from "../shared/digest";
 import { failed, invalid, refused } from "../shared/errors";
 import { ifPresent, listIfPresent } from "../shared/files";
 import { canonical, samePath } from "../shared/paths";
@@ -13,6 +14,8 @@ export interface CarriedChanges {
   entries: StatusEntry[];
   /** Input for `update-index --index-info`. */
   staged: string;
+  /** Differs once the source has another commit, index or changed file. */
+  digest: string;
 }
 
 /** Reads the current checkout's uncommitted work. Neither it nor the stash is ever written to. */
@@ -50,7 +53,11 @@ export async function readChanges(repo: Repository, commit: string): Promise<Car
     const [, mode, , id] = String(raw[index]).split(" ");
     staged += `${String(mode)} ${String(id)}\t${String(raw[index + 1])}\0`;
   }
-  return { source, entries, staged };
+  const stamps = entries.map(({ path }) => {
+    const stats = ifPresent(() => lstatSync(join(source, path)));
+    return [path, stats?.mode, stats?.size, stats?.mtimeMs];
+  });
+  return { source, entries, staged, digest: digest(JSON.stringify([commit, staged, stamps])) };
 }
 
 /** Repeats the changes in a fresh checkout of the same commit. */

@@ -30,7 +30,7 @@ export interface CreateRequest extends StartRequest {
   includeGlobs?: readonly string[];
   /** The user trusts the pull request's code. */
   trust?: boolean;
-  /** Start a new branch even though a remote has one of that name. */
+  /** Start a new branch even though a remote has one of that name. Default: if a base is named. */
   ignoreRemoteBranch?: boolean;
 }
 
@@ -91,13 +91,14 @@ async function checkedTarget(repo: Repository, given: string): Promise<string> {
   return branch ?? given;
 }
 
-/** Asking again for a pull request that has its worktree needs no network. */
+/** Asking again for a pull request that has its worktree needs no network, unless it says so. */
 function knownPullRequest(
   repo: Repository,
   { pr, name, ...others }: CreateRequest,
 ): StartPoint | null {
   if (
     pr === undefined ||
+    others.fetch ||
     (others.from ?? others.branch ?? others.fromTask ?? others.fresh ?? others.withChanges)
   )
     return null;

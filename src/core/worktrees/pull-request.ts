@@ -1,9 +1,10 @@
 import { fetchRefspec } from "../git/fetch-refspec";
 import { deleteRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
+import { waitForRemote } from "../git/slow-remote";
 import type { Repository } from "../repository";
 import type { GitSettings } from "../setup/git-settings";
-import { invalid, toWtaskError } from "../shared/errors";
+import { invalid } from "../shared/errors";
 import { uniqueKey } from "../shared/files";
 import { shorten, t } from "../shared/text";
 import { remoteFollowedBy } from "./remote-start";
@@ -49,12 +50,8 @@ export async function fetchPullRequest(
   context.controls.onProgress?.(t("Fetching pull request {0} from {1}…", number, remote));
   const own = `${FETCH_REFS}/${uniqueKey()}`;
   for (const source of sources) {
-    try {
-      await fetchRefspec(repo.git, remote, `${source}:${own}`, context.controls.signal);
-    } catch (error) {
-      if (toWtaskError(error).message.includes("couldn't find remote ref")) continue;
-      throw error;
-    }
+    const fetching = fetchRefspec(repo.git, remote, `${source}:${own}`, context.controls.signal);
+    if (!(await waitForRemote(remote, context.controls, fetching))) continue;
     const commit = await resolveCommit(repo.git, own);
     if (!commit) continue;
     await deleteRef(repo.git, own, commit);

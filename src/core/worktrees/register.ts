@@ -8,11 +8,9 @@ import { resolveCommit } from "../git/rev-parse";
 import { listGitWorktrees, retryingRaces } from "../git/worktree";
 import { listRegistrations } from "../git/worktree-links";
 import type { Repository } from "../repository";
-import { isUntrusted } from "../setup/trust";
-import { refused } from "../shared/errors";
 import { exists, listIfPresent, uniqueKey } from "../shared/files";
 import { samePath } from "../shared/paths";
-import { shellWord, t } from "../shared/text";
+import { t } from "../shared/text";
 import { now } from "../shared/time";
 import { newWorktreeRecord, type WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
@@ -20,10 +18,13 @@ import { findTask } from "../tasks/task";
 import { checkBindable } from "../tasks/transitions";
 import * as free from "./availability";
 import type { CreationPlan } from "./creation-plan";
+import { earlierRecord, pullRequestOf } from "./earlier-work";
 import { branchFor, folderFor } from "./names";
 import { hideRoot, pullRequestRoot, worktreeRoot } from "./place";
 import { proposeName } from "./propose-name";
 import { beginOperation, writeKey } from "./records";
+import { checkSameRequest } from "./same-request";
+import { namesBase } from "./start-point";
 import { readKey, surveyWorktrees, type WorktreeFacts } from "./survey";
 import { branchOfRef, defaultBranch, firstTarget } from "./target";
 
@@ -60,13 +61,14 @@ export async function register(
 
   const existing = live.find((facts) => !facts.main && facts.name === name);
   if (existing) {
-    if (!existing.busyWith) checkSameRequest(existing, plan);
+    if (existing.busyWith !== "create") await checkSameRequest(repo, existing, plan);
     return { outcome: "exists", facts: existing };
   }
 
   const branch = start.existingBranch ?? branchFor(name, config.branchPrefix);
   const isNewBranch = !start.existingBranch || start.upstream !== undefined;
-  const pull_request = pullRequestOf(all, plan);
+  const earlier = await earlierRecord(repo, all, start);
+  const pull_request = pullRequestOf(all, plan, earlier);
   const root = pull_request ? pullRequestRoot(repo, config) : worktreeRoot(repo, config);
   const path = join(root, folderFor(name));
   if (request.taskId !== undefined) checkBindable(tx.ledger, findTask(tx.ledger, request.taskId));
@@ -83,12 +85,13 @@ export async function register(
     request.name !== undefined &&
     !start.existingBranch &&
     !start.pullRequest &&
-    !request.ignoreRemoteBranch
+    !(request.ignoreRemoteBranch ?? namesBase(request))
   ) {
     free.checkNotOnRemote(refNames, branch, name);
   }
   free.checkPathFree(repo, live, path);
 
+  const keptTarget = refNames.map(branchOfRef).find((it) => it === earlier?.target);
   const record = newWorktreeRecord({
     key: uniqueKey(),
     name,
@@ -96,12 +99,13 @@ export async function register(
     branch,
     head: start.base.commit,
     base: start.base,
-    target: await targetOf(repo, all, branch, plan),
+    target: keptTarget ?? (await targetOf(repo, all, branch, plan)),
     status: "active",
     ephemeral: request.ephemeral,
     created_at: now(),
     sparse: plan.sparse.length > 0 ? plan.sparse : null,
     with_changes: plan.changes !== null,
+    changes_digest: plan.changes?.digest,
     pull_request,
   });
   tx.ledger.worktrees.push(record);
@@ -210,21 +214,6 @@ async function track(repo: Repository, branch: string, upstream: string): Promis
   );
 }
 
-/** Code that starts from an untrusted pull request is as much a stranger's. */
-function pullRequestOf(
-  all: readonly WorktreeFacts[],
-  { start, request }: CreationPlan,
-): WorktreeRecord["pull_request"] {
-  const from = start.existingBranch ?? start.parentBranch;
-  const source = all.findLast(({ branch, head, record }) => {
-    const isItsCommit = [head, record.base?.commit].includes(start.base.commit);
-    return record.pull_request && (from ? branch === from : isItsCommit);
-  })?.record;
-  const number =
-    start.pullRequest ?? (source && isUntrusted(source) ? source.pull_request?.number : undefined);
-  return number === undefined ? null : { number, trusted: request.trust ?? false };
-}
-
 async function targetOf(
   repo: Repository,
   all: readonly WorktreeFacts[],
@@ -238,32 +227,5 @@ async function targetOf(
   return (
     firstTarget(branch, config.target, parent?.record.target, start.parentBranch) ??
     firstTarget(branch, await defaultBranch(repo))
-  );
-}
-
-function checkSameRequest(existing: WorktreeFacts, { request, start, sparse }: CreationPlan): void {
-  const { record, name, path } = existing;
-  const namesBase = request.from !== undefined || request.fresh || request.fromTask !== undefined;
-  // A branch may have moved since the first request; an expression must still give the same commit.
-  const sameBase = start.parentBranch
-    ? start.base.ref === record.base?.ref
-    : start.base.commit === record.base?.commit;
-  const same =
-    !request.newTask &&
-    (request.taskId === undefined || request.taskId === record.task_id) &&
-    (!namesBase || sameBase) &&
-    (start.existingBranch === undefined || start.existingBranch === existing.branch) &&
-    (start.pullRequest === undefined || start.pullRequest === record.pull_request?.number) &&
-    (!request.withChanges || record.with_changes) &&
-    (request.sparse === undefined || sparse.join("\0") === (record.sparse ?? []).join("\0")) &&
-    (!request.ephemeral || record.ephemeral);
-  if (same) return;
-  throw refused(
-    "name_taken",
-    t('A worktree "{0}" already exists with another base, branch or task: {1}', name, path),
-    {
-      hint: `Choose another name, or: wtask enter ${shellWord(name)}`,
-      details: { path },
-    },
   );
 }

@@ -1,10 +1,18 @@
-import { fetchEnvironment, fetchRefspec } from "../git/fetch-refspec";
 import { isValidBranchName, listRefs } from "../git/refs";
+import {
+  askDefaultBranch,
+  fetchRemoteBranch,
+  lastFetchedHint,
+  trackingRef,
+  type RemoteBranch,
+} from "../git/remote-branch";
+import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
 import type { GitSettings } from "../setup/git-settings";
 import type { Controls } from "../shared/controls";
-import { invalid } from "../shared/errors";
+import { failed, invalid, toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
+import { followRemoteDefault } from "./remote-default";
 import type { StartContext } from "./start-point";
 import { defaultBranch } from "./target";
 
@@ -23,14 +31,16 @@ export async function freshRef(
   const known =
     refs.find(({ pointsAt }) => pointsAt.startsWith(prefix))?.pointsAt ??
     refs.find(({ name }) => name === prefix + String(usual))?.name;
-  if (known && !fetch) return known;
-  const branch =
-    known?.slice(prefix.length) ??
-    (await askDefaultBranch(repo, remote, context.controls)) ??
-    usual;
-  if (!branch) throw invalid("unknown_ref", t('The remote "{0}" has no default branch.', remote));
-  await fetchBranch(repo, remote, branch, context.controls);
-  return prefix + branch;
+  const { controls } = context;
+  const former = known?.slice(prefix.length);
+  if (former && (!fetch || (await fetchBase(repo, { remote, branch: former }, controls))))
+    return prefix + former;
+  const branch = await followRemoteDefault(repo, remote, former ?? usual, controls);
+  if (branch) return prefix + branch;
+  // A server's HEAD may name a branch that was never pushed.
+  if (usual && usual !== former && (await fetchBase(repo, { remote, branch: usual }, controls)))
+    return prefix + usual;
+  throw invalid("unknown_ref", t('The remote "{0}" has no default branch.', remote));
 }
 
 /** Fetches `origin/x`, or for a plain `x` the usual remote's branch of that name. Returns its ref. */
@@ -51,8 +61,16 @@ export async function fetchNamedBranch(
       { hint: "Add --fresh, or name the branch with --from or --branch." },
     );
   }
-  await fetchBranch(repo, remote, branch, context.controls);
-  return `refs/remotes/${remote}/${branch}`;
+  const wanted = { remote, branch };
+  if (await fetchBase(repo, wanted, context.controls)) return trackingRef(wanted);
+  // It may be the default branch under its former name.
+  const usual = await askDefaultBranch(repo.git, remote, context.controls);
+  const message = usual
+    ? t('{0} has no branch "{1}". Its default branch is "{2}".', remote, branch, usual)
+    : t('{0} has no branch "{1}".', remote, branch);
+  throw invalid("unknown_branch", message, {
+    hint: "To start from the default branch, use --fresh --fetch.",
+  });
 }
 
 /** In a fork, `origin` is stale, and the default branch follows another remote. */
@@ -64,29 +82,24 @@ export function remoteFollowedBy(
   return [followed, "origin", remotes[0]].find((remote) => remote && remotes.includes(remote));
 }
 
-function fetchBranch(
+/** False if the remote has no such branch. */
+async function fetchBase(
   repo: Repository,
-  remote: string,
-  branch: string,
+  wanted: RemoteBranch,
   controls: Controls,
-): Promise<void> {
-  controls.onProgress?.(t("Fetching {0}…", `${remote}/${branch}`));
-  return fetchRefspec(
-    repo.git,
-    remote,
-    `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`,
-    controls.signal,
+): Promise<boolean> {
+  const copy = `${wanted.remote}/${wanted.branch}`;
+  const outcome = await fetchRemoteBranch(repo.git, wanted, controls).catch(
+    async (thrown: unknown) => {
+      const { code, message, details } = toWtaskError(thrown);
+      if (code === "cancelled" || !(await resolveCommit(repo.git, trackingRef(wanted))))
+        throw thrown;
+      throw failed(code, message, {
+        hint: lastFetchedHint(wanted),
+        details: { ...details, last_fetched: copy },
+      });
+    },
   );
-}
-
-async function askDefaultBranch(
-  repo: Repository,
-  remote: string,
-  { signal }: Controls,
-): Promise<string | undefined> {
-  const answer = await repo.git.text(["ls-remote", "--symref", "--", remote, "HEAD"], {
-    signal,
-    env: fetchEnvironment(),
-  });
-  return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(answer)?.[1];
+  if (outcome === "skipped") repo.warn(t("{0} is used as last fetched.", copy));
+  return outcome !== "absent";
 }

@@ -48,6 +48,15 @@ export interface StartContext {
   controls: Controls;
 }
 
+/** Whether the request says what a new branch starts from. */
+export function namesBase({ from, fresh, fromTask, withChanges }: StartRequest): boolean {
+  return [from, fresh, fromTask, withChanges].some(isGiven);
+}
+
+function isGiven(option: unknown): boolean {
+  return option !== undefined && option !== false;
+}
+
 export async function resolveStartPoint(
   repo: Repository,
   request: StartRequest,
@@ -62,7 +71,7 @@ export async function resolveStartPoint(
     fromTask,
     withChanges,
   ];
-  if (given.filter((it) => it !== undefined && it !== false).length > 1) {
+  if (given.filter(isGiven).length > 1) {
     throw invalid("conflicting_options", t("Give one start point, not several."));
   }
   if (pr !== undefined) return fetchPullRequest(repo, pr, context);

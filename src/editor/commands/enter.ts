@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import type { CreateRequest } from "../../core/manager";
+import type { CreateRequest, Task } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
@@ -20,7 +20,7 @@ import { askText, iconButton, pickWithButtons } from "../ui/prompts";
 import { enterWorktree } from "../windows";
 
 type EnterItem = vscode.QuickPickItem &
-  ({ row: WorktreeRow } | { start: StartChoice | undefined; taskId?: number });
+  ({ row: WorktreeRow } | { start: StartChoice | undefined; task?: Task });
 
 export function addEnterCommands(editor: Editor): void {
   editor.command("enter", async (...args) => {
@@ -49,30 +49,32 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
     editor.model.rows.filter((row) => isUsable(row) && !row.current),
   );
   const tasks = project.tasks.filter((task) => task.status !== "completed" && !task.worktree);
-  const items: EnterItem[] = [
+  const existing: EnterItem[] = [
     ...worktrees.map((row) => ({ ...worktreeItem(editor.model, row), row, buttons: [openHere] })),
     ...tasks.toReversed().map((task) => ({
       label: `$(circle-large-outline) ${inertLabel(taskLabel(task))}`,
       description: inertLabel(dotted(task.owner, usual && t("new worktree from {0}", usual.from))),
       buttons: [otherBase, stayHere],
       start: usual,
-      taskId: task.id,
-    })),
-    // Last, so that they are what Enter picks when the typed text matches nothing else.
-    ...starts.map((start) => ({
-      label: `$(add) ${inertLabel(t("New task from {0}", start.from))}`,
-      description: start.note,
-      alwaysShow: true,
-      buttons: [otherBase, stayHere],
-      start,
+      task,
     })),
   ];
-  const { item, button, typed } = await pickWithButtons(items, {
+  // First, because VS Code highlights the first row on each key, before we are asked.
+  const fresh: EnterItem[] = starts.map((start) => ({
+    label: `$(add) ${inertLabel(t("New task from {0}", start.from))}`,
+    description: start.note,
+    alwaysShow: true,
+    buttons: [otherBase, stayHere],
+    start,
+  }));
+  const { item, button, typed } = await pickWithButtons([...fresh, ...existing], {
     title:
       editor.model.projects.length > 1
         ? t("Enter Worktree: {0}", project.name)
         : t("Enter Worktree"),
     placeholder: t("Type what you want to do, or choose a worktree or a task"),
+    keepOrder: true,
+    highlight: (text) => existing.find((it) => text === "" || isNamedBy(it, text)) ?? fresh[0],
   });
 
   if ("row" in item) {
@@ -80,11 +82,20 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
     return;
   }
   const work: CreateRequest =
-    item.taskId === undefined
+    item.task === undefined
       ? { newTask: { subject: typed.trim() || (await askSubject()) } }
-      : { taskId: item.taskId };
+      : { taskId: item.task.id };
   const start = button === otherBase ? await pickStartPoint(project) : item.start?.request;
   await createWorktree(editor, project, { ...start, ...work }, { open: button !== stayHere });
+}
+
+/** Text that only resembles a worktree or a task is the subject of a new one. */
+function isNamedBy(item: EnterItem, typed: string): boolean {
+  const { task, worktree } = "row" in item ? item.row : { task: item.task, worktree: undefined };
+  const names = task
+    ? [task.subject, `#${task.id}`, String(task.id), taskLabel(task), worktree?.name]
+    : [worktree?.name, worktree?.branch];
+  return names.some((name) => name?.toLowerCase() === typed.toLowerCase());
 }
 
 async function enterTask(editor: Editor, row: TaskRow): Promise<void> {

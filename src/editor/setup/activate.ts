@@ -7,6 +7,7 @@ import { chooseProject, chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { showInfo } from "../ui/messages";
 import { askApproval } from "./approval";
 import { askName, createWorktree } from "./create-flow";
+import { warnOfOutsideFolders } from "./outside-folders";
 import { runSetup, watchOwnSetup } from "./setup-flow";
 import { setupNotes } from "./setup-notes";
 import { openSetupTerminal } from "./setup-terminal";
@@ -18,6 +19,7 @@ export function activateSetup(editor: Editor): void {
   editor.rowContributions.push({ notes: setupNotes });
   provideVariables(editor);
   model.forEachProject((project) => watchOwnSetup(editor, project));
+  model.forEachProject((project) => editor.inBackground(warnOfOutsideFolders(editor, project)));
 
   editor.command("create", async (...args) => {
     const project = await chooseProject(model, args);

@@ -5,6 +5,7 @@ import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { ask, withProgress } from "../ui/messages";
 import { askText } from "../ui/prompts";
+import { saveFirst } from "../ui/save-first";
 import { enterWorktree } from "../windows";
 import { askApproval } from "./approval";
 import { askFirstQuestion } from "./first-question";
@@ -23,7 +24,13 @@ export async function createWorktree(
     await askFirstQuestion(project, includeGlobs.length > 0);
     await askApproval(project, t("Create Without Them"));
   }
-  const worktree = await createOrOffer(editor, project, { ...request, includeGlobs });
+  if (request.withChanges && project.current) await saveFirst([project.current]);
+  // Every row names its base, and here the user can be asked about a remote's branch all the same.
+  const worktree = await createOrOffer(editor, project, {
+    ...request,
+    includeGlobs,
+    ignoreRemoteBranch: false,
+  });
 
   const { existed, setup, pull_request, path } = worktree;
   if (!existed && setup && pull_request?.trusted !== false) {
@@ -42,25 +49,59 @@ async function createOrOffer(
   project: Project,
   request: CreateRequest,
 ): Promise<CreatedWorktree> {
+  let created: CreatedWorktree;
   try {
-    return await withProgress(t("Creating the worktree"), (controls) =>
+    created = await withProgress(t("Creating the worktree"), (controls) =>
       project.manager.worktrees.create(request, controls),
     );
   } catch (error) {
-    const { code, message, details } = toWtaskError(error);
-    if (code === "branch_exists" || code === "remote_branch_exists") {
-      const [branch, name] = [String(details.branch), String(details.name)];
-      return createOrOffer(
-        editor,
-        project,
-        await offerBranch(project, request, { branch, name, remote: code !== "branch_exists" }),
-      );
-    }
-    if (code !== "branch_in_use" && code !== "name_taken") throw error;
-    if (await ask(message, "", t("Open It")))
-      await enterWorktree(editor, project, { path: String(details.path) });
-    throw cancelled();
+    return createOrOffer(editor, project, await offerInstead(editor, project, request, error));
   }
+  // A task's own worktree is what was wanted, whoever made it.
+  if (!created.existed || request.taskId !== undefined) return created;
+  const question = t('A worktree "{0}" already exists: {1}', created.name, created.path);
+  return createOrOffer(
+    editor,
+    project,
+    await offerExisting(editor, project, request, question, created),
+  );
+}
+
+/** The request to try after this error. Throws it again if there is none. */
+async function offerInstead(
+  editor: Editor,
+  project: Project,
+  request: CreateRequest,
+  error: unknown,
+): Promise<CreateRequest> {
+  const { code, message, details } = toWtaskError(error);
+  if (code === "branch_exists" || code === "remote_branch_exists") {
+    const [branch, name] = [String(details.branch), String(details.name)];
+    return offerBranch(project, request, { branch, name, remote: code !== "branch_exists" });
+  }
+  if (code === "branch_in_use" || code === "name_taken")
+    return offerExisting(editor, project, request, message, { path: String(details.path) });
+  if (typeof details.last_fetched !== "string" || !request.fetch) throw error;
+  const question = t("{0} could not be fetched.", details.last_fetched);
+  if (!(await ask(question, message, t("Use the Last Fetched")))) throw cancelled();
+  return { ...request, fetch: false };
+}
+
+/** Opens the worktree that is in the way, which ends the command, or gives the request a new name. */
+async function offerExisting(
+  editor: Editor,
+  project: Project,
+  request: CreateRequest,
+  question: string,
+  existing: Pick<Worktree, "path">,
+): Promise<CreateRequest> {
+  const [open, rename] = [t("Open It"), t("Choose Another Name")];
+  // A branch is checked out only once, under whatever name.
+  const buttons = request.branch === undefined ? [open, rename] : [open];
+  const answer = await ask(question, t("Nothing was created."), ...buttons);
+  if (answer === rename) return { ...request, name: await askName(project, request.name) };
+  if (answer === open) await enterWorktree(editor, project, existing);
+  throw cancelled();
 }
 
 /** The request to try instead, when the branch is already there. */

@@ -7,12 +7,18 @@ import { isLinked } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, taskLabel } from "../ui/labels";
 import { askText, iconButton, pickOne, pickWithButtons } from "../ui/prompts";
+import { unsavedIn } from "../ui/save-first";
 import { startHere } from "./start-choices";
 
 /** `choose` is given the typed text. A separator has none. */
 type StartItem = vscode.QuickPickItem & {
+  /** The text that means this item and no other. */
+  name?: string;
   choose?: (typed: string) => CreateRequest | Promise<CreateRequest>;
 };
+
+const PULL_REQUEST = /^([#!]\d+|\d{1,6}|https?:\/\/.*)$/;
+const COMMIT = /^([0-9a-f]{7,}|HEAD|.*(~|\^|@\{).*)$/;
 
 const REF_ICONS = { branch: "git-branch", remote: "cloud", tag: "tag" };
 
@@ -26,6 +32,16 @@ export async function pickStartPoint(
   const sparse: StartItem = {
     label: `$(folder) ${t("Only Some Folders…")}`,
     choose: async () => withFolders(project, await pickStartPoint(project, { offerSparse: false })),
+  };
+  const asTyped: StartItem = {
+    label: `$(git-commit) ${t("Commit or Pull Request, as Typed…")}`,
+    alwaysShow: true,
+    choose: async (typed) => {
+      const text = (
+        typed.trim() || (await askText({ prompt: t("A commit, or a pull request's URL") }))
+      ).trim();
+      return PULL_REQUEST.test(text) ? { pr: text } : { from: text };
+    },
   };
   const items: StartItem[] = [
     ...itemsForHere(project),
@@ -49,24 +65,19 @@ export async function pickStartPoint(
     { label: t("new branch from"), kind: vscode.QuickPickItemKind.Separator },
     ...refs.map((ref) => ({
       ...refItem(ref),
+      name: ref.name,
       buttons: ref.kind === "remote" ? [fetchFirst] : [],
       choose: () => ({ from: ref.ref }),
     })),
-    {
-      label: `$(git-commit) ${t("Commit or Pull Request, as Typed…")}`,
-      alwaysShow: true,
-      choose: async (typed) => {
-        const text = (
-          typed.trim() || (await askText({ prompt: t("A commit, or a pull request's URL") }))
-        ).trim();
-        return /^([#!]\d+|\d{1,6}|https?:\/\/.*)$/.test(text) ? { pr: text } : { from: text };
-      },
-    },
+    asTyped,
   ];
   const title = offerSparse ? t("New Worktree") : t("New Worktree with Only Some Folders");
   const { item, button, typed } = await pickWithButtons(items, {
     title,
     placeholder: t("Choose where to start"),
+    highlight: (text) =>
+      items.find(({ name }) => name === text) ??
+      (PULL_REQUEST.test(text) || COMMIT.test(text) ? asTyped : undefined),
   });
   return { ...(await item.choose?.(typed)), ...(button && { fetch: true }) };
 }
@@ -78,7 +89,8 @@ function itemsForHere(project: Project): StartItem[] {
     description: note,
     choose: () => request,
   };
-  if (project.current?.files?.length === 0) return [here];
+  const { current } = project;
+  if (current?.files?.length === 0 && unsavedIn([current]).length === 0) return [here];
   const label = `$(diff) ${t("With My Uncommitted Changes")}`;
   return [
     here,
@@ -93,6 +105,7 @@ function itemsForTasks({ rows }: Project): StartItem[] {
     return [
       {
         label,
+        name: `#${task.id}`,
         description: inertLabel(worktree.branch ?? ""),
         choose: () => ({ fromTask: task.id }),
       },

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { Controls } from "../../core/shared/controls";
+import type { Controls, WayOut } from "../../core/shared/controls";
+import { uniqueKey } from "../../core/shared/files";
 import { t } from "../../core/shared/text";
 import { inertMessage } from "./inert-text";
 
@@ -62,18 +63,39 @@ function showWork<T>(
   let report = (message: string): void => {
     latest = message;
   };
-  const result = work({ signal: stopper.signal, onProgress: (message) => report(message) });
+  let offer: Offer | undefined;
+  const onProgress = (message: string, wayOut?: WayOut): void => {
+    offer?.command.dispose();
+    offer = wayOut && offerAsLink(wayOut);
+    report(message);
+  };
+  const result = work({ signal: stopper.signal, onProgress });
   const timer = setTimeout(() => {
     const location = vscode.ProgressLocation.Notification;
     void vscode.window.withProgress(
       { location, title: inertMessage(title), cancellable },
       (progress, token) => {
         token.onCancellationRequested(() => stopper.abort());
-        report = (message) => progress.report({ message: inertMessage(message) + link });
+        report = (message) =>
+          progress.report({ message: inertMessage(message) + (offer?.link ?? "") + link });
         report(latest);
         return result.catch(() => undefined);
       },
     );
   }, QUIET_MS);
-  return result.finally(() => clearTimeout(timer));
+  return result.finally(() => {
+    clearTimeout(timer);
+    offer?.command.dispose();
+  });
+}
+
+interface Offer {
+  link: string;
+  command: vscode.Disposable;
+}
+
+/** A progress notification has no button but Cancel, and any other would outlive the work. */
+function offerAsLink({ label, take }: WayOut): Offer {
+  const id = `_worktreeTasks.wayOut.${uniqueKey()}`;
+  return { link: ` [${label}](command:${id})`, command: vscode.commands.registerCommand(id, take) };
 }

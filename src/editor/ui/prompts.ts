@@ -40,17 +40,35 @@ export interface Picked<Item> {
   typed: string;
 }
 
+export interface PickOptions<Item> {
+  title: string;
+  placeholder: string;
+  /** The item that Enter takes for this text, in place of VS Code's best loose match. */
+  highlight?: (typed: string) => Item | undefined;
+  /** Typing hides items, but moves none. */
+  keepOrder?: boolean;
+}
+
 /** A quick pick whose items have buttons, and whose typed text counts too. */
 export function pickWithButtons<Item extends vscode.QuickPickItem>(
   items: readonly Item[],
-  options: { title: string; placeholder: string },
+  { title, placeholder, highlight, keepOrder }: PickOptions<Item>,
 ): Promise<Picked<Item>> {
   const pick = vscode.window.createQuickPick<Item>();
-  Object.assign(pick, options, {
-    title: inertLabel(options.title),
+  Object.assign(pick, {
+    title: inertLabel(title),
+    placeholder,
     items,
     matchOnDescription: true,
+    // VS Code honours it, although its typings lack it.
+    sortByLabel: !keepOrder,
   });
+  const follow = (typed: string): void => {
+    const item = highlight?.(typed.trim());
+    if (item) pick.activeItems = [item];
+  };
+  pick.onDidChangeValue(follow);
+  follow("");
   return new Promise<Picked<Item>>((resolve, reject) => {
     pick.onDidAccept(() => {
       const [item] = pick.selectedItems;

@@ -6,12 +6,18 @@ import type { WorktreeRow } from "../model/rows";
 import { someOf } from "./labels";
 import { ask } from "./messages";
 
-/** Has the unsaved files and notebooks of these checkouts saved, or cancels the command. */
-export async function saveFirst(rows: readonly WorktreeRow[]): Promise<void> {
+export function unsavedIn(
+  rows: readonly WorktreeRow[],
+): (vscode.TextDocument | vscode.NotebookDocument)[] {
   const { textDocuments, notebookDocuments } = vscode.workspace;
-  const unsaved = [...textDocuments, ...notebookDocuments].filter(
+  return [...textDocuments, ...notebookDocuments].filter(
     ({ isDirty, uri }) => isDirty && rows.some(({ worktree }) => isIn(worktree.path, uri)),
   );
+}
+
+/** Has the unsaved files and notebooks of these checkouts saved, or cancels the command. */
+export async function saveFirst(rows: readonly WorktreeRow[]): Promise<void> {
+  const unsaved = unsavedIn(rows);
   if (unsaved.length === 0) return;
   const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri));
   if (!(await ask(t("Save your changes first?"), someOf(names, 10), t("Save and Continue"))))

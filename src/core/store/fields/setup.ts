@@ -15,6 +15,8 @@ export const setupFields = {
   sparse: unset(z.array(z.string())),
   /** It was created with a copy of another checkout's uncommitted changes. */
   with_changes: z._default(z.boolean(), false),
+  /** Tells those changes from later ones, when the same copy is asked for again. */
+  changes_digest: unset(z.string()),
   /** Set for a stranger's code: a pull request, and whatever was started from an untrusted one. */
   pull_request: unset(z.object({ number: z.int(), trusted: z.boolean() })),
 };

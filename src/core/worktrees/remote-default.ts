@@ -1,0 +1,32 @@
+import { askDefaultBranch, fetchRemoteBranch, trackingRef } from "../git/remote-branch";
+import type { Repository } from "../repository";
+import type { Controls } from "../shared/controls";
+import { t } from "../shared/text";
+
+/**
+ * Fetches the branch that the remote calls its default now, and returns it. It is recorded as
+ * `git remote set-head --auto` would, as git keeps the name from the time of the clone.
+ */
+export async function followRemoteDefault(
+  repo: Repository,
+  remote: string,
+  former: string | null,
+  controls: Controls,
+): Promise<string | null> {
+  const branch = await askDefaultBranch(repo.git, remote, controls);
+  if (!branch) return null;
+  if ((await fetchRemoteBranch(repo.git, { remote, branch }, controls)) === "absent") return null;
+  const head = trackingRef({ remote, branch: "HEAD" });
+  await repo.git.run(["symbolic-ref", head, trackingRef({ remote, branch })]);
+  if (former !== null && former !== branch) {
+    repo.warn(
+      t(
+        'The default branch of {0} is now "{1}", not "{2}". Your local branches keep their names.',
+        remote,
+        branch,
+        former,
+      ),
+    );
+  }
+  return branch;
+}
