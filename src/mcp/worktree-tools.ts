@@ -94,19 +94,26 @@ function addReadingTools(tools: Toolbox): void {
     input: { name },
     output: worktree.extend({
       changes: z.object({ files: z.int(), ahead: z.int(), behind: z.int() }).nullable(),
+      unresolved: z.int().nullable().describe("Files with unresolved conflicts."),
       verdict: z
         .object({ blocks: findings, at_risk: findings, noted: findings, integrated: z.boolean() })
         .nullable(),
     }),
     call: async (input) => {
       const found = await manager.worktrees.get(input.name);
-      if (found.status === "removed") return { ...found, changes: null, verdict: null };
+      if (found.status === "removed")
+        return { ...found, changes: null, unresolved: null, verdict: null };
       const [[counted], { blocks, at_risk, noted, integrated }] = await Promise.all([
         manager.worktrees.withChanges([found]),
         manager.removal.verdict(input.name),
       ]);
       const verdict = { blocks: cut(blocks), at_risk: cut(at_risk), noted: cut(noted), integrated };
-      return { ...found, changes: counted?.changes ?? null, verdict };
+      return {
+        ...found,
+        changes: counted?.changes ?? null,
+        unresolved: counted?.unresolved ?? null,
+        verdict,
+      };
     },
   });
 
