@@ -9,6 +9,7 @@ import { findLive } from "../worktrees/find";
 import { eventOf } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { describeWorktree, type Worktree } from "../worktrees/worktree";
+import { asRemovable } from "./lost-folder";
 import { unfinishedTask, type RemovalPlan } from "./plan";
 import { removalBlocked, taskUnfinished, workAtRisk } from "./refusals";
 import { deleteEntry, isTrashed } from "./trash/delete";
@@ -17,6 +18,8 @@ import { beyondApproval, type Finding, type Verdict } from "./verdict/finding";
 import { inspect, type Inspection } from "./verdict/inspect";
 import { findBlocks, isDisplaced, windowRisks } from "./verdict/users";
 import { askWindows } from "./windows/ask";
+import { putAside } from "./windows/unsaved-copies";
+import { takeUnsaved } from "./windows/unsaved-record";
 
 export interface RemovalOptions {
   /** Approves what the plan shows to be at risk, and nothing more. */
@@ -36,12 +39,13 @@ export type RemovedWorktree = Worktree & { discarded: Finding[] };
 /** Checks again, and stops if more is at risk than the plan showed. */
 export async function execute(
   repo: Repository,
-  { worktree, verdict }: RemovalPlan,
+  { worktree, verdict, lifted = [] }: RemovalPlan,
   options: RemovalOptions = {},
   controls: Controls = {},
 ): Promise<RemovedWorktree> {
   const inspection = await inspectNow(repo, worktree.key ?? worktree.path, options);
-  return carryOut(repo, inspection, options.discard ? verdict.at_risk : [], options, controls);
+  const approved = [...lifted, ...(options.discard ? verdict.at_risk : [])];
+  return carryOut(repo, inspection, approved, options, controls);
 }
 
 /** Plan and execution in one, for a caller that shows nothing in between. */
@@ -83,7 +87,9 @@ async function inspectNow(
   const { problem } = repo.store.ledgerFile.read();
   if (problem) throw problem;
   const all = await surveyWorktrees(repo);
-  return inspect(repo, all, findLive(repo, all, name), { thorough: automatic });
+  return inspect(repo, all, asRemovable(repo, all, findLive(repo, all, name)), {
+    thorough: automatic,
+  });
 }
 
 async function carryOut(
@@ -109,16 +115,15 @@ async function carryOut(
   const { facts, verdict } = inspection;
   const begun = await repo.store.transact(async (tx) => {
     const all = await surveyWorktrees(repo, tx.ledger);
-    const current = findLive(repo, all, identity);
-    const blocks = findBlocks(repo, all, current);
-    if (blocks.length > 0) throw removalBlocked(name, { ...verdict, blocks });
+    const current = asRemovable(repo, all, findLive(repo, all, identity));
+    requireUnblocked(name, { ...verdict, blocks: findBlocks(repo, all, current) }, approved);
     requireUnchanged(facts, current, options);
     requireTaskChoice(tx.ledger, current, options);
     const closeout = { reason: options.reason || null, task: options.task ?? null };
     return beginRemoval(repo, tx, current, closeout);
   });
   const record = await moveToTrash(repo, begun, inspection);
-  const discarded = verdict.at_risk;
+  const discarded = verdict.at_risk.filter(({ kind }) => kind !== "folder_missing");
   if (discarded.length > 0) repo.store.log("worktree.discard", { ...eventOf(record), discarded });
   return { ...(await describeWorktree(repo, removedFacts(facts, record))), discarded };
 }
@@ -129,11 +134,19 @@ function requireApproval(
   approved: Finding[],
   { automatic, expected = [] }: RemovalOptions,
 ): void {
-  if (verdict.blocks.length > 0) throw removalBlocked(name, verdict);
+  requireUnblocked(name, verdict, approved);
   const objections = automatic
     ? [...verdict.at_risk, ...beyondApproval(verdict.noted, expected)]
     : beyondApproval(verdict.at_risk, approved);
   if (objections.length > 0) throw workAtRisk(name, verdict, objections);
+}
+
+/** Only a lock can be approved, and only for the reason that was shown. */
+function requireUnblocked(name: string, verdict: Verdict, approved: Finding[]): void {
+  const blocks = verdict.blocks.filter(
+    ({ kind, message }) => kind !== "locked" || !approved.some((it) => it.message === message),
+  );
+  if (blocks.length > 0) throw removalBlocked(name, { ...verdict, blocks });
 }
 
 function requireTaskChoice(ledger: Ledger, facts: WorktreeFacts, options: RemovalOptions): void {
@@ -174,8 +187,16 @@ async function dismissWindows(
   }
   const error = replies.find(({ answer }) => answer?.error)?.answer?.error;
   if (error) throw failed("window_stayed", t("A window could not leave it: {0}", error));
+  const { path, gitDir, health } = facts;
+  if (!gitDir || health !== "ok") return;
+  // What is still recorded was left by a window that has closed, or does not answer.
+  await takeUnsaved(
+    gitDir,
+    () => true,
+    (editor) => putAside(repo, { path, gitDir }, editor),
+  );
 }
 
 function removedFacts(facts: WorktreeFacts, record: WorktreeRecord): WorktreeFacts {
-  return { ...facts, record, gitDir: null, health: "ok" };
+  return { ...facts, record, gitDir: null, lock: null, health: "ok" };
 }

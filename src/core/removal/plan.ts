@@ -6,7 +6,8 @@ import { describeTask, taskOfWorktree, type Task } from "../tasks/task";
 import { currentCheckout, findLive } from "../worktrees/find";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { describeWorktrees, type Worktree } from "../worktrees/worktree";
-import type { Verdict } from "./verdict/finding";
+import { asRemovable } from "./lost-folder";
+import type { Finding, Verdict } from "./verdict/finding";
 import { inspect, type Inspection } from "./verdict/inspect";
 
 /** What the user approves. It is plain data, and making it changes nothing. */
@@ -17,6 +18,8 @@ export interface RemovalPlan {
   unfinished_task: Task | null;
   /** Ignored folders at risk, which the user may declare disposable. */
   unknown_folders: string[];
+  /** The blocks that the user has chosen to go past. */
+  lifted?: Finding[];
 }
 
 /** A plan for each worktree, in order. */
@@ -24,14 +27,24 @@ export async function plan(repo: Repository, names: readonly string[]): Promise<
   const all = await surveyWorktrees(repo);
   const chosen = [...new Set(names.map((name) => findLive(repo, all, name)))];
   const limit = pLimit(availableParallelism());
-  return toPlans(repo, await limit.map(chosen, (facts) => inspect(repo, all, facts)));
+  return toPlans(
+    repo,
+    await limit.map(chosen, (facts) => inspect(repo, all, asRemovable(repo, all, facts))),
+  );
+}
+
+/** The lock stays on: a removal that stops changes nothing, and a restore brings it back. */
+export function pastLock(_repo: Repository, locked: RemovalPlan): RemovalPlan {
+  const lifted = locked.verdict.blocks.filter(({ kind }) => kind === "locked");
+  const blocks = locked.verdict.blocks.filter((block) => !lifted.includes(block));
+  return { ...locked, verdict: { ...locked.verdict, blocks }, lifted };
 }
 
 /** Without a name, that of the checkout that the repository was opened from. */
 export async function verdict(repo: Repository, name?: string): Promise<Verdict> {
   const wanted = name ?? currentCheckout(repo);
   const all = await surveyWorktrees(repo);
-  return (await inspect(repo, all, findLive(repo, all, wanted))).verdict;
+  return (await inspect(repo, all, asRemovable(repo, all, findLive(repo, all, wanted)))).verdict;
 }
 
 async function toPlans(repo: Repository, inspections: Inspection[]): Promise<RemovalPlan[]> {

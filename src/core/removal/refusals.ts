@@ -36,6 +36,17 @@ export function workAtRisk(name: string, verdict: Verdict, findings: Finding[]):
   });
 }
 
+/** Moves a worktree to the trash with all that is at risk. Any unfinished task is pending again. */
+export function discardCommand({
+  name,
+  task_id,
+}: {
+  name: string;
+  task_id: number | null;
+}): string {
+  return `wtask remove ${shellWord(name)} --discard${task_id === null ? "" : " --release-task"}`;
+}
+
 export function taskUnfinished(name: string, { id, subject }: Task): WtaskError {
   const message = t('Task #{0} of "{1}" is not finished: {2}', id, name, subject);
   return refused("task_unfinished", message, {

@@ -1,5 +1,6 @@
 import { recoverIntegration } from "../integration/operation";
 import { recoverRemoval } from "../removal/recover";
+import { discardCommand } from "../removal/refusals";
 import type { Repository } from "../repository";
 import { samePath } from "../shared/paths";
 import { shellWord, t } from "../shared/text";
@@ -9,7 +10,8 @@ import { recoverCreation } from "../worktrees/recover-creation";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import type { Finding } from "./finding";
 import { recoverMove } from "./move-steps";
-import { folderOf, isDisconnected, isReplaced, repair } from "./repair";
+import { isDisconnected, repair } from "./repair";
+import { folderOf, isReplaced } from "./whereabouts";
 
 interface Operation {
   recover: (repo: Repository, facts: WorktreeFacts) => Promise<unknown>;
@@ -109,7 +111,8 @@ function explainDisconnection(
       : t('Git has forgotten "{0}", but its files are still in {1}.', name, path);
     return { code: "link_lost", message, fix };
   }
-  const hint = `If it was moved: wtask repair NEW-PATH. If it is gone for good: wtask prune ${shellWord(name)} --apply`;
+  const unlock = facts.lock === null ? "" : `wtask unlock ${shellWord(name)}, then `;
+  const hint = `If it was moved: wtask repair NEW-PATH. If it is gone for good: ${unlock}${discardCommand(facts.record)}`;
   if (health === "missing") {
     const message = isReplaced(all, facts)
       ? t('"{0}" was removed with git, and another worktree is now at {1}.', name, path)
@@ -117,11 +120,7 @@ function explainDisconnection(
     return { code: "folder_missing", message, hint };
   }
   const message = t('The folder of "{0}" is empty, or holds something else: {1}', name, path);
-  return {
-    code: "folder_replaced",
-    message,
-    hint: `Once that folder is out of the way: wtask prune ${shellWord(name)} --apply. If the worktree was moved: wtask repair NEW-PATH`,
-  };
+  return { code: "folder_replaced", message, hint };
 }
 
 function about({ name, path }: WorktreeFacts, finding: Finding): Finding {

@@ -1,4 +1,6 @@
-import { plan as planRemovals } from "../removal/plan";
+import { hasLostFolder } from "../removal/lost-folder";
+import { plan as planRemovals, type RemovalPlan } from "../removal/plan";
+import { discardCommand } from "../removal/refusals";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { refused } from "../shared/errors";
@@ -8,7 +10,6 @@ import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { entryOf, removeEach, sentencesOf } from "./cleanup-entry";
 import type { Candidate, CleanupResult } from "./cleanup-entry";
 import { lastUse } from "./last-use";
-import { folderOf } from "./repair";
 
 export interface PruneOptions {
   /** Default: every worktree whose folder is missing. */
@@ -23,6 +24,7 @@ export async function prune(
   controls: Controls = {},
 ): Promise<CleanupResult> {
   const all = await surveyWorktrees(repo, repo.store.ledger());
+  const isMissing = (facts: WorktreeFacts): boolean => hasLostFolder(repo, all, facts);
   const missing = names?.map((name) => findLive(repo, all, name)) ?? all.filter(isMissing);
   const present = missing.find((facts) => !isMissing(facts));
   if (present) {
@@ -30,21 +32,21 @@ export async function prune(
   }
   const candidates: Candidate[] = [];
   for (const facts of missing) {
-    const moved = folderOf(repo, all, facts);
     for (const plan of await planRemovals(repo, [facts.record.key || facts.path])) {
-      const { worktree, verdict } = plan;
-      const objection = moved
-        ? t("It was moved to {0}. Repair it instead.", moved)
-        : sentencesOf([...verdict.blocks, ...verdict.at_risk]);
+      const { worktree } = plan;
+      const objection = objectionTo(plan);
       const reason = objection || t("Its folder is missing: {0}", worktree.path);
       const entry = entryOf(worktree, reason, await lastUse(repo, worktree));
       candidates.push({ entry, plan: objection ? null : plan });
     }
   }
-  const options = { task: "release", reason: "Its folder was missing." } as const;
+  const options = { discard: true, task: "release", reason: "Its folder was missing." } as const;
   return removeEach(repo, candidates, apply ? options : null, controls);
 }
 
-function isMissing({ main, health }: WorktreeFacts): boolean {
-  return !main && health === "missing";
+/** That its folder is missing is what pruning approves, and nothing else is. */
+function objectionTo({ worktree, verdict }: RemovalPlan): string {
+  const work = verdict.at_risk.filter(({ kind }) => kind !== "folder_missing");
+  if (verdict.blocks.length > 0 || work.length === 0) return sentencesOf(verdict.blocks);
+  return t("{0} To move that to the trash: {1}", sentencesOf(work), discardCommand(worktree));
 }

@@ -34,7 +34,9 @@ export async function registerAgain(
       path: standIn,
       head: await headOf(repo, facts),
       settings: (await readGitSettings(repo)).values,
-      furnish: (record) => writeKey(record, key),
+      furnish: (record) => {
+        if (key) writeKey(record, key);
+      },
     });
     await repo.git.inCheckout(standIn).run(["read-tree", "HEAD"]);
     await relink(repo, folder, gitDir);

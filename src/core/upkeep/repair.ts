@@ -1,20 +1,20 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
 import { repairAttribution } from "../setup/attribution";
 import { invalid, refused } from "../shared/errors";
-import { ifPresent, listIfPresent } from "../shared/files";
+import { exists, ifPresent } from "../shared/files";
 import { canonical, samePath } from "../shared/paths";
 import { t } from "../shared/text";
 import type { Transaction } from "../store/store";
-import { requireUsable } from "../worktrees/find";
+import { findLive, requireUsable } from "../worktrees/find";
 import { eventOf, recordOf } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { describeWorktrees, type Worktree } from "../worktrees/worktree";
 import { registerAgain } from "./register-again";
 import { relink } from "./relink";
-import { findMovedFolder, isFolderOf, isOwnedByAnother } from "./whereabouts";
+import { folderOf, isFolderOf, mayBeItsOwn } from "./whereabouts";
 
 export interface RepairResult {
   repaired: Worktree[];
@@ -22,13 +22,21 @@ export interface RepairResult {
   remaining: Worktree[];
 }
 
-/** Reconnects every worktree whose folder can be found, or only the one that is now at `path`. */
-export async function repair(repo: Repository, path?: string): Promise<RepairResult> {
+/**
+ * Reconnects every worktree whose folder can be found, or only the one that is now at `path`.
+ * With a name, the folder must be that worktree's.
+ */
+export async function repair(
+  repo: Repository,
+  path?: string,
+  name?: string,
+): Promise<RepairResult> {
   const repaired = await repo.store.transact(async (tx) => {
     const all = await surveyWorktrees(repo, tx.ledger);
     const folder = path === undefined ? undefined : canonical(resolve(repo.openedFrom, path));
+    if (folder && name) requireFolderOf(findLive(repo, all, name), folder);
     const found = folder
-      ? ownerOf(all, folder).map((facts) => ({ facts, folder }))
+      ? ownerOf(repo, all, folder).map((facts) => ({ facts, folder }))
       : all.filter(isDisconnected).map((facts) => ({ facts, folder: folderOf(repo, all, facts) }));
     const paths: string[] = [];
     for (const { facts, folder } of found) {
@@ -51,30 +59,13 @@ export function isDisconnected({ main, health }: WorktreeFacts): boolean {
   return !main && (health === "missing" || health === "broken");
 }
 
-/** The folder that a disconnected worktree can be tied to without asking, or null. */
-export function folderOf(
-  repo: Repository,
-  all: readonly WorktreeFacts[],
-  facts: WorktreeFacts,
-): string | null {
-  const { path } = facts;
-  if (isFolderOf(facts, path) && !isReplaced(all, facts)) return path;
-  const moved = findMovedFolder(repo, facts);
-  if (moved && !all.some((it) => it.health === "ok" && it.gitDir && samePath(it.path, moved))) {
-    return moved;
-  }
-  // An empty folder is what an unplugged disk leaves. With both links gone, it may be anybody's.
-  const isEvident = facts.gitDir ? listIfPresent(path).length > 0 : readGitLink(path) !== null;
-  return isEvident && !isOwnedByAnother(path) ? path : null;
-}
-
-/** Git has forgotten it, and has another worktree at its path. */
-export function isReplaced(all: readonly WorktreeFacts[], facts: WorktreeFacts): boolean {
-  return !facts.gitDir && all.some(({ gitDir, path }) => gitDir && samePath(path, facts.path));
+function requireFolderOf(facts: WorktreeFacts, folder: string): void {
+  if (isFolderOf(facts, folder) || (samePath(facts.path, folder) && mayBeItsOwn(folder))) return;
+  throw invalid("not_a_worktree", t('{0} is not the folder of "{1}".', folder, facts.name));
 }
 
 /** Empty if the folder needs no repair. */
-function ownerOf(all: readonly WorktreeFacts[], folder: string): WorktreeFacts[] {
+function ownerOf(repo: Repository, all: readonly WorktreeFacts[], folder: string): WorktreeFacts[] {
   if (!ifPresent(() => statSync(folder))?.isDirectory()) {
     throw invalid("folder_missing", t("The folder {0} does not exist.", folder));
   }
@@ -82,7 +73,9 @@ function ownerOf(all: readonly WorktreeFacts[], folder: string): WorktreeFacts[]
   const here = live.filter(({ path }) => samePath(path, folder));
   if (here.some(({ health }) => health === "ok")) return [];
   const owner = live.find((facts) => !facts.main && isFolderOf(facts, folder)) ?? here[0];
-  if (!owner || (!isFolderOf(owner, folder) && isOwnedByAnother(folder))) {
+  const pruned = !owner && prunedOwnerOf(repo, all, folder);
+  if (pruned) return [pruned];
+  if (!owner || !(isFolderOf(owner, folder) || mayBeItsOwn(folder))) {
     throw invalid("not_a_worktree", t("{0} is not a worktree of this repository.", folder));
   }
   if (owner.health === "ok") {
@@ -97,6 +90,19 @@ function ownerOf(all: readonly WorktreeFacts[], folder: string): WorktreeFacts[]
     });
   }
   return [owner];
+}
+
+/** One that was removed while its folder was away. That folder becomes a worktree of its own. */
+function prunedOwnerOf(
+  { commonDir }: Repository,
+  all: readonly WorktreeFacts[],
+  folder: string,
+): WorktreeFacts | undefined {
+  const link = readGitLink(folder);
+  if (!link || exists(link) || !samePath(dirname(link), join(commonDir, "worktrees")))
+    return undefined;
+  const removed = all.findLast((it) => it.record.status === "removed" && isFolderOf(it, folder));
+  return removed && { ...removed, record: { ...removed.record, key: "", task_id: null } };
 }
 
 async function reconnect(

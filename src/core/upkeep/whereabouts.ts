@@ -10,8 +10,34 @@ import { readKey, type WorktreeFacts } from "../worktrees/survey";
 /** How many folders up a repository and its worktrees are assumed to have moved together. */
 const NEARBY = 3;
 
+/** The folder that a disconnected worktree can be tied to without asking, or null. */
+export function folderOf(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+  facts: WorktreeFacts,
+): string | null {
+  const { path } = facts;
+  if (isFolderOf(facts, path) && !isReplaced(all, facts)) return path;
+  const moved = findMovedFolder(repo, facts);
+  if (moved && !all.some((it) => it.health === "ok" && it.gitDir && samePath(it.path, moved))) {
+    return moved;
+  }
+  // With both links gone, it may be anybody's.
+  return mayBeItsOwn(path) && (facts.gitDir ?? readGitLink(path)) ? path : null;
+}
+
+/** For the folder at a worktree's known path. An empty one is what an unplugged disk leaves. */
+export function mayBeItsOwn(path: string): boolean {
+  return listIfPresent(path).length > 0 && !isOwnedByAnother(path);
+}
+
+/** Git has forgotten it, and has another worktree at its path. */
+export function isReplaced(all: readonly WorktreeFacts[], facts: WorktreeFacts): boolean {
+  return !facts.gitDir && all.some(({ gitDir, path }) => gitDir && samePath(path, facts.path));
+}
+
 /** The one folder that a missing or broken worktree has evidently moved to, if there is one. */
-export function findMovedFolder(repo: Repository, facts: WorktreeFacts): string | null {
+function findMovedFolder(repo: Repository, facts: WorktreeFacts): string | null {
   const root = worktreeRoot(repo, readConfig(repo));
   const neighbours = [root, dirname(facts.path), dirname(root)].flatMap(childrenOf);
   const renamed = [repo.currentPath ?? [], neighbours]
@@ -35,7 +61,7 @@ export function isFolderOf({ gitDir, record, path: known }: WorktreeFacts, path:
 }
 
 /** A repository of its own, or a checkout that some repository has registered at this path. */
-export function isOwnedByAnother(path: string): boolean {
+function isOwnedByAnother(path: string): boolean {
   const link = linkOf(path);
   if (!link) return exists(join(path, ".git", "HEAD"));
   if (!exists(link)) return false;

@@ -4,6 +4,7 @@ import { exists } from "../../core/shared/files";
 import { isInside } from "../../core/shared/paths";
 import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
+import { windowFolders } from "../model/folders";
 import type { Project } from "../model/project";
 import { isLinked, type WorktreeRow } from "../model/rows";
 import { leaveWorktree } from "../windows";
@@ -48,6 +49,7 @@ export function attendWorktrees(editor: Editor, project: Project): void {
     const { path } = row.worktree;
     return project.manager.removal.attend(path, {
       label: "a window",
+      place: vscode.workspace.workspaceFile?.toString() ?? windowFolders().join("\0"),
       unsavedEditors: () => unsavedEditorsIn(path),
       shells: terminalShells,
       vacate: () => closeAllIn(path),

@@ -11,6 +11,7 @@ function openWindow({ manager, path }: Scene) {
     unsaved: [] as { path: string; text: string }[],
     steps: [] as string[],
     label: "a window",
+    place: path,
     unsavedEditors: () => window.unsaved,
     shells: async () => [],
     vacate: async () => void window.steps.push(`vacate ${fs.existsSync(path)}`),

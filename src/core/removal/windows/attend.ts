@@ -1,24 +1,21 @@
-import { mkdirSync, watch, writeFileSync } from "node:fs";
-import { dirname, join, parse } from "node:path";
+import { watch } from "node:fs";
+import { join } from "node:path";
+import { readGitLink } from "../../git/worktree-links";
 import type { Repository } from "../../repository";
 import { toWtaskError } from "../../shared/errors";
-import { exists, listIfPresent } from "../../shared/files";
+import { listIfPresent } from "../../shared/files";
 import { takeLease } from "../../store/leases";
-import { firstFreeName } from "../../worktrees/names";
 import { openMailbox, receive, requestSchema, send } from "./messages";
 import type { WindowAnswer, WindowRequest } from "./messages";
-
-export interface UnsavedEditor {
-  /** From the worktree's top, with forward slashes. An untitled editor has its title. */
-  path: string;
-  /** Null for an editor that is not text: the window saves that one itself when it leaves. */
-  text: string | null;
-}
+import { putAside } from "./unsaved-copies";
+import { leaveUnsaved, recordUnsaved, type UnsavedEditor } from "./unsaved-record";
 
 /** What a window does for a removal, in its own or in another process. */
 export interface AttendingWindow {
   /** Completes "In use by …". */
   label: string;
+  /** The folder or workspace file that it shows. */
+  place: string;
   unsavedEditors(): UnsavedEditor[];
   /** The process ids of its terminals' shells. */
   shells(): Promise<number[]>;
@@ -29,6 +26,8 @@ export interface AttendingWindow {
 }
 
 export interface WindowAttendance {
+  /** Records its unsaved editors, for a removal or a move after the window has closed. */
+  noteUnsaved(editors?: UnsavedEditor[]): void;
   dispose(): void;
 }
 
@@ -39,15 +38,27 @@ export function attend(repo: Repository, path: string, window: AttendingWindow):
   // Watching comes first: the lease is what invites questions.
   const watcher = watch(mailbox, { persistent: false }).on("error", warn);
   const held = takeLease(repo.store, { path, kind: "window", label: window.label });
+  let gitDir = readGitLink(path);
   const dispose = (): void => {
+    gitDir = null;
     watcher.close();
     held.release();
+  };
+  const noteUnsaved = (editors = window.unsavedEditors()): void => {
+    if (gitDir) recordUnsaved(gitDir, { top: path, place: window.place }, editors);
+  };
+  const secure = async (editors: UnsavedEditor[]): Promise<void> => {
+    const linked = readGitLink(path);
+    // A copy would bring a deleted folder back.
+    if (!linked) return leaveUnsaved(gitDir ?? join(path, ".git"), editors);
+    for (const editor of editors) await putAside(repo, { path, gitDir: linked }, editor);
   };
 
   const handle = async (file: string): Promise<void> => {
     const request = receive(file, requestSchema);
     if (!request) return;
-    const { answer, vacated } = await respond(path, window, request);
+    const { answer, vacated } = await respond(window, request, secure);
+    if (vacated) noteUnsaved([]);
     send(file.replace(/ask$/, "answer"), answer);
     if (!vacated) return;
     dispose();
@@ -59,13 +70,13 @@ export function attend(repo: Repository, path: string, window: AttendingWindow):
       if (mine) handle(join(mailbox, name)).catch(warn);
     }
   });
-  return { dispose };
+  return { noteUnsaved, dispose };
 }
 
 async function respond(
-  top: string,
   window: AttendingWindow,
   request: WindowRequest,
+  secure: (editors: UnsavedEditor[]) => Promise<void>,
 ): Promise<{ answer: WindowAnswer; vacated: boolean }> {
   const shells = await window.shells();
   const editors = window.unsavedEditors();
@@ -74,19 +85,10 @@ async function respond(
     return { answer, vacated: false };
   }
   try {
-    for (const { path, text } of editors) if (text !== null) putAside(join(top, path), text);
+    await secure(editors);
     await window.vacate();
     return { answer, vacated: true };
   } catch (error) {
     return { answer: { ...answer, error: toWtaskError(error).message }, vacated: false };
   }
-}
-
-/** `a.ts` becomes `a.unsaved.ts`, so that both versions go to the trash and come back. */
-function putAside(file: string, text: string): void {
-  const { dir, name, ext } = parse(file);
-  const copyAs = (mark: string): string => join(dir, `${name}.${mark}${ext}`);
-  const copy = copyAs(firstFreeName("unsaved", (mark) => exists(copyAs(mark))));
-  mkdirSync(dirname(copy), { recursive: true });
-  writeFileSync(copy, text, { flag: "wx", mode: 0o600 });
 }
