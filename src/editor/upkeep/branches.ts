@@ -70,7 +70,7 @@ async function reportMerged(project: Project, merged: number, fetched: boolean):
     await showInfo(
       fetched
         ? t("Fetched. No worktree's work is merged yet.")
-        : t("There is no remote to fetch from, and no worktree's work is merged yet."),
+        : t("Nothing was fetched, and no worktree's work is merged yet."),
     );
     return;
   }
