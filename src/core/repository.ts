@@ -1,13 +1,14 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { followPrimary, type Primary } from "./config/primary-checkout";
 import { isTrue, readGitConfig } from "./git/config";
-import { damagedMetadata } from "./git/failures";
 import { locateRepository, type GitLocation } from "./git/rev-parse";
 import { Git, type GitSetup } from "./git/runner";
+import { explainUnreachable } from "./git/unreachable";
 import { requireSupportedGit } from "./git/version";
 import { readGitLink } from "./git/worktree-links";
 import { ownerOfTrashed } from "./removal/trash/owner";
-import { hasErrorCode, invalid } from "./shared/errors";
+import { invalid } from "./shared/errors";
 import { exists, ifPresent } from "./shared/files";
 import { canonical, samePath } from "./shared/paths";
 import { t } from "./shared/text";
@@ -26,6 +27,8 @@ export interface Repository {
   readonly commonDir: string;
   /** Null in a bare repository. */
   readonly mainPath: string | null;
+  /** Where settings and ignored files come from. Unlike `mainPath`, a bare repository can have it. */
+  primary: Primary;
   /** The folder that it was opened from; relative paths start here. */
   readonly openedFrom: string;
   /** The top of the checkout that it was opened from, if any. */
@@ -49,9 +52,7 @@ export async function openRepository(folder: string, host: Host): Promise<Reposi
   // An old git misreads the other call, so the version is judged first.
   await requireSupportedGit(here);
   const location = await locating.catch((error: unknown) => {
-    const dotGit = join(openedFrom, ".git");
-    if (!hasErrorCode(error, "not_a_repository") || !exists(dotGit)) throw error;
-    throw damagedMetadata(t("git does not recognise {0}", dotGit));
+    throw explainUnreachable(openedFrom, error);
   });
 
   const warn = (message: string): void => host.onWarning?.(message);
@@ -59,16 +60,20 @@ export async function openRepository(folder: string, host: Host): Promise<Reposi
   const shared = here.inGitDir(location.commonDir);
   const mainPath = await findMainCheckout(shared, location, store);
   store.mainCheckout = mainPath;
-  return {
+  const git = mainPath && exists(join(mainPath, ".git")) ? here.inCheckout(mainPath) : shared;
+  const repo: Repository = {
     commonDir: location.commonDir,
     mainPath,
+    primary: { checkout: mainPath ? { path: mainPath, git } : null },
     openedFrom,
     currentPath: location.topLevel,
-    git: mainPath && exists(join(mainPath, ".git")) ? here.inCheckout(mainPath) : shared,
+    git,
     store,
     host,
     warn,
   };
+  await followPrimary(repo);
+  return repo;
 }
 
 async function findMainCheckout(

@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import type { PendingApproval, SetupOptions, Worktree, WorktreeManager } from "../../core/manager";
 import type { Controls } from "../../core/shared/controls";
-import { describeSettings } from "../../core/shared/describe-settings";
+import { describePending, describeSettings } from "../../core/shared/describe-settings";
 import { hasErrorCode, refused, toWtaskError } from "../../core/shared/errors";
 import { printable, shellWord } from "../../core/shared/text";
 import { repeated } from "../arguments";
@@ -25,10 +25,7 @@ export function addSetupCommands(program: Command, session: Session): void {
           session.controls(),
           setup,
         );
-        if (worktree)
-          session.print(worktree, () =>
-            worktree.setup?.state === "done" ? printable(`${worktree.name} is ready.`) : "",
-          );
+        if (worktree) session.print(worktree, () => printable(outcomeOf(worktree)));
       },
     );
 
@@ -40,7 +37,7 @@ export function addSetupCommands(program: Command, session: Session): void {
       const { setup } = await session.open();
       const pending = setup.pendingApproval();
       if (pending) {
-        if (yes || !session.canPrompt) session.note(describePending(pending));
+        if (yes || !session.canPrompt) session.note(describePending(pending).join("\n"));
         if (!yes && !(await askApproval(session, pending))) {
           throw refused("approval_needed", "Nothing was approved.", {
             hint: "wtask approve --yes",
@@ -49,8 +46,13 @@ export function addSetupCommands(program: Command, session: Session): void {
         }
         await setup.approve(pending);
       }
-      session.print({ approved: pending?.settings ?? {}, files: pending?.files ?? [] }, () =>
-        pending ? "Approved." : "Nothing waits for approval.",
+      session.print(
+        {
+          approved: pending?.settings ?? {},
+          removed: pending?.removed ?? {},
+          files: pending?.files ?? [],
+        },
+        () => (pending ? "Approved." : "Nothing waits for approval."),
       );
     });
 
@@ -73,11 +75,6 @@ export function addSetupCommands(program: Command, session: Session): void {
     .action(async (name: string | undefined) => {
       const manager = await session.open();
       const variables = await manager.setup.variables(name ?? (await manager.worktrees.get()).path);
-      if (manager.setup.pendingApproval()?.settings.env) {
-        session.warn(
-          "The repository's variables are left out until you approve them: wtask approve",
-        );
-      }
       session.print(variables, () =>
         Object.entries(variables)
           .map(([key, value]) => `export ${key}=${shellWord(value)}`)
@@ -97,7 +94,9 @@ export async function runSetup(
   const pending =
     pull_request?.trusted === false && !options.trust ? null : manager.setup.pendingApproval();
   try {
-    if (pending && (await askApproval(session, pending))) await manager.setup.approve(pending);
+    // A removal alone is usually another branch in the main checkout, and a habitual yes would cost the value.
+    if (pending?.files.length && (await askApproval(session, pending)))
+      await manager.setup.approve(pending);
     const { skipped, ...worktree } = await manager.setup.run(path, controls, options);
     const word = shellWord(name);
     if (skipped === "unapproved") {
@@ -122,10 +121,11 @@ export async function runSetup(
 
 async function askApproval(session: Session, pending: PendingApproval): Promise<boolean> {
   if (!session.canPrompt) return false;
-  session.note(describePending(pending));
+  session.note(describePending(pending).join("\n"));
   return session.confirm("Approve this, until it changes?");
 }
 
-function describePending({ files, settings }: PendingApproval): string {
-  return [`From ${files.map(printable).join(" and ")}:`, ...describeSettings(settings)].join("\n");
+function outcomeOf({ name, setup }: Worktree): string {
+  if (!setup) return `No setup commands are configured, so none ran in ${name}.`;
+  return setup.state === "done" ? `${name} is ready.` : "";
 }

@@ -1,79 +1,100 @@
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Repository } from "../repository";
 import { readTextIfPresent, writeAtomically } from "../shared/files";
 import { parseStored } from "../shared/json";
 import { configFileSchema, GUARDED_KEYS, type ConfigFile, type GuardedKey } from "./definition";
 import { readLayers, type SourcedLayer } from "./layers";
 
+// The repository's files follow the branch that is checked out, so for a guarded key they only
+// propose. What is in force is the approved value, until a change or its removal is approved.
+
 export type GuardedSettings = Pick<ConfigFile, GuardedKey>;
 
-/** What the repository's files ask for, and the user has not agreed to in this form. */
+/** How the repository's files differ from what the user has approved. */
 export interface PendingApproval {
   files: string[];
+  /** New and changed values. */
   settings: GuardedSettings;
+  /** Approved values that the files no longer have. */
+  removed: GuardedSettings;
 }
 
 /** These add up across files, so no later file replaces them. */
 const MERGED_KEYS: readonly GuardedKey[] = ["env", "agents", "disposable"];
-const COMMAND_KEYS: readonly GuardedKey[] = ["setup", "teardown", "verify"];
 
 export function pendingApproval(repo: Repository): PendingApproval | null {
-  const pending = findPending(readLayers(repo), readApproved(repo));
-  if (pending.length === 0) return null;
-  return {
-    files: [...new Set(pending.map(({ layer }) => layer.file))],
-    settings: Object.fromEntries(pending.map(({ key, layer }) => [key, layer.settings[key]])),
-  };
+  const [layers, approved] = [readLayers(repo), readApproved(repo)];
+  const files = new Set<string>();
+  const [settings, removed]: [Record<string, unknown>, Record<string, unknown>] = [{}, {}];
+  for (const key of GUARDED_KEYS) {
+    const decisive = layers.findLast(
+      (it) => it.settings[key] !== undefined && (it.fromRepository || !MERGED_KEYS.includes(key)),
+    );
+    if (decisive === layers.at(-1)) continue;
+    if (decisive?.fromRepository && !isEmpty(decisive.settings[key])) {
+      if (holdsApproved(decisive, key, approved)) continue;
+      settings[key] = decisive.settings[key];
+      files.add(decisive.file);
+    } else if (approved[key] !== undefined) {
+      if (decisive?.fromRepository || !layers.some((it) => holdsApproved(it, key, approved)))
+        removed[key] = approved[key];
+    }
+  }
+  return isEmpty({ ...settings, ...removed }) ? null : { files: [...files], settings, removed };
 }
 
 /** Approves exactly what was shown. If a file has changed since, it stays pending. */
-export async function approve(repo: Repository, { settings }: PendingApproval): Promise<void> {
+export async function approve(repo: Repository, shown: PendingApproval): Promise<void> {
+  const { settings, removed } = shown;
   await repo.store.locked(() => {
-    writeAtomically(
-      approvalsFile(repo),
-      `${JSON.stringify({ ...readApproved(repo), ...settings })}\n`,
-    );
+    const staying = pick(readApproved(repo), (key) => !(key in removed));
+    writeAtomically(approvalsFile(repo), `${JSON.stringify({ ...staying, ...settings })}\n`);
   });
-  repo.store.log("config.approved", { keys: Object.keys(settings) });
+  repo.store.log("config.approved", { keys: Object.keys({ ...settings, ...removed }) });
 }
 
-/** Each layer's settings, without those that wait for approval. */
+/** Each layer's settings, with the approved values in place of those that wait. */
 export function approvedLayers(repo: Repository, layers: readonly SourcedLayer[]): ConfigFile[] {
   const approved = readApproved(repo);
-  const pending = new Set<string>(findPending(layers, approved).map(({ key }) => key));
-  return layers.map(({ settings, fromRepository }) => {
-    const entries = Object.entries<unknown>(settings).flatMap(([key, value]) => {
-      if (!fromRepository || !pending.has(key)) return [[key, value] as const];
-      // Falling back to the default could delete sooner than the age that the user agreed to.
-      const age = key === "trashDays" || key === "sweepAfterDays" ? approved[key] : undefined;
-      return age === undefined ? [] : [[key, age] as const];
-    });
-    return Object.fromEntries(entries);
-  });
-}
-
-function findPending(
-  layers: readonly SourcedLayer[],
-  approved: GuardedSettings,
-): { key: GuardedKey; layer: SourcedLayer }[] {
-  const asked = GUARDED_KEYS.flatMap((key) => {
-    const layer = layers.findLast(
-      (it) => it.settings[key] !== undefined && (it.fromRepository || !MERGED_KEYS.includes(key)),
-    );
-    const value = JSON.stringify(layer?.settings[key]);
-    if (!layer?.fromRepository || value === "[]" || value === "{}") return [];
-    return [{ key, layer, changed: value !== JSON.stringify(approved[key]) }];
-  });
-  // Without its variables, a command that resets a worktree's database would reset the main one.
-  const variablesChanged = asked.some(({ key, changed }) => key === "env" && changed);
-  return asked.filter(
-    ({ key, changed }) => changed || (variablesChanged && COMMAND_KEYS.includes(key)),
+  const inForce = (layer: SourcedLayer, key: GuardedKey): boolean =>
+    approved[key] === undefined
+      ? isEmpty(layer.settings[key])
+      : holdsApproved(layer, key, approved);
+  const kept = pick(
+    approved,
+    (key) => isGuarded(key) && !layers.some((it) => holdsApproved(it, key, approved)),
   );
+  // What no file holds any longer ranks with the team's file: just below the private one.
+  return layers
+    .map((layer) =>
+      pick(
+        layer.settings,
+        (key) => !layer.fromRepository || !isGuarded(key) || inForce(layer, key),
+      ),
+    )
+    .toSpliced(-1, 0, kept);
 }
 
-function readApproved(repo: Repository): GuardedSettings {
+export function readApproved(repo: Repository): GuardedSettings {
   // A damaged file approves nothing, and the user is asked again.
   return parseStored(configFileSchema, readTextIfPresent(approvalsFile(repo))) ?? {};
+}
+
+function holdsApproved(layer: SourcedLayer, key: GuardedKey, approved: GuardedSettings): boolean {
+  return layer.fromRepository && isDeepStrictEqual(layer.settings[key], approved[key]);
+}
+
+function isGuarded(key: string): key is GuardedKey {
+  return GUARDED_KEYS.some((it) => it === key);
+}
+
+function isEmpty(value: unknown): boolean {
+  return typeof value === "object" && value !== null && Object.keys(value).length === 0;
+}
+
+function pick(settings: ConfigFile, wanted: (key: string) => boolean): ConfigFile {
+  return Object.fromEntries(Object.entries<unknown>(settings).filter(([key]) => wanted(key)));
 }
 
 function approvalsFile(repo: Repository): string {

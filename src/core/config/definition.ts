@@ -3,6 +3,8 @@ import { t } from "../shared/text";
 import { isPlainFolder } from "./folders";
 import { unknownPlaceholder } from "./placeholders";
 
+export const TEAM_FILE = ".wtask.json";
+
 function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
   return z.optional(schema).check(z.describe(description));
 }

@@ -4,29 +4,28 @@ import type { Repository } from "../repository";
 import { userFolder } from "../shared/paths";
 import { t } from "../shared/text";
 import { mayRepositoryName } from "../worktrees/place";
-import { configFileSchema, type Layer } from "./definition";
+import { configFileSchema, TEAM_FILE, type ConfigFile, type Layer } from "./definition";
 import { readOtherTools } from "./other-tools";
-import { readSettings, repositoryFile } from "./settings-file";
-
-export const TEAM_FILE = ".wtask.json";
+import { parseSettings, readSettings, repositoryFile } from "./settings-file";
 
 export interface SourcedLayer extends Layer {
   /** It can arrive with a clone or a pull, so the user may never have seen it. */
   fromRepository: boolean;
 }
 
-/** Every source of settings, the weakest first. */
+/** Every source of settings, the weakest first and the private file last. */
 export function readLayers(repo: Repository): SourcedLayer[] {
   const own = (file: string): SourcedLayer => ({
     file,
     settings: readSettings(file, configFileSchema),
     fromRepository: false,
   });
+  const privateLayer = own(privateConfigFile(repo));
   return [
     ...readOtherTools(repo).map((layer) => ({ ...layer, fromRepository: true })),
     own(join(userFolder("config"), "config.json")),
-    ...(repo.mainPath ? [readTeamFile(repo, repo.mainPath)] : []),
-    own(privateConfigFile(repo)),
+    ...readTeamFile(repo, privateLayer.settings),
+    privateLayer,
   ];
 }
 
@@ -34,14 +33,32 @@ export function privateConfigFile(repo: Repository): string {
   return join(repo.store.folder, "config.json");
 }
 
-function readTeamFile(repo: Repository, mainPath: string): SourcedLayer {
-  const file = repositoryFile(mainPath, TEAM_FILE);
+function readTeamFile(repo: Repository, own: ConfigFile): SourcedLayer[] {
+  const { checkout, committed } = repo.primary;
+  const mayName = (root?: string): boolean => root === undefined || mayRepositoryName(repo, root);
   const schema = configFileSchema.check(
-    z.refine(({ root }) => root === undefined || mayRepositoryName(repo, root), {
+    z.refine(({ root }) => !repo.mainPath || mayName(root), {
       path: ["root"],
       error: () =>
         t('In this file, "root" must be a folder inside the repository, or the default.'),
     }),
   );
-  return { file, settings: readSettings(file, schema), fromRepository: true };
+  const file = checkout ? repositoryFile(checkout.path, TEAM_FILE) : committed?.file;
+  if (file === undefined) return [];
+  const settings = committed
+    ? parseSettings(file, committed.text, schema)
+    : readSettings(file, schema);
+  // A root that suits the team's clones can lie among git's own files in a bare one.
+  if (!repo.mainPath && !mayName(settings.root)) {
+    delete settings.root;
+    if (own.root === undefined) {
+      repo.warn(
+        t(
+          'The team\'s "root" cannot be used in this bare repository. Set your own in {0}.',
+          privateConfigFile(repo),
+        ),
+      );
+    }
+  }
+  return [{ file, settings, fromRepository: true }];
 }

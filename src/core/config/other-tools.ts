@@ -31,7 +31,7 @@ const READERS: Record<string, (file: string, mainPath: string) => ConfigFile> = 
 
 /** Other tools' worktree settings in our terms. A fault in their files does not stop our work. */
 export function readOtherTools(repo: Repository): Layer[] {
-  const { mainPath } = repo;
+  const mainPath = repo.primary.checkout?.path;
   if (!mainPath) return [];
   return Object.entries(READERS).flatMap(([name, read]) => {
     try {

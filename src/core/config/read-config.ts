@@ -4,7 +4,7 @@ import { DEFAULT_CONFIG, type Config } from "./definition";
 import { normalizeFolder } from "./folders";
 import { readLayers } from "./layers";
 
-/** The settings in force. What the user has not approved is left out. */
+/** The settings in force. A guarded key of the repository's has its approved value, or none. */
 export function readConfig(repo: Repository): Config {
   const config = approvedLayers(repo, readLayers(repo)).reduce<Config>(
     (earlier, later) => ({

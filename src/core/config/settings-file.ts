@@ -20,7 +20,12 @@ const MAX_DEPTH = 50;
 
 /** Reads JSON with comments. A missing or empty file has no settings; a fault names its place. */
 export function readSettings<T>(file: string, schema: z.ZodMiniType<T>): T {
-  const text = readUserText(file) ?? "";
+  return parseSettings(file, readUserText(file) ?? "", schema);
+}
+
+/** The same for text that is not on the disk. `file` only names it. */
+export function parseSettings<T>(file: string, text: string, schema: z.ZodMiniType<T>): T {
+  checkEncoding(file, text);
   const faultAt = (offset: number, fault: string): WtaskError => {
     const lines = text.slice(0, offset).split(/\r\n?|\n/);
     const [line, column] = [lines.length, (lines.at(-1)?.length ?? 0) + 1];
@@ -45,9 +50,12 @@ export function readUserText(file: string): string | null {
   if (stats.size > MAX_FILE_BYTES)
     throw fileFault(file, t("The file is larger than {0}.", formatBytes(MAX_FILE_BYTES)));
   const text = readTextIfPresent(file);
-  if (text && /[\0\ufffd]/.test(text))
-    throw fileFault(file, t("The file is not UTF-8. Save it as UTF-8."));
+  if (text) checkEncoding(file, text);
   return text;
+}
+
+function checkEncoding(file: string, text: string): void {
+  if (/[\0\ufffd]/.test(text)) throw fileFault(file, t("The file is not UTF-8. Save it as UTF-8."));
 }
 
 /** The path of a file that a clone can bring, which therefore must not lead out of it. */

@@ -1,7 +1,9 @@
 import { statfsSync } from "node:fs";
+import { join } from "node:path";
 import { failed, invalid, type WtaskError } from "../shared/errors";
 import { exists, ifPresent } from "../shared/files";
-import { t } from "../shared/text";
+import { shellWord, t } from "../shared/text";
+import { readGitLink } from "./worktree-links";
 
 interface Failure {
   exitCode: number;
@@ -35,12 +37,26 @@ export function explainFailure(args: readonly string[], cwd: string, failure: Fa
   if (isDiskFull(said, cwd)) {
     return failed("disk_full", t("The disk is full: {0}", said), { details });
   }
+  if (said.includes("must be run in a work tree") && isTakenForBare(cwd)) {
+    const message = t(
+      "Git takes the worktree {0} for a bare repository, as extensions.worktreeConfig lets core.bare reach it. To mend that, run: {1}",
+      cwd,
+      `git -C ${shellWord(cwd)} config --worktree core.bare false`,
+    );
+    return failed("taken_for_bare", message, { details });
+  }
   if (DAMAGE.test(said)) return damagedMetadata(said, details);
 
   const reason =
     said ||
     (failure.exitCode < 0 ? t("it was stopped by a signal") : t("exit code {0}", failure.exitCode));
   return failed("git_failed", t("git {0} failed: {1}", verbOf(args), reason), { details });
+}
+
+/** Only a linked worktree's git folder has this file, and no other cause leaves one without files. */
+function isTakenForBare(cwd: string): boolean {
+  const gitDir = readGitLink(cwd);
+  return gitDir !== null && exists(join(gitDir, "commondir"));
 }
 
 const LITTLE_ROOM_BYTES = 100_000_000;

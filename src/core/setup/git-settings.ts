@@ -39,7 +39,9 @@ export async function readGitSettings(repo: Repository, git: Git = repo.git): Pr
   return {
     values,
     remotes: keys.flatMap((key) => /^remote\.(.*)\.url$/.exec(key)?.[1] ?? []),
-    hooksPath: hooks ? resolve(repo.git.cwd, hooks) : join(repo.commonDir, "hooks"),
+    hooksPath: hooks
+      ? resolve((repo.primary.checkout?.git ?? repo.git).cwd, hooks)
+      : join(repo.commonDir, "hooks"),
     hooksFolder: hooks && isPlainFolder(hooks) ? normalizeFolder(hooks) : null,
     systemFolders: [...systemFolders],
     varyByCheckout: keys.some((key) => /^(includeif\.|extensions\.worktreeconfig$)/.test(key)),

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, type Dirent, type Stats } from "node:fs";
 import { join, posix } from "node:path";
 import type { Config } from "../config/definition";
+import type { PrimaryCheckout } from "../config/primary-checkout";
 import { listIgnoredEntries, listIgnoredFilesAt } from "../git/ignored-files";
 import type { Repository } from "../repository";
 import { exists, ifPresent } from "../shared/files";
@@ -33,7 +34,7 @@ const AGENT_SETTINGS = ".claude/settings.local.json";
 /** The main checkout's ignored files that belong in a new worktree. */
 export async function findIncluded(
   repo: Repository,
-  mainPath: string,
+  { path: mainPath, git }: PrimaryCheckout,
   { config, globs, hooksFolder, cone }: IncludeRules,
   signal?: AbortSignal,
 ): Promise<IncludedFile[]> {
@@ -44,8 +45,8 @@ export async function findIncluded(
       isInside(mainPath, canonical(join(mainPath, posix.dirname(path)))),
   );
   const [fixed, entries] = await Promise.all([
-    listIgnoredFilesAt(repo.git, always),
-    given.length + globs.length > 0 ? listIgnoredEntries(repo.git, signal) : [],
+    listIgnoredFilesAt(git, always),
+    given.length + globs.length > 0 ? listIgnoredEntries(git, signal) : [],
   ]);
   if (fixed.length + entries.length === 0) return [];
 

@@ -12,10 +12,11 @@ import { surveyWorktrees } from "../worktrees/survey";
 import { describeWorktree, type Worktree } from "../worktrees/worktree";
 import { enableAttribution } from "./attribution";
 import { runCommands, setupFailed } from "./commands";
-import { approvedCommands, isUntrusted } from "./trust";
+import { commandsToRun, isUntrusted } from "./trust";
 import { setupLease } from "./waiting";
 import { provideFiles } from "./files";
 import { readGitSettings } from "./git-settings";
+import { recordInstall } from "./install-times";
 import { clearSetupLog, openSetupLog } from "./setup-log";
 import { readCone } from "./sparse";
 import { variablesOf } from "./variables";
@@ -29,7 +30,7 @@ export interface SetupOptions {
   filesProvided?: boolean;
 }
 
-/** `skipped` says why the commands did not run. */
+/** `skipped` says why the commands did not run. `setup` is null if there was nothing to do. */
 export type SetupResult = Worktree & { skipped: "unapproved" | "untrusted" | null };
 
 /**
@@ -42,7 +43,7 @@ export async function run(
   controls: Controls = {},
   options: SetupOptions = {},
 ): Promise<SetupResult> {
-  const commands = approvedCommands(repo, "setup");
+  const commands = commandsToRun(repo, "setup");
   const { facts, lease, wasUntrusted } = await repo.store.transact(async (tx) => {
     const facts = requireUsable(
       requireLinked(findLive(repo, await surveyWorktrees(repo, tx.ledger), name)),
@@ -71,8 +72,10 @@ export async function run(
   const log = openSetupLog(facts.gitDir, controls);
   let step: string | null = null;
   try {
-    if (wasUntrusted || !options.filesProvided)
-      await provideAgain(repo, facts, options, log.controls);
+    const provided =
+      wasUntrusted || !options.filesProvided
+        ? await provideAgain(repo, facts, options, log.controls)
+        : 0;
     if (wasUntrusted && facts.head) {
       await runCheckoutHook(
         repo,
@@ -85,7 +88,10 @@ export async function run(
       step = command;
       return setState(repo, facts, { state: "running", step });
     });
-    await setState(repo, facts, { state: commands ? "done" : "pending", step: null }, "after");
+    // "Done" would say that the worktree was made ready.
+    const didNothing = commands?.length === 0 && provided === 0;
+    const state = commands ? "done" : "pending";
+    await setState(repo, facts, didNothing ? null : { state, step: null }, "after");
   } catch (error) {
     const state = hasErrorCode(error, "cancelled") ? "cancelled" : "failed";
     log.write(`${toWtaskError(error).message}\n`);
@@ -103,11 +109,11 @@ async function provideAgain(
   facts: UsableWorktree,
   { includeGlobs = [] }: SetupOptions,
   controls: Controls,
-): Promise<void> {
+): Promise<number> {
   const config = readConfig(repo);
   const [{ hooksFolder }, cone] = await Promise.all([readGitSettings(repo), readCone(repo, facts)]);
   if (config.attribution) await enableAttribution(repo, facts.path);
-  await provideFiles(repo, facts, { config, globs: includeGlobs, hooksFolder, cone }, controls);
+  return provideFiles(repo, facts, { config, globs: includeGlobs, hooksFolder, cone }, controls);
 }
 
 async function runSteps(
@@ -119,10 +125,8 @@ async function runSteps(
 ): Promise<void> {
   if (commands.length === 0) return;
   const env = await variablesOf(repo, facts);
-  const failure = await runCommands(
-    repo,
-    { commands, cwd: facts.path, env, lease, beforeEach },
-    controls,
+  const failure = await recordInstall(facts.gitDir, () =>
+    runCommands(repo, { commands, cwd: facts.path, env, lease, beforeEach }, controls),
   );
   if (failure)
     throw setupFailed(
@@ -134,7 +138,7 @@ async function runSteps(
 function setState(
   repo: Repository,
   facts: UsableWorktree,
-  setup: NonNullable<WorktreeRecord["setup"]>,
+  setup: WorktreeRecord["setup"],
   event?: "after" | "failed",
 ): Promise<void> {
   return repo.store.transact((tx) => {

@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { approve } from "../config/approval";
-import { DEFAULT_CONFIG } from "../config/definition";
-import { readLayers, TEAM_FILE } from "../config/layers";
+import { approve, readApproved } from "../config/approval";
+import { DEFAULT_CONFIG, TEAM_FILE } from "../config/definition";
+import { readLayers } from "../config/layers";
+import type { PrimaryCheckout } from "../config/primary-checkout";
 import { readConfig } from "../config/read-config";
 import { updatePrivateConfig } from "../config/write-config";
 import type { Repository } from "../repository";
@@ -23,15 +24,16 @@ const LOCAL_SETTINGS = [".env", ".env.*", ".envrc", ".dev.vars"];
 
 /** What to offer on the first creation. Null if it has been settled, or there is nothing to offer. */
 export async function suggest(repo: Repository): Promise<SetupSuggestion | null> {
-  const { mainPath } = repo;
-  if (!mainPath) return null;
+  const source = repo.primary.checkout;
+  if (!source) return null;
   const layers = readLayers(repo);
-  const settled = exists(answeredMark(repo)) || exists(join(mainPath, TEAM_FILE));
-  if (settled || layers.some(({ settings }) => settings.setup)) return null;
+  const settled = exists(answeredMark(repo)) || exists(join(source.path, TEAM_FILE));
+  if (settled || readApproved(repo).setup || layers.some(({ settings }) => settings.setup))
+    return null;
   const hasIncludes =
-    exists(join(mainPath, INCLUDE_FILE)) || layers.some(({ settings }) => settings.include);
-  const include = hasIncludes ? [] : await findLocalSettings(repo, mainPath);
-  const setup = await findInstallCommands(repo);
+    exists(join(source.path, INCLUDE_FILE)) || layers.some(({ settings }) => settings.include);
+  const include = hasIncludes ? [] : await findLocalSettings(repo, source);
+  const setup = await findInstallCommands(repo, source);
   return include.length + setup.length > 0 ? { include, setup } : null;
 }
 
@@ -43,19 +45,25 @@ export async function answerSuggestion(repo: Repository, answer: SetupSuggestion
 
 /** Writes `.wtask.json` for the team, from the user's own answer or else from what is found. */
 export async function init(repo: Repository): Promise<SetupSuggestion & { path: string }> {
-  const { mainPath } = repo;
-  if (!mainPath)
-    throw invalid("no_main_checkout", t("A bare repository has no place for {0}.", TEAM_FILE));
-  const path = join(mainPath, TEAM_FILE);
+  const source = repo.primary.checkout;
+  if (!source)
+    throw invalid(
+      "no_main_checkout",
+      t(
+        "In a bare repository, {0} goes into the default branch's worktree. Create that worktree first.",
+        TEAM_FILE,
+      ),
+    );
+  const path = join(source.path, TEAM_FILE);
   if (exists(path))
     throw refused("config_exists", t("{0} already exists.", path), { details: { path } });
 
   const { include: ownInclude, setup: ownSetup } = readLayers(repo).at(-1)?.settings ?? {};
-  const include = ownInclude?.length ? ownInclude : await findLocalSettings(repo, mainPath);
-  const setup = ownSetup?.length ? ownSetup : await findInstallCommands(repo);
+  const include = ownInclude?.length ? ownInclude : await findLocalSettings(repo, source);
+  const setup = ownSetup?.length ? ownSetup : await findInstallCommands(repo, source);
   const settings = toSettings({ include, setup });
   writeFileSync(path, `${JSON.stringify(settings, null, 2)}\n`, { flag: "wx" });
-  if (settings.setup) await approve(repo, { files: [path], settings: { setup } });
+  if (settings.setup) await approve(repo, { files: [path], settings: { setup }, removed: {} });
   // Left in the private file, they would hide every later edit of the team's.
   if (ownInclude?.length) await updatePrivateConfig(repo, { include: undefined });
   if (ownSetup?.length) await updatePrivateConfig(repo, { setup: undefined });
@@ -71,7 +79,7 @@ function answeredMark(repo: Repository): string {
   return join(repo.store.folder, "setup-answered");
 }
 
-async function findLocalSettings(repo: Repository, mainPath: string): Promise<string[]> {
+async function findLocalSettings(repo: Repository, source: PrimaryCheckout): Promise<string[]> {
   const { root, disposable } = readConfig(repo);
   // Copies in build output are not the user's settings.
   const output = ["dist/", "build/", "out/", "target/", "vendor/", ".cache/", "tmp/"];
@@ -81,7 +89,7 @@ async function findLocalSettings(repo: Repository, mainPath: string): Promise<st
     include: LOCAL_SETTINGS,
     disposable: [...disposable, ...output],
   };
-  const files = await findIncluded(repo, mainPath, {
+  const files = await findIncluded(repo, source, {
     config,
     globs: [],
     hooksFolder: null,
@@ -96,9 +104,9 @@ async function findLocalSettings(repo: Repository, mainPath: string): Promise<st
     .sort();
 }
 
-async function findInstallCommands(repo: Repository): Promise<string[]> {
+async function findInstallCommands(repo: Repository, { git }: PrimaryCheckout): Promise<string[]> {
   // A lock file that git does not track would be missing from the worktree.
-  const tracked = await repo.git.fields([
+  const tracked = await git.fields([
     "ls-files",
     "-z",
     "--",

@@ -5,7 +5,7 @@ import { t } from "../shared/text";
 import { eventOf } from "../worktrees/records";
 import type { WorktreeFacts } from "../worktrees/survey";
 import { runCommands, teardownFailed } from "./commands";
-import { approvedCommands, isUntrusted } from "./trust";
+import { commandsToRun, isUntrusted } from "./trust";
 import { variablesOf } from "./variables";
 
 /** Returns whether any command ran. A failing one throws `teardown_failed`. */
@@ -15,11 +15,16 @@ export async function runTeardown(
   controls: Controls,
 ): Promise<boolean> {
   if (facts.health !== "ok" || isUntrusted(facts.record)) return false;
-  const commands = approvedCommands(repo, "teardown");
+  const commands = commandsToRun(repo, "teardown");
   if (!commands) repo.warn(t("Teardown was skipped, as its commands are not approved yet."));
   if (!commands?.length) return false;
 
   const env = await variablesOf(repo, facts);
+  // What setup made is gone from here on, whether or not the removal follows.
+  await repo.store.transact(({ ledger }) => {
+    const record = ledger.worktrees.find(({ key }) => key === facts.record.key);
+    if (record?.setup?.state === "done") record.setup = { state: "pending", step: null };
+  });
   const event = eventOf(facts.record);
   repo.store.log("worktree.teardown.before", event);
   try {

@@ -1,4 +1,26 @@
-import { printable } from "./text";
+import { printable, t } from "./text";
+
+/** What an approval would change, as lines for a person to review. */
+export function describePending(pending: {
+  files: string[];
+  settings: object;
+  removed: object;
+}): string[] {
+  const sections = [
+    [
+      t("From {0}:", pending.files.map(printable).join(", ")),
+      ...describeSettings(pending.settings),
+    ],
+    [
+      t("To be removed, as the checked-out files no longer have it:"),
+      ...describeSettings(pending.removed),
+    ],
+  ];
+  return sections
+    .filter((lines) => lines.length > 1)
+    .flatMap((lines) => ["", ...lines])
+    .slice(1);
+}
 
 /** Settings as lines for a person to review. Nothing is cut, and nothing can hide from sight. */
 export function describeSettings(settings: object): string[] {

@@ -1,6 +1,7 @@
 import { userInfo } from "node:os";
 import * as vscode from "vscode";
 import type { Task, WorktreeManager } from "../../core/manager";
+import { attemptEach } from "../../core/shared/attempt-each";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, type TaskRow } from "../model/rows";
@@ -30,9 +31,12 @@ export function addTaskCommands(editor: Editor): void {
     accepts: (task: Task) => boolean,
     run: (row: TaskRow) => Promise<unknown>,
   ): void => editor.command(name, async (clicked) => run((await choose([clicked], accepts))[0]));
-  const each = (act: (tasks: Tasks, id: number) => Promise<Task>) => async (rows: TaskRow[]) => {
-    for (const { project, task } of rows) await act(project.manager.tasks, task.id);
-  };
+  const each = (act: (tasks: Tasks, id: number) => Promise<Task>) => (rows: TaskRow[]) =>
+    attemptEach(
+      rows,
+      ({ task }) => `#${task.id}`,
+      ({ project, task }) => act(project.manager.tasks, task.id),
+    );
   const any = (): boolean => true;
   const unfinished = (task: Task): boolean => task.status !== "completed";
 

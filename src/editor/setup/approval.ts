@@ -1,8 +1,9 @@
-import { describeSettings } from "../../core/shared/describe-settings";
+import * as vscode from "vscode";
+import { describePending } from "../../core/shared/describe-settings";
 import { cancelled } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Project } from "../model/project";
-import { ask } from "../ui/messages";
+import { ask, showInfo } from "../ui/messages";
 
 /**
  * Shows what the repository's files ask for, if anything waits. `goOnWithout` is the title of a
@@ -12,11 +13,16 @@ export async function askApproval(project: Project, goOnWithout?: string): Promi
   const { setup } = project.manager;
   const pending = setup.pendingApproval();
   if (!pending) return;
+  // A removal alone is usually another branch in the main checkout, and a habitual yes would cost the value.
+  if (goOnWithout && pending.files.length === 0) {
+    void mentionRemoved(project, Object.keys(pending.removed));
+    return;
+  }
   const approve = t("Approve");
   const detail = [
-    ...describeSettings(pending.settings),
+    ...describePending(pending),
     "",
-    t("From {0}. You are asked again when this changes.", pending.files.join(", ")),
+    t("What you approved earlier stays in force until you approve a change."),
   ];
   const buttons = [approve, ...(goOnWithout ? [goOnWithout] : [])];
   const answer = await ask(
@@ -28,4 +34,13 @@ export async function askApproval(project: Project, goOnWithout?: string): Promi
   if (answer !== approve) return;
   await setup.approve(pending);
   project.redraw();
+}
+
+async function mentionRemoved(project: Project, keys: string[]): Promise<void> {
+  const message = t(
+    "The repository's files no longer have {0}. What you approved stays in force.",
+    keys.join(", "),
+  );
+  if (await showInfo(message, t("Review…")))
+    await vscode.commands.executeCommand("worktreeTasks.approve", { project });
 }

@@ -6,7 +6,7 @@ import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { isOwn, isUsable } from "../model/rows";
 import { inertMessage } from "../ui/inert-text";
-import { ask, showWarning } from "../ui/messages";
+import { ask, showInfo, showWarning } from "../ui/messages";
 import { askApproval } from "./approval";
 import { isSettingUp, setupProblem } from "./setup-notes";
 import { openSetupTerminal } from "./setup-terminal";
@@ -70,12 +70,14 @@ export function showSetupProgress(editor: Editor, project: Project, worktree: Wo
   });
   editor.inBackground(
     finished.then(async (after) => {
-      if (after.setup?.state === "done")
+      if (!after.setup)
+        await showInfo(t("No setup commands are configured, so none ran in {0}.", name));
+      else if (after.setup.state === "done")
         vscode.window.setStatusBarMessage(
           `$(check) ${inertMessage(t("{0} is ready", name))}`,
           10_000,
         );
-      else if (after.setup?.state !== "cancelled") await mention(editor, after);
+      else if (after.setup.state !== "cancelled") await mention(editor, after);
     }),
   );
 }

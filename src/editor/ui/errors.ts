@@ -32,6 +32,14 @@ function nextSteps(code: string, details: Record<string, unknown>): NextStep[] {
     case "landing_stuck":
     case "locked":
       return [{ title: t("Check and Repair"), command: "worktreeTasks.doctor" }];
+    case "operation_paused":
+      return [
+        {
+          title: t("Show Conflicts"),
+          command: "worktreeTasks.showConflicts",
+          args: [details.path],
+        },
+      ];
     case "git_not_found":
     case "git_too_old": {
       const args = [vscode.Uri.parse("https://git-scm.com/downloads")];

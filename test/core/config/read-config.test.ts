@@ -167,14 +167,15 @@ describe("the configuration", () => {
       const shown = setup.pendingApproval();
       team({ setup: ["swapped"] });
       await setup.approve(shown);
-      assert.deepEqual(setup.readConfig().setup, []);
+      assert.deepEqual(setup.readConfig().setup, ["shown"]);
+      assert.deepEqual(setup.pendingApproval().settings, { setup: ["swapped"] });
     });
 
-    it("lapses for commands when their variables change, and never shortens an age", async () => {
+    it("holds for commands when their variables change, and never shortens an age", async () => {
       team({ setup: ["reset"], env: { DB: "a" }, trashDays: 90 });
       await approveAll();
       team({ setup: ["reset"], env: { DB: "b" }, trashDays: 1 });
-      assert.deepEqual([setup.readConfig().setup, setup.readConfig().trashDays], [[], 90]);
+      assert.deepEqual([setup.readConfig().setup, setup.readConfig().trashDays], [["reset"], 90]);
     });
 
     it("is not asked for what the user has replaced", async () => {
