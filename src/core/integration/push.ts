@@ -1,5 +1,6 @@
 import { readGitConfig } from "../git/config";
 import { fetchEnvironment } from "../git/fetch-refspec";
+import { waitForRemote } from "../git/slow-remote";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { failed, refused } from "../shared/errors";
@@ -42,7 +43,7 @@ export async function push(
 
   controls.onProgress?.(t("Pushing {0} to {1}…", branch, remote));
   const ref = `refs/heads/${branch}`;
-  const { exitCode, stdout, stderr } = await git.run(
+  const pushing = git.run(
     [
       // A mirror remote would force every ref.
       ...["--config-env", `remote.${remote}.mirror=WTASK_NO`],
@@ -54,6 +55,7 @@ export async function push(
       expect: [0, 1, 128],
     },
   );
+  const { exitCode, stdout, stderr } = await waitForRemote(remote, controls, pushing);
   if (/^!.*\[rejected\] \((non-fast-forward|fetch first)\)/m.test(stdout.toString())) {
     throw refused(
       "push_rejected",

@@ -1,6 +1,6 @@
 import type { Repository } from "../repository";
 import { runCommands, stepFailed } from "../setup/commands";
-import { approvedCommands, isUntrusted } from "../setup/trust";
+import { commandsToRun, isUntrusted } from "../setup/trust";
 import { waitForSetup } from "../setup/waiting";
 import { variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
@@ -89,7 +89,7 @@ export function verifyCommands(
       { hint: `wtask setup ${shellWord(stranger.name)} --trust` },
     );
   }
-  const commands = approvedCommands(repo, "verify");
+  const commands = commandsToRun(repo, "verify");
   if (commands) return commands;
   throw refused("approval_needed", t("The verify commands are not approved yet."), {
     hint: "wtask approve",
