@@ -32,6 +32,8 @@ export interface RemovalOptions {
   /** What an automatic removal may find noted, and still go on. */
   expected?: Finding[];
   skipTeardown?: boolean;
+  /** Asked again under the lock, just before the folder moves. It throws to stop the removal. */
+  guard?: (ledger: Ledger, facts: WorktreeFacts) => void;
 }
 
 export type RemovedWorktree = Worktree & { discarded: Finding[] };
@@ -104,6 +106,7 @@ async function carryOut(
   let inspection = first;
   requireApproval(name, inspection.verdict, approved, options);
   requireTaskChoice(repo.store.ledger(), inspection.facts, options);
+  options.guard?.(repo.store.ledger(), first.facts);
 
   if (!options.skipTeardown && (await runTeardown(repo, first.facts, controls))) {
     inspection = await inspectNow(repo, identity, options);
@@ -118,6 +121,7 @@ async function carryOut(
     const current = asRemovable(repo, all, findLive(repo, all, identity));
     requireUnblocked(name, { ...verdict, blocks: findBlocks(repo, all, current) }, approved);
     requireUnchanged(facts, current, options);
+    options.guard?.(tx.ledger, current);
     requireTaskChoice(tx.ledger, current, options);
     const closeout = { reason: options.reason || null, task: options.task ?? null };
     return beginRemoval(repo, tx, current, closeout);

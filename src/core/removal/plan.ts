@@ -23,13 +23,17 @@ export interface RemovalPlan {
 }
 
 /** A plan for each worktree, in order. */
-export async function plan(repo: Repository, names: readonly string[]): Promise<RemovalPlan[]> {
+export async function plan(
+  repo: Repository,
+  names: readonly string[],
+  options: { thorough?: boolean } = {},
+): Promise<RemovalPlan[]> {
   const all = await surveyWorktrees(repo);
   const chosen = [...new Set(names.map((name) => findLive(repo, all, name)))];
   const limit = pLimit(availableParallelism());
   return toPlans(
     repo,
-    await limit.map(chosen, (facts) => inspect(repo, all, asRemovable(repo, all, facts))),
+    await limit.map(chosen, (facts) => inspect(repo, all, asRemovable(repo, all, facts), options)),
   );
 }
 

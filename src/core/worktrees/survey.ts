@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { followPrimary } from "../config/primary-checkout";
 import { listGitWorktrees, type GitWorktree } from "../git/worktree";
 import { listRegistrations, readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository";
@@ -36,6 +37,7 @@ export function readKey(gitDir: string): string | undefined {
 export async function surveyWorktrees(repo: Repository, ledger?: Ledger): Promise<WorktreeFacts[]> {
   const before = ledger ?? repo.store.ledgerFile.read().ledger;
   const listed = await listGitWorktrees(repo.git);
+  await followPrimary(repo, listed);
   const facts = reconcile(repo, listed, before);
   // Without the lock, an operation may have run between the readings and look like a fault.
   const after = ledger ?? repo.store.ledgerFile.read().ledger;

@@ -14,6 +14,9 @@ import { closeAllIn, terminalShells, unsavedEditorsIn, unsavedFiles } from "./op
 const ownRemovals = new Set<string>();
 const ownRemovalEnded = new vscode.EventEmitter<string>();
 
+/** How long typed text may wait to be recorded. */
+const NOTE_AFTER_MS = 300;
+
 /** The worktrees that this window holds a lease on, by their folders. */
 const attendedBy = new WeakMap<Project, Map<string, WindowAttendance>>();
 
@@ -40,9 +43,23 @@ export async function stayingThrough<T>(path: string, work: () => Promise<T>): P
 export function attendWorktrees(editor: Editor, project: Project): void {
   const attended = new Map<string, WindowAttendance>();
   attendedBy.set(project, attended);
+  const logged = (work: () => void): void => {
+    try {
+      work();
+    } catch (error) {
+      editor.log.error(String(error));
+    }
+  };
   const release = (path: string): void => {
+    logged(() => attended.get(path)?.noteUnsaved([]));
     attended.get(path)?.dispose();
     attended.delete(path);
+  };
+  let timer: NodeJS.Timeout | undefined;
+  const note = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    for (const attendance of attended.values()) logged(() => attendance.noteUnsaved());
   };
 
   const attend = (row: WorktreeRow): WindowAttendance => {
@@ -68,18 +85,25 @@ export function attendWorktrees(editor: Editor, project: Project): void {
     for (const path of attended.keys()) {
       if (!rows.some(({ worktree }) => worktree.path === path)) release(path);
     }
-    try {
+    logged(() => {
       for (const row of rows) {
         const { path } = row.worktree;
         if (!attended.has(path) && exists(path)) attended.set(path, attend(row));
       }
-    } catch (error) {
-      editor.log.error(String(error));
-    }
+    });
+    note();
   };
 
   project.own(project.onDidChange(update));
   project.own(vscode.window.tabGroups.onDidChangeTabs(update));
+  project.own(
+    vscode.workspace.onDidChangeTextDocument(({ contentChanges, document }) => {
+      // Without a change of content, it has become saved or unsaved.
+      if (contentChanges.length === 0) update();
+      else if (document.isDirty) timer ??= setTimeout(note, NOTE_AFTER_MS);
+    }),
+  );
+  project.own(vscode.workspace.onDidCloseTextDocument(({ isUntitled }) => isUntitled && note()));
   // After a removal that failed, the window is still there and must be reachable again.
   project.own(
     ownRemovalEnded.event((path) => {
@@ -87,6 +111,12 @@ export function attendWorktrees(editor: Editor, project: Project): void {
       update();
     }),
   );
-  project.own({ dispose: () => [...attended.keys()].forEach(release) });
+  // The record stays when the window closes, as VS Code's own backup does.
+  project.own({
+    dispose: () => {
+      if (timer) note();
+      for (const attendance of attended.values()) attendance.dispose();
+    },
+  });
   update();
 }

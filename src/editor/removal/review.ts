@@ -27,14 +27,19 @@ const MAX_FINDINGS = 7;
 
 /** Checks the worktrees and, only if something speaks against removing them, asks. */
 export async function review(rows: readonly WorktreeRow[]): Promise<Decision> {
+  const unlocking = new Set<WorktreeRow>();
   for (let wanted = rows; ;) {
-    const planned = await withProgress(t("Checking for work that exists only there"), (controls) =>
+    const checked = await withProgress(t("Checking for work that exists only there"), (controls) =>
       planAll(wanted, controls),
     );
+    const planned = checked.map(({ row, plan }) => ({
+      row,
+      plan: unlocking.has(row) ? row.project.manager.removal.pastLock(plan) : plan,
+    }));
     const blocked = planned.filter(({ plan }) => plan.verdict.blocks.length > 0);
     const risky = planned.filter(({ plan }) => plan.verdict.at_risk.length > 0);
     if (blocked.length > 0) {
-      wanted = await askAboutBlocks(planned, blocked);
+      wanted = await askAboutBlocks(planned, blocked, unlocking);
     } else if (risky.length > 0) {
       const decision = await askAboutRisks(planned, risky);
       if (decision) return decision;
@@ -56,7 +61,11 @@ async function planAll(rows: readonly WorktreeRow[], { signal }: Controls): Prom
 }
 
 /** Lifts what the user agrees to lift, and returns the worktrees to go on with. */
-async function askAboutBlocks(all: Planned[], blocked: Planned[]): Promise<WorktreeRow[]> {
+async function askAboutBlocks(
+  all: Planned[],
+  blocked: Planned[],
+  unlocking: Set<WorktreeRow>,
+): Promise<WorktreeRow[]> {
   const blockedBy = (kind: FindingKind): WorktreeRow[] =>
     blocked.filter(({ plan }) => plan.verdict.blocks.some((it) => it.kind === kind)).map(rowOf);
   const [busy, locked] = [blockedBy("in_use"), blockedBy("locked")];
@@ -83,7 +92,7 @@ async function askAboutBlocks(all: Planned[], blocked: Planned[]): Promise<Workt
   if (chosen === stop) {
     for (const row of busy) await row.project.manager.agents.stop(idOf(row));
   } else if (chosen === unlock) {
-    for (const row of locked) await row.project.manager.upkeep.unlock(idOf(row));
+    for (const row of locked) unlocking.add(row);
   } else {
     if (chosen === repair) await vscode.commands.executeCommand("worktreeTasks.doctor");
     throw cancelled();
@@ -104,9 +113,14 @@ async function askAboutRisks(all: Planned[], risky: Planned[]): Promise<Decision
   }
 
   const [first] = risky as [Planned];
+  const { name } = first.plan.worktree;
+  const isOnlyLost = first.plan.verdict.at_risk.every(({ kind }) => kind === "folder_missing");
+  const aboutOne = isOnlyLost
+    ? t('The folder of "{0}" was not found.', name)
+    : t('"{0}" has work that exists only there.', name);
   const question =
     risky.length === 1
-      ? t('"{0}" has work that exists only there.', first.plan.worktree.name)
+      ? aboutOne
       : t("{0} worktrees have work that exists only there.", risky.length);
   const { trashDays } = first.row.project.manager.setup.readConfig();
   const isUnsaved = ({ kind }: Finding): boolean => kind === "unsaved";

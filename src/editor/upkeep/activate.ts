@@ -1,6 +1,8 @@
 import type { Editor } from "../editor";
+import { reopenOnArrival } from "../removal/reopen";
 import { addBranchCommands } from "./branches";
 import { addCleanUpCommand } from "./clean-up";
+import { followMoves } from "./follow-moves";
 import { addHealthCommands } from "./health";
 import { showMergedNotes } from "./merged-notes";
 import { addPlaceCommands } from "./places";
@@ -13,4 +15,8 @@ export function activateUpkeep(editor: Editor): void {
   addPlaceCommands(editor);
   addHealthCommands(editor);
   sweepAtStartUp(editor);
+  editor.model.forEachProject((project) => {
+    followMoves(editor, project);
+    reopenOnArrival(editor, project);
+  });
 }

@@ -1,10 +1,12 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
-import type { DoctorProblem, DoctorReport } from "../../core/manager";
+import type { CleanupEntry, DoctorProblem, DoctorReport } from "../../core/manager";
+import { cancelled } from "../../core/shared/errors";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { idOf, type WorktreeRow } from "../model/rows";
+import { removeWorktrees } from "../removal/remove-flow";
 import { chooseProject, chooseWorktree } from "../ui/choose";
 import { ask, showInfo, withSpinner } from "../ui/messages";
 import { askFolder } from "./places";
@@ -30,27 +32,49 @@ export function addHealthCommands(editor: Editor): void {
 async function reconnect(editor: Editor, row: WorktreeRow): Promise<void> {
   const { upkeep } = row.project.manager;
   const { name, path, key } = row.worktree;
-  const { remaining } = await upkeep.repair();
-  if (remaining.some((it) => it.key === key && it.path === path)) {
+  let result = await upkeep.repair();
+  if (result.remaining.some((it) => it.key === key && it.path === path)) {
     const [locate, forget] = [t("Locate Folder…"), t("Prune")];
     const detail = t("It was at {0}. If that is on an unplugged disk, plug it in again.", path);
     const answer = await ask(t('The folder of "{0}" was not found.', name), detail, locate, forget);
-    if (answer === forget) return pruneNow(editor, row.project, [idOf(row)]);
+    if (answer === forget) return removeLost(editor, row);
     if (answer !== locate) return;
-    await upkeep.repair(
-      await askFolder(t('Where is "{0}" now?', name), t("Repair"), dirname(path)),
-    );
+    const folder = await askFolder(t('Where is "{0}" now?', name), t("Repair"), dirname(path));
+    result = await upkeep.repair(folder, idOf(row));
   }
-  editor.inBackground(showInfo(t('Repaired "{0}".', name)));
+  const lines = result.repaired.map((it) => t('Repaired "{0}".', it.name));
+  editor.inBackground(showInfo(lines.join(" ") || t("Nothing needed repair.")));
+}
+
+/** The user has just been told that its folder is missing, and is asked only about anything else. */
+async function removeLost(editor: Editor, row: WorktreeRow): Promise<void> {
+  const [plan] = await row.project.manager.removal.plan([idOf(row)]);
+  const at_risk = plan?.verdict.at_risk.filter(({ kind }) => kind === "folder_missing") ?? [];
+  const approved = plan && { ...plan, verdict: { ...plan.verdict, at_risk } };
+  await removeWorktrees(editor, [row], { approved, stayIfKept: true });
 }
 
 async function prune(editor: Editor, project: Project): Promise<void> {
   const { removable, skipped } = await project.manager.upkeep.prune();
-  const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`);
-  if (removable.length === 0) {
+  const locked = skipped.filter(({ path }) => project.rowAt(path)?.worktree.locked);
+  const reasons = locked.map(({ name, reason }) => `${name}: ${reason}`);
+  // Removing them shows what stands in the way, with a button for it.
+  const doubtful = project.rows.filter((row) =>
+    skipped.some((it) => !locked.includes(it) && (it.key ?? it.path) === idOf(row)),
+  );
+  if (removable.length > 0) await confirmAndPrune(editor, project, removable, reasons);
+  else if (doubtful.length === 0) {
     editor.inBackground(showInfo([t("There is nothing to prune."), ...reasons].join("\n")));
-    return;
   }
+  await removeWorktrees(editor, doubtful, { stayIfKept: true });
+}
+
+async function confirmAndPrune(
+  editor: Editor,
+  project: Project,
+  removable: CleanupEntry[],
+  reasons: string[],
+): Promise<void> {
   const question =
     removable.length === 1
       ? t("Prune 1 worktree whose folder is missing?")
@@ -58,17 +82,11 @@ async function prune(editor: Editor, project: Project): Promise<void> {
   const detail = [
     removable.map(({ name, path }) => printable(`${name}: ${path}`)).join("\n"),
     t("Branches stay. If a folder is only on an unplugged disk, lock its worktree instead."),
+    t("If a folder was moved, repair its worktree instead."),
     ...reasons,
   ].join("\n\n");
-  if (!(await ask(question, detail, t("Prune")))) return;
-  await pruneNow(
-    editor,
-    project,
-    removable.map(({ key, path }) => key ?? path),
-  );
-}
-
-async function pruneNow(editor: Editor, project: Project, names: string[]): Promise<void> {
+  if (!(await ask(question, detail, t("Prune")))) throw cancelled();
+  const names = removable.map(({ key, path }) => key ?? path);
   const { removed, skipped } = await project.manager.upkeep.prune({ names, apply: true });
   const lines = [
     ...removed.map(({ name }) => t('Pruned "{0}".', name)),

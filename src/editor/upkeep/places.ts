@@ -1,13 +1,12 @@
 import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
+import { attemptEach } from "../../core/shared/attempt-each";
 import { cancelled } from "../../core/shared/errors";
-import { samePath } from "../../core/shared/paths";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { foldersIn, pathIn, replaceFolders } from "../model/folders";
 import { idOf, isLinked, isWorkable, type WorktreeRow } from "../model/rows";
-import { closeSavedTabsIn } from "../removal/open-things";
+import { saveOthersIn } from "../removal/open-things";
 import { chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { showInfo, withSpinner } from "../ui/messages";
 import { askText } from "../ui/prompts";
@@ -16,6 +15,7 @@ import { saveFirst } from "../ui/save-first";
 /** Lock, Unlock, Rename and Move. */
 export function addPlaceCommands(editor: Editor): void {
   const { model } = editor;
+  const nameOf = ({ worktree }: WorktreeRow): string => worktree.name;
 
   editor.command("lock", async (...args) => {
     const rows = await chooseWorktrees(model, args, {
@@ -24,7 +24,7 @@ export function addPlaceCommands(editor: Editor): void {
     });
     const prompt = t("A locked worktree cannot be removed, moved or pruned.");
     const reason = await askText({ prompt, placeHolder: t("Reason (optional)") });
-    for (const row of rows) await row.project.manager.upkeep.lock(idOf(row), reason);
+    await attemptEach(rows, nameOf, (row) => row.project.manager.upkeep.lock(idOf(row), reason));
   });
 
   editor.command("unlock", async (...args) => {
@@ -32,7 +32,7 @@ export function addPlaceCommands(editor: Editor): void {
       placeholder: t("Unlock which worktree?"),
       accepts: (row) => isLinked(row) && row.worktree.locked,
     });
-    for (const row of rows) await row.project.manager.upkeep.unlock(idOf(row));
+    await attemptEach(rows, nameOf, (row) => row.project.manager.upkeep.unlock(idOf(row)));
   });
 
   editor.command("rename", async (...args) => {
@@ -74,24 +74,10 @@ export async function askFolder(title: string, openLabel: string, near: string):
   return folder.fsPath;
 }
 
+/** The window follows by itself, once the rows show the new place. */
 async function relocate(row: WorktreeRow, work: () => Promise<Worktree>): Promise<Worktree> {
   const { name, path } = row.worktree;
-  // Saved later, an editor would bring the old folder back.
   await saveFirst([row]);
-  // Worked out beforehand, while the links in these paths still resolve.
-  const parts = foldersIn(path).map((folder) => ({ folder, part: pathIn(path, folder.uri) ?? "" }));
-  const { workspaceFile } = vscode.workspace;
-  const reopened = workspaceFile ? pathIn(path, workspaceFile) : parts[0]?.part;
-
-  const moved = await withSpinner(t('Moving "{0}"', name), work);
-  if (samePath(moved.path, path)) return moved;
-  await closeSavedTabsIn(path);
-  const there = (part: string): vscode.Uri => vscode.Uri.file(join(moved.path, part));
-  if (reopened !== undefined) {
-    const options = { forceReuseWindow: true };
-    await vscode.commands.executeCommand("vscode.openFolder", there(reopened), options);
-  } else if (parts.length > 0) {
-    replaceFolders(new Map(parts.map(({ folder, part }) => [folder, there(part)])));
-  }
-  return moved;
+  await saveOthersIn(path);
+  return withSpinner(t('Moving "{0}"', name), work);
 }

@@ -49,7 +49,7 @@ describe("unsaved text when a worktree's folder changes its place", () => {
       await window.close();
       await eventually(async () => (await manager.worktrees.list())[1].used_by.length === 0);
     };
-    const first = await openEditor(path);
+    const first = await openEditor(path, { settings: { "search.useIgnoreFiles": false } });
     await first.waitForStatusBar("fix");
     await first.openFile(".env");
     await first.typeInFile("SECRET=2");

@@ -39,13 +39,19 @@ export function attend(repo: Repository, path: string, window: AttendingWindow):
   const watcher = watch(mailbox, { persistent: false }).on("error", warn);
   const held = takeLease(repo.store, { path, kind: "window", label: window.label });
   let gitDir = readGitLink(path);
+  let noted: string | undefined;
+  let attending = true;
   const dispose = (): void => {
-    gitDir = null;
+    attending = false;
     watcher.close();
     held.release();
   };
   const noteUnsaved = (editors = window.unsavedEditors()): void => {
+    const state = JSON.stringify(editors);
+    if (!attending || state === noted) return;
+    gitDir = readGitLink(path) ?? gitDir;
     if (gitDir) recordUnsaved(gitDir, { top: path, place: window.place }, editors);
+    noted = state;
   };
   const secure = async (editors: UnsavedEditor[]): Promise<void> => {
     const linked = readGitLink(path);
