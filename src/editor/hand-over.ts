@@ -11,21 +11,25 @@ import type { WorktreeRow } from "./model/rows";
 interface Parcel<Content> {
   at: number;
   repository: string;
-  /** The worktree that the sender is leaving. */
-  left: string;
+  /** The worktree that the user is leaving or entering. */
+  worktree: string;
   content: Content;
 }
 
 /** What no window has taken up by then is stale. */
 const PARCEL_SECONDS = 120;
 
-/** Carries something from a window that is about to go to the one where the user lands. */
+/** Carries something from this window to the one where the user lands. */
 export class HandOver<Content> {
-  constructor(private readonly topic: string) {}
+  /** `to` says whether that window is outside the row's worktree, or its own. */
+  constructor(
+    private readonly topic: string,
+    private readonly to: "outside" | "inside" = "outside",
+  ) {}
 
   send(editor: Editor, { project, worktree }: WorktreeRow, content: Content): void {
     const repository = project.manager.location.commonDir;
-    const parcel: Parcel<Content> = { at: now(), repository, left: worktree.path, content };
+    const parcel: Parcel<Content> = { at: now(), repository, worktree: worktree.path, content };
     const file = this.fileOf(editor);
     try {
       mkdirSync(dirname(file), { recursive: true });
@@ -42,10 +46,11 @@ export class HandOver<Content> {
     const look = async (): Promise<void> => {
       const text = readTextIfPresent(file);
       if (text === null) return;
-      const { at, repository, left, content } = JSON.parse(text) as Parcel<Content>;
+      const { at, repository, worktree, content } = JSON.parse(text) as Parcel<Content>;
       const isStale = now() - at > PARCEL_SECONDS;
       const isForUs =
-        repository === project.manager.location.commonDir && foldersIn(left).length === 0;
+        repository === project.manager.location.commonDir &&
+        foldersIn(worktree).length > 0 === (this.to === "inside");
       // Of two windows that look at once, this fails in the second.
       if (isStale || isForUs) rmSync(file);
       if (isStale || !isForUs) return;

@@ -6,7 +6,7 @@ import { printable, t } from "../../core/shared/text";
 import type { WorktreeRow } from "../model/rows";
 import { dotted, WARNING_ICON } from "../ui/labels";
 import { nodeId } from "../views/tree";
-import { otherSide } from "./notes";
+import { otherSide, pathsInConflict } from "./notes";
 import { fileUri, revisionUri } from "./revisions";
 import { changedFilesOf, checkOf } from "./tracker";
 
@@ -61,8 +61,7 @@ function fileItem(
     modified: t("modified"),
     renamed: t("renamed from {0}", renamed_from ?? ""),
   }[status];
-  const isUnresolved = row.files?.some((it) => it.kind === "conflicted" && it.path === path);
-  const conflict = isUnresolved
+  const conflict = pathsInConflict(row).includes(path)
     ? t("in conflict")
     : rivals && t("conflicts with {0}", rivals.join(", "));
 

@@ -12,7 +12,7 @@ interface Request {
   file: string | undefined;
 }
 
-const requests = new HandOver<Request>("resolve");
+const requests = new HandOver<Request>("resolve", "inside");
 
 /** Opens a file that is in conflict, by default the first, in the worktree's own window. */
 export async function resolveConflicts(

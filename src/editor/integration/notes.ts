@@ -1,4 +1,3 @@
-import { conflictedPaths } from "../../core/git/status";
 import type { CheckResult, Collision, VerificationState } from "../../core/manager";
 import { shorten, t } from "../../core/shared/text";
 import type { RowNote } from "../editor";
@@ -18,12 +17,17 @@ export function rowNotes(row: WorktreeRow): RowNote[] {
 }
 
 /** Git has stopped there, and waits for the user. */
-export function isUnfinished({ worktree, files }: WorktreeRow): boolean {
-  return worktree.paused !== null || conflictedPaths(files ?? []).length > 0;
+export function isUnfinished(row: WorktreeRow): boolean {
+  return row.worktree.paused !== null || pathsInConflict(row).length > 0;
 }
 
-function unfinishedNote({ worktree: { paused }, files }: WorktreeRow): RowNote {
-  const paths = conflictedPaths(files ?? []);
+export function pathsInConflict({ files }: WorktreeRow): string[] {
+  return (files ?? []).filter(({ kind }) => kind === "conflicted").map(({ path }) => path);
+}
+
+function unfinishedNote(row: WorktreeRow): RowNote {
+  const { paused } = row.worktree;
+  const paths = pathsInConflict(row);
   const state = paused && t("{0} unfinished", paused);
   const text = dotted(state, paths.length > 0 && t("{0} in conflict", paths.length));
   return {
