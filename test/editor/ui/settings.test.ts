@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { commit, git, makeRepository } from "../../support/sandbox";
+import { wtaskJson } from "../../support/wtask";
+import { openEditor } from "../support/open-editor";
+
+describe("the editor says only what happened", () => {
+  it("to a setup without commands, to settings that a branch lacks, and to three tasks", async () => {
+    const main = makeRepository();
+    git(main, "branch", "old");
+    commit(main, { ".wtask.json": '{"verify": ["npm test"]}' });
+    await wtaskJson(main, "approve", "--yes");
+    await wtaskJson(main, "create", "plain");
+    for (const subject of ["One", "Two", "Three"]) await wtaskJson(main, "task", "add", subject);
+    await wtaskJson(main, "task", "claim", "2", "--owner", "ada");
+    git(main, "switch", "old");
+    const window = await openEditor(main);
+    const { tasks } = await window.openViews();
+
+    await tasks.select("#1 One", "#2 Two", "#3 Three");
+    await tasks.chooseFromMenu("#1 One", "Delete Task…");
+    await window.dialog.click("Delete");
+    await window.notifications.waitFor(/Done: #[13], #[13]\. Not done: #2\..*claimed by ada/);
+
+    await window.runCommand("Run Setup Again");
+    await window.quickPick.choose("plain");
+    await window.notifications.waitFor("No setup commands are configured, so none ran in plain.");
+    await window.notifications.click("no longer have verify", "Review…");
+    await window.dialog.waitFor(/To be removed[^]*npm test/);
+    await window.screenshot("settings-removal");
+    await window.dialog.click("Cancel");
+    assert.deepEqual((await wtaskJson(main, "approve", "--yes")).removed, { verify: ["npm test"] });
+  });
+});
