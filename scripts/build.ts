@@ -2,6 +2,7 @@ import { build, type BuildOptions } from "esbuild";
 import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { configJsonSchema } from "../src/core/config/json-schema";
+import { plainFs } from "./plain-fs";
 import { runScript } from "./project";
 import { writeThirdPartyNotices } from "./third-party-notices";
 
@@ -12,6 +13,7 @@ const common: BuildOptions = {
   format: "cjs",
   // jsonc-parser's CommonJS build loads its parts in a way that no bundler can follow.
   mainFields: ["module", "main"],
+  plugins: [plainFs],
   minify: true,
   sourcemap: "linked",
   logLevel: "warning",

@@ -16,8 +16,14 @@ export interface Listing {
 const MAX_BUSY_MS = 20;
 const MAX_BYTES_READ_AT_ONCE = 1_000_000;
 
-/** Lists a tree level by level. A folder that vanishes meanwhile is empty. */
-export async function* walkFolders(root: RawPath): AsyncGenerator<Listing> {
+/**
+ * Lists a tree level by level. A folder that vanishes meanwhile is empty. One that may not be read
+ * goes to `onDenied`, and without that is an error.
+ */
+export async function* walkFolders(
+  root: RawPath,
+  onDenied?: (folder: RawPath) => void,
+): AsyncGenerator<Listing> {
   const queue = [root];
   let lastPause = performance.now();
   for (const folder of queue) {
@@ -27,7 +33,14 @@ export async function* walkFolders(root: RawPath): AsyncGenerator<Listing> {
       lastPause = performance.now();
     }
     const options = { withFileTypes: true, encoding: "latin1" } as const;
-    const entries = ifPresent(() => fs.readdirSync(bytesOf(folder), options)) ?? [];
+    let entries: fs.Dirent[];
+    try {
+      entries = ifPresent(() => fs.readdirSync(bytesOf(folder), options)) ?? [];
+    } catch (error) {
+      if (!onDenied || !isDenied(error)) throw error;
+      onDenied(folder);
+      continue;
+    }
     const listing = {
       folder,
       files: entries.filter((entry) => !entry.isDirectory()),
@@ -36,6 +49,10 @@ export async function* walkFolders(root: RawPath): AsyncGenerator<Listing> {
     yield listing;
     for (const name of listing.subfolders) queue.push(`${folder}/${name}`);
   }
+}
+
+export function isDenied(error: unknown): boolean {
+  return hasErrorCode(error, "EACCES", "EPERM");
 }
 
 export function statOf(path: RawPath): fs.Stats | null {
@@ -85,7 +102,7 @@ export async function isBlob(path: RawPath, size: number, id: string): Promise<b
   );
 }
 
-async function hashFile(
+export async function hashFile(
   path: RawPath,
   size: number,
   algorithm: string,
@@ -102,11 +119,11 @@ async function hashFile(
 export async function measureTree(root: string): Promise<number> {
   let bytes = 0;
   try {
-    for await (const { folder, files } of walkFolders(toRaw(root))) {
+    for await (const { folder, files } of walkFolders(toRaw(root), () => undefined)) {
       for (const { name } of files) bytes += statOf(`${folder}/${name}`)?.size ?? 0;
     }
   } catch (error) {
-    if (!hasErrorCode(error, "EACCES", "EPERM")) throw error;
+    if (!isDenied(error)) throw error;
   }
   return bytes;
 }
@@ -117,7 +134,7 @@ export async function deleteTree(root: string): Promise<void> {
   try {
     await remove();
   } catch (error) {
-    if (!hasErrorCode(error, "EACCES", "EPERM")) throw error;
+    if (!isDenied(error)) throw error;
     for await (const { folder, subfolders } of walkFolders(toRaw(root))) {
       for (const name of subfolders) await chmod(bytesOf(`${folder}/${name}`), 0o700);
     }

@@ -23,10 +23,12 @@ export function emptyScan(): FileScan {
     untracked: [],
     hidden: [],
     ignored: [],
+    unreadable: [],
     nested_repository: [],
     submodule: [],
     output: [],
     disposable: [],
+    disposableFiles: [],
     unknownFolders: [],
     submodules: [],
   };
@@ -69,7 +71,7 @@ async function scanCheckout(
   };
 
   const [status, { folders, hidden }, filtered] = await Promise.all([
-    readStatus(git, { ignored: true }),
+    readStatus(git, { ignored: true, unreadable: true }),
     scanIndex(),
     readGitConfig(git, "^filter\\.").then((config) => findFilteredEdits(git, [...config.keys()])),
   ]);
@@ -77,6 +79,7 @@ async function scanCheckout(
   const ignored: string[] = [];
   for (const { kind, path } of status) {
     if (kind === "ignored") ignored.push(path);
+    else if (kind === "unreadable") scan.unreadable.push(prefix + path);
     else if (kind !== "untracked") report("changed", path);
     else report(path.endsWith("/") ? "nested_repository" : "untracked", path);
   }

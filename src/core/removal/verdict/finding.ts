@@ -22,7 +22,7 @@ export interface Finding {
 
 export type FindingKind = BlockKind | RiskKind | NoteKind;
 type BlockKind = "main_checkout" | "locked" | "in_use" | "nested_worktree" | "check_failed";
-type NoteKind = "build_output" | "unmerged" | "folder_missing" | "window";
+type NoteKind = "build_output" | "package_edits" | "unmerged" | "folder_missing" | "window";
 type RiskKind =
   | FileRisk
   | "commits"
@@ -35,7 +35,7 @@ type RiskKind =
   | "process";
 
 export type FileRisk =
-  "changed" | "untracked" | "hidden" | "ignored" | "nested_repository" | "submodule";
+  "changed" | "untracked" | "hidden" | "ignored" | "unreadable" | "nested_repository" | "submodule";
 
 export function finding(
   kind: FindingKind,
@@ -70,6 +70,10 @@ const PATH_MESSAGES = {
     count === 1
       ? t("1 ignored file or folder exists only here.")
       : t("{0} ignored files or folders exist only here.", count),
+  unreadable: (count: number): string =>
+    count === 1
+      ? t("You have no permission to read 1 folder, so it may hold work.")
+      : t("You have no permission to read {0} folders, so they may hold work.", count),
   nested_repository: (count: number): string =>
     count === 1
       ? t("Another git repository is inside.")
@@ -80,6 +84,7 @@ const PATH_MESSAGES = {
       ? t("1 editor has unsaved changes.")
       : t("{0} editors have unsaved changes.", count),
   build_output: (): string => t("Ignored build output and logs go with it."),
+  package_edits: (): string => t("Files were changed or added among installed packages."),
 };
 
 /** The findings that hold something which `approved` does not. */

@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import type { Git } from "../../git/runner";
-import { parentOf, toRaw, toText, type RawPath } from "../disk/raw-path";
-import { isGitFolder, isRepository, statOf, walkFolders } from "../disk/tree";
+import { bytesOf, parentOf, toRaw, toText, type RawPath } from "../disk/raw-path";
+import { isGitFolder, isRepository, statOf, walkFolders, type Listing } from "../disk/tree";
 import { isPrecious, type Regenerable } from "./well-known";
 
 /** Every path here is from the worktree's top, also inside a submodule. */
@@ -17,9 +18,12 @@ export interface IgnoredRules {
 
 export interface SortedIgnored {
   ignored: string[];
+  unreadable: string[];
   nested_repository: string[];
   output: string[];
   disposable: string[];
+  /** The files that git lists one by one in a folder with a disposable name. */
+  disposableFiles: string[];
   /** Those of the ignored folders at risk that could be declared disposable. */
   unknownFolders: string[];
 }
@@ -98,7 +102,7 @@ class Sorter {
     const share = Math.max(SEARCHED_FOLDERS / this.regenerable.length, 20);
     for (const { path, kind } of this.regenerable) {
       let budget = this.rules.thorough ? Infinity : share;
-      for await (const listing of walkFolders(`${this.top}/${path}`)) {
+      for await (const listing of this.walk(path)) {
         const folder = listing.folder.slice(this.top.length + 1);
         if (isRepository(listing)) {
           const atRisk = isGitFolder(listing) || (await this.rules.holdsOwnWork(toText(folder)));
@@ -116,10 +120,16 @@ class Sorter {
         budget -= listing.subfolders.length;
         if (budget >= 0) continue;
         listing.subfolders = listing.subfolders.filter(
-          (name) => name.startsWith("@") || statOf(`${listing.folder}/${name}/.git`),
+          (name) => name.startsWith("@") || existsSync(bytesOf(`${listing.folder}/${name}/.git`)),
         );
       }
     }
+  }
+
+  private walk(path: RawPath): AsyncGenerator<Listing> {
+    return walkFolders(`${this.top}/${path}`, (folder) =>
+      this.sorted.unreadable.push(`${toText(folder.slice(this.top.length + 1))}/`),
+    );
   }
 
   private setAsideFolder(path: RawPath, inherited: Regenerable | null): boolean {
@@ -134,7 +144,7 @@ class Sorter {
 
   private async sortUnknownFolder(path: RawPath): Promise<void> {
     const atRisk: string[] = [];
-    for await (const listing of walkFolders(`${this.top}/${path}`)) {
+    for await (const listing of this.walk(path)) {
       const folder = listing.folder.slice(this.top.length + 1);
       if (isRepository(listing)) {
         this.sorted.nested_repository.push(`${toText(folder)}/`);
@@ -166,6 +176,7 @@ class Sorter {
     if (isLink && this.rules.kindOf(`${text}/`)) return false;
     const kind = isPrecious(text) ? null : (inherited ?? this.rules.kindOf(text));
     if (kind === "output") this.sorted.output.push(text);
+    if (kind && inherited === "disposable") this.sorted.disposableFiles.push(text);
     return !kind && !(await this.rules.isCopy(path));
   }
 }

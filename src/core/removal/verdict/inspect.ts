@@ -13,6 +13,7 @@ import type { WorktreeFacts } from "../../worktrees/survey";
 import { targetFinder } from "../../worktrees/target";
 import { toRaw, toText, type RawPath } from "../disk/raw-path";
 import { haveSameContent, statOf } from "../disk/tree";
+import { sortReplaceable } from "../replaceable/sort";
 import { emptyScan, scanFiles, type FileScan } from "./files";
 import { finding, pathFindings, type Finding, type Verdict } from "./finding";
 import { findOwnSettings, findUnheldCommits } from "./git-state";
@@ -20,7 +21,7 @@ import type { IgnoredRules } from "./ignored";
 import { findSharedHooks } from "./shared-hooks";
 import { findSubmoduleHistory, holdsOwnWork } from "./submodules";
 import { findBlocks, findUsers, isDisplaced } from "./users";
-import { classifier, nameOf } from "./well-known";
+import { classifier, declaredMatcher, nameOf } from "./well-known";
 
 export interface Inspection {
   facts: WorktreeFacts;
@@ -62,8 +63,16 @@ export async function inspect(
   const history = gitDir
     ? await orBlock(findSubmoduleHistory(repo, { path, gitDir }, scan.submodules), [])
     : [];
+  const edits = thorough ? await orBlock(findPackageEdits(repo, facts, scan), []) : [];
 
-  const kinds = ["changed", "untracked", "hidden", "ignored", "nested_repository"] as const;
+  const kinds = [
+    "changed",
+    "untracked",
+    "hidden",
+    "ignored",
+    "unreadable",
+    "nested_repository",
+  ] as const;
   verdict.at_risk = [
     ...kinds.flatMap((kind) => pathFindings(kind, scan[kind])),
     ...pathFindings("submodule", scan.submodule),
@@ -74,7 +83,12 @@ export async function inspect(
     ...hooks,
     ...users.atRisk,
   ];
-  verdict.noted = [...pathFindings("build_output", scan.output), ...progress.noted, ...users.noted];
+  verdict.noted = [
+    ...pathFindings("build_output", scan.output),
+    ...pathFindings("package_edits", edits),
+    ...progress.noted,
+    ...users.noted,
+  ];
   if (facts.health === "missing") {
     verdict.noted.push(finding("folder_missing", t("Its folder is missing: {0}", path)));
   }
@@ -95,6 +109,17 @@ async function scanWorktree(
     ? ["diff-index", "--cached", "--name-only", "-z", head, "--"]
     : ["ls-files", "-z"];
   return { ...emptyScan(), changed: await repo.git.inGitDir(gitDir).fields(args) };
+}
+
+/** Reads every file's times, so it is left to the removals that nobody waits for. */
+async function findPackageEdits(
+  repo: Repository,
+  { path, gitDir }: WorktreeFacts,
+  scan: FileScan,
+): Promise<string[]> {
+  const checkout = { top: path, gitDir, isDeclared: declaredMatcher(readConfig(repo).disposable) };
+  const paths = [...scan.disposable, ...scan.disposableFiles];
+  return (await sortReplaceable(checkout, paths)).flatMap(({ unexplained }) => unexplained);
 }
 
 function ignoredRules(repo: Repository, facts: WorktreeFacts, thorough: boolean): IgnoredRules {

@@ -46,7 +46,7 @@ export async function findSubmoduleHistory(
 export async function holdsOwnWork(git: Git, checkout: string): Promise<boolean> {
   try {
     const [status, history] = await Promise.all([
-      readStatus(git.inCheckout(checkout)),
+      readStatus(git.inCheckout(checkout), { unreadable: true }),
       findOwnHistory(git, readGitLink(checkout) ?? join(checkout, ".git"), null),
     ]);
     return status.length + history.length > 0;

@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_CONFIG } from "../../config/definition";
 import { gitignoreMatcher } from "../../setup/patterns";
-import { exists } from "../../shared/files";
 
-/** What a tool makes again is `disposable`, and is shed from the trash. `output` stays there. */
+/**
+ * Nobody is asked about either. The trash keeps `output` whole, and sheds from what is `disposable`
+ * only the files that prove to be replaceable.
+ */
 export type Regenerable = "disposable" | "output";
 
 function names(list: string): Set<string> {
@@ -33,7 +36,7 @@ export function classifier(
   disposable: readonly string[],
 ): (path: string) => Regenerable | null {
   const isDisposable = gitignoreMatcher(disposable);
-  const isDeclared = gitignoreMatcher(disposable.slice(DEFAULT_CONFIG.disposable.length));
+  const isDeclared = declaredMatcher(disposable);
   // A well-known name says nothing of what is ignored inside a tracked folder of that name.
   const isWellKnown = (path: string): boolean => {
     const [, parent = "", name = path] = /([^/]+\/)?([^/]+\/?)$/.exec(path) ?? [];
@@ -47,8 +50,14 @@ export function classifier(
     const name = nameOf(path.slice(0, -1));
     if (OUTPUT_FOLDERS.has(name) || OUTPUT_FOLDER.test(name)) return "output";
     const marks = [...(MARKED_FOLDERS.get(name) ?? []), ...MARKS_OF_ANY_FOLDER];
-    return marks.some((mark) => exists(join(top, path, mark))) ? "disposable" : null;
+    return marks.some((mark) => existsSync(join(top, path, mark))) ? "disposable" : null;
   };
+}
+
+/** Matches what the settings add to the built-in names. */
+export function declaredMatcher(disposable: readonly string[]): (path: string) => boolean {
+  const declared = disposable.slice(DEFAULT_CONFIG.disposable.length);
+  return declared.length > 0 ? gitignoreMatcher(declared) : () => false;
 }
 
 export function isPrecious(path: string): boolean {
