@@ -31,7 +31,9 @@ describe("removal: no false alarm for", () => {
       "private/node_modules/r.js": "",
     });
     git(scene.path, "clone", scene.main, "node_modules/cloned");
-    await goesQuietly(scene);
+    const { blocks, at_risk, noted } = await scene.manager.removal.verdict("fix");
+    assert.deepEqual([...blocks, ...at_risk, ...noted], []);
+    await scene.manager.removal.remove("fix");
   });
 
   it("build output and logs", async () => {

@@ -68,7 +68,7 @@ describe("only what is replaceable is deleted", () => {
     assert.deepEqual((await app.manager.removal.verdict("fix")).at_risk, []);
     assert.deepEqual((await roundTrip(app)).shed, ["node_modules/"]);
     assertFiles(path, mine);
-    assert.deepEqual(fs.readdirSync(join(path, "node_modules")), ["one"]);
+    assert.deepEqual(fs.readdirSync(join(path, "node_modules")), [".bin", "one"]);
     assert.ok(fs.existsSync(join(path, ".venv/pyvenv.cfg")));
   });
 
@@ -78,6 +78,7 @@ describe("only what is replaceable is deleted", () => {
     write(path, { [PATCHED]: "patch" });
     for (let round = 0; round < 2; round++) {
       await app.setUp();
+      assert.equal(read(path, PATCHED), "patch");
       await roundTrip(app);
       assert.equal(read(path, PATCHED), "patch");
       assert.ok(!fs.existsSync(join(path, "node_modules/two")));
@@ -107,7 +108,7 @@ describe("only what is replaceable is deleted", () => {
     write(path, { [PATCHED]: "patch" });
     await roundTrip(app);
     assert.equal(read(path, PATCHED), "patch");
-    assert.deepEqual(fs.readdirSync(join(path, "node_modules")), ["one"]);
+    assert.deepEqual(fs.readdirSync(join(path, "node_modules")), [".bin", "one"]);
   });
 
   it("caches and declared folders go, and their namesakes stay", async () => {

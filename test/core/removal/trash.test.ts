@@ -16,7 +16,8 @@ function age(main: string, seconds: number) {
 
 describe("the trash", () => {
   it("sheds packages and committed files, and nothing else", async () => {
-    const { manager, path } = await makeScene();
+    const { main, manager, path } = await makeScene();
+    configure(main, { disposable: ["node_modules/"] });
     const big = Buffer.alloc(300_000, "large\n");
     commit(path, { "big.bin": big, "empty.txt": "" });
     write(path, { "node_modules/p/i.js": "", "dist/a.js": "", "a.txt": "edited", ".env": "K" });
@@ -37,7 +38,8 @@ describe("the trash", () => {
   });
 
   it("keeps what is written after the removal, before or after compaction", async () => {
-    const { manager, path } = await makeScene();
+    const { main, manager, path } = await makeScene();
+    configure(main, { disposable: ["node_modules/"] });
     write(path, { "node_modules/p.js": "" });
     await manager.removal.remove("fix");
     const files = join(await entryOf(manager), "files");
@@ -100,7 +102,7 @@ describe("the trash", () => {
   it("shows an entry that is stuck, with its size and the cause", async () => {
     const { main, manager } = await makeScene();
     await manager.removal.remove("fix");
-    const pin = git(main, "for-each-ref", "--format=%(refname)", "refs/wtask");
+    const pin = git(main, "for-each-ref", "--format=%(refname)", "refs/wtask*", "refs/wtask");
     write(main, { [`.git/${pin}.lock`]: "" });
     await assert.rejects(manager.removal.emptyTrash(), { code: "trash_stuck" });
     const [{ state, problem }] = await manager.removal.trash();

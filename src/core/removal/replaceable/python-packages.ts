@@ -23,7 +23,7 @@ export async function judgePythonPackages(
   const byPath = new Map(files.map((file) => [file.path, file]));
   for (const record of files) {
     if (!record.path.endsWith(".dist-info/RECORD") || !record.stat.isFile()) continue;
-    const members = await compareWithRecord(record.path, byPath);
+    const members = await compareWithRecord(record, byPath);
     const untouched = [...members.values()].every(Boolean);
     for (const [file, same] of members) {
       // Of two packages that list one file, the one that stays decides.
@@ -51,17 +51,22 @@ export async function judgePythonPackages(
 
 /** Each file that the record lists, and whether it is as it was installed. */
 async function compareWithRecord(
-  record: RawPath,
+  record: Found,
   byPath: ReadonlyMap<RawPath, Found>,
 ): Promise<Map<Found, boolean>> {
   const members = new Map<Found, boolean>();
-  const rows = readFileSync(bytesOf(record), "latin1").matchAll(ROW);
+  const rows = readFileSync(bytesOf(record.path), "latin1").matchAll(ROW);
   for (const [, quoted, plain = "", algorithm = "", hash] of rows) {
-    const path = posix.join(parentOf(parentOf(record)), quoted?.replaceAll('""', '"') ?? plain);
+    const path = posix.join(
+      parentOf(parentOf(record.path)),
+      quoted?.replaceAll('""', '"') ?? plain,
+    );
     const file = byPath.get(path);
     if (!file) continue;
-    const same = hash ? await hasHash(file, algorithm, hash) : /\/RECORD$|\.pyc$/.test(path);
-    members.set(file, same);
+    // The record is written last. A hard link's times say less, as it is older than the install.
+    const older = file.stat.nlink === 1 && file.writtenAt <= record.stat.mtimeMs;
+    const unhashed = file === record || path.endsWith(".pyc");
+    members.set(file, older || (hash ? await hasHash(file, algorithm, hash) : unhashed));
   }
   return members;
 }

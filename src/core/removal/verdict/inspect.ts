@@ -14,6 +14,7 @@ import { targetFinder } from "../../worktrees/target";
 import { toRaw, toText, type RawPath } from "../disk/raw-path";
 import { haveSameContent, statOf } from "../disk/tree";
 import { sortReplaceable } from "../replaceable/sort";
+import { judgeLostFolder } from "../lost-folder";
 import { emptyScan, scanFiles, type FileScan } from "./files";
 import { finding, pathFindings, type Finding, type Verdict } from "./finding";
 import { findOwnSettings, findUnheldCommits } from "./git-state";
@@ -39,7 +40,8 @@ export async function inspect(
   { thorough = false } = {},
 ): Promise<Inspection> {
   const startedAt = Date.now();
-  const blocks = findBlocks(repo, all, facts);
+  const lost = judgeLostFolder(repo, all, facts);
+  const blocks = [...findBlocks(repo, all, facts), ...lost.blocks];
   const verdict: Verdict = { blocks, at_risk: [], noted: [], integrated: false };
   const { path, gitDir } = facts;
   if (facts.main || blocks.some(({ kind }) => kind === "check_failed")) {
@@ -74,6 +76,7 @@ export async function inspect(
     "nested_repository",
   ] as const;
   verdict.at_risk = [
+    ...lost.at_risk,
     ...kinds.flatMap((kind) => pathFindings(kind, scan[kind])),
     ...pathFindings("submodule", scan.submodule),
     ...(history.length > 0
@@ -89,9 +92,7 @@ export async function inspect(
     ...progress.noted,
     ...users.noted,
   ];
-  if (facts.health === "missing") {
-    verdict.noted.push(finding("folder_missing", t("Its folder is missing: {0}", path)));
-  }
+  verdict.noted.push(...lost.noted);
   verdict.integrated = progress.integrated;
   return { facts, verdict, scan, startedAt };
 }
@@ -135,11 +136,13 @@ function ignoredRules(repo: Repository, facts: WorktreeFacts, thorough: boolean)
 
 async function isCopy(repo: Repository, facts: WorktreeFacts, path: RawPath): Promise<boolean> {
   if (isAsWeMadeIt(facts, toText(path))) return true;
-  if (!repo.mainPath) return false;
-  const [here, main] = [`${toRaw(facts.path)}/${path}`, toRaw(repo.mainPath)];
+  const mainPath = repo.primary.checkout?.path;
+  // In a bare repository that checkout can be removed too, and its files are the originals.
+  if (!mainPath || samePath(mainPath, facts.path)) return false;
+  const [here, main] = [`${toRaw(facts.path)}/${path}`, toRaw(mainPath)];
   if (statOf(here)?.isSymbolicLink() && exists(toText(here))) {
     const target = resolve(dirname(toText(here)), readlinkSync(toText(here)));
-    if (samePath(target, join(repo.mainPath, toText(path)))) return true;
+    if (samePath(target, join(mainPath, toText(path)))) return true;
   }
   // Builds copy the top folder's .env into their output.
   for (const original of new Set([path, nameOf(path)])) {

@@ -7,6 +7,7 @@ import { livenessOf } from "../../store/holder";
 import { liveLeases } from "../../store/leases";
 import type { WorktreeFacts } from "../../worktrees/survey";
 import { askWindows, type WindowReply } from "../windows/ask";
+import { recordedUnsaved } from "../windows/unsaved-record";
 import { finding, pathFindings, type Finding } from "./finding";
 import { findProcessesInside } from "./processes";
 
@@ -17,7 +18,7 @@ export function findBlocks(
   facts: WorktreeFacts,
 ): Finding[] {
   const { name, path, main, lock, health, busyWith } = facts;
-  if (isDisplaced(facts) && !busyWith) return [];
+  if (isDisplaced(facts) && !facts.gitDir && !busyWith) return [];
   if (main) return [finding("main_checkout", t("The main checkout cannot be removed."))];
   const blocks: Finding[] = [];
   if (lock !== null) {
@@ -52,7 +53,8 @@ export async function findUsers(
   repo: Repository,
   facts: WorktreeFacts,
 ): Promise<{ atRisk: Finding[]; noted: Finding[] }> {
-  if (isDisplaced(facts)) return { atRisk: [], noted: [] };
+  const recorded = (): string[] => recordedUnsaved(facts.gitDir).map(({ path }) => path);
+  if (isDisplaced(facts)) return { atRisk: pathFindings("unsaved", recorded()), noted: [] };
   const { path } = facts;
   const replies = await askWindows(repo, path, { type: "report" });
   const local = replies.filter(({ lease }) => livenessOf(lease.holder) === "live");
@@ -60,7 +62,7 @@ export async function findUsers(
     trees: local.map(({ lease }) => lease.holder.pid),
     shells: local.flatMap(({ answer }) => answer?.shells ?? []),
   });
-  const atRisk = windowRisks(replies);
+  const atRisk = windowRisks(replies, recorded());
   if (processes.length > 0) {
     const names = [...new Set(processes.map(({ name }) => name))].join(", ");
     const items = processes.map(({ name, pid }) => `${name} (${pid})`);
@@ -70,13 +72,13 @@ export async function findUsers(
   return { atRisk, noted };
 }
 
-/** Its folder is gone and another worktree has its path, so whatever is there is not its own. */
+/** Its folder is gone and something else has its path, so whatever is there is not its own. */
 export function isDisplaced({ health, path }: WorktreeFacts): boolean {
   return health === "missing" && exists(path);
 }
 
-export function windowRisks(replies: readonly WindowReply[]): Finding[] {
-  const unsaved = replies.flatMap(({ answer }) => answer?.unsaved ?? []);
+export function windowRisks(replies: readonly WindowReply[], recorded: string[] = []): Finding[] {
+  const unsaved = [...recorded, ...replies.flatMap(({ answer }) => answer?.unsaved ?? [])];
   const items = replies
     .filter(({ answer }) => !answer)
     .map(({ lease: { label, holder } }) => `${label} (${holder.host}, ${holder.pid})`);
