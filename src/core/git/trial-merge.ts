@@ -8,9 +8,14 @@ export interface TrialMerge {
 }
 
 /** Merges two commits with no index and no files. It writes objects, so give it a scratch store. */
-export async function trialMerge(git: Git, ours: string, theirs: string): Promise<TrialMerge> {
+export async function trialMerge(
+  git: Git,
+  ours: string,
+  theirs: string,
+  settings: readonly string[] = [],
+): Promise<TrialMerge> {
   const { exitCode, stdout } = await git.run(
-    ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs],
+    [...settings, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs],
     { expect: [0, 1] },
   );
   const [tree, ...conflicts] = stdout.toString().split("\0").filter(Boolean);
@@ -23,10 +28,11 @@ export async function trialMerge(git: Git, ours: string, theirs: string): Promis
 export async function trialPick(
   git: Git,
   { base, ours, theirs }: { base: string; ours: string; theirs: string },
+  settings: readonly string[] = [],
 ): Promise<TrialMerge> {
   // Git 2.39 has no --merge-base, so both sides get a history that leaves it no other choice.
   const onBase = (side: string): Promise<string> => throwawayCommit(git, side, [base]);
-  return trialMerge(git, ...(await Promise.all([onBase(ours), onBase(theirs)])));
+  return trialMerge(git, ...(await Promise.all([onBase(ours), onBase(theirs)])), settings);
 }
 
 const NOBODY = Object.fromEntries(
@@ -38,8 +44,13 @@ const NOBODY = Object.fromEntries(
 );
 
 /** A commit with the content of a tree or commit. The same input gives the same id. */
-export function throwawayCommit(git: Git, content: string, parents: string[]): Promise<string> {
-  const options = ["--no-gpg-sign", "-m", "Snapshot", ...parents.flatMap((id) => ["-p", id])];
+export function throwawayCommit(
+  git: Git,
+  content: string,
+  parents: string[],
+  message = "Snapshot",
+): Promise<string> {
+  const options = ["--no-gpg-sign", "-m", message, ...parents.flatMap((id) => ["-p", id])];
   return git.text(["commit-tree", ...options, `${content}^{tree}`], { env: NOBODY });
 }
 

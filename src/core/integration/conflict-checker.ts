@@ -8,11 +8,10 @@ import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { altersFiles } from "../shared/operations";
 import { t } from "../shared/text";
-import { checkIntegrated } from "../upkeep/integrated";
 import { readTargetRefs } from "../worktrees/target";
 import type { Worktree } from "../worktrees/worktree";
 import { footprintOf, overlap, type Footprint } from "./footprint";
-import { startOfWork } from "./review";
+import { startOfUnlanded } from "./review";
 import { ScratchStore, type Snapshot } from "./scratch-store";
 
 export interface CheckInput {
@@ -43,6 +42,8 @@ interface Work {
   worktree: Worktree;
   snapshot: Snapshot;
   base: string;
+  /** The target's commit that has moved `base` away from git's fork point, by a squash or a revert. */
+  landedIn: string | null;
   footprint: Footprint;
   /** The target's refs, the local branch first. */
   refs: Ref[];
@@ -110,27 +111,29 @@ export class ConflictChecker {
       this.scratch.snapshot(worktree, files),
     );
     const { commit, parents } = snapshot;
-    const [tree, base] = await Promise.all([
+    const [tree, { base, in: landedIn }] = await Promise.all([
       this.once(["tree", commit], () => treeOf(this.scratch.git, commit)),
-      this.once(["base", parents, refs, worktree.base], () =>
-        startOfWork(this.scratch.git, worktree, snapshot, refs),
+      this.once(["base", parents, refs, worktree.base, worktree.landings], () =>
+        startOfUnlanded(this.repo, { worktree, snapshot, refs }, this.scratch.git),
       ),
     ]);
     result.tree = tree;
     const footprint = await this.footprint(base, commit);
-    return { worktree, snapshot, base, footprint, refs, result };
+    return { worktree, snapshot, base, landedIn, footprint, refs, result };
   }
 
   private async checkTarget(work: Work): Promise<void> {
-    const { worktree, snapshot, base, footprint, refs, result } = work;
-    const target = refs[0]?.commit;
+    const { worktree, snapshot, base, landedIn, footprint, refs, result } = work;
+    const target = landedIn ?? refs[0]?.commit;
     if (!worktree.target || footprint.files.size === 0) return;
     if (!target) throw new Error(t("Its target {0} does not exist.", worktree.target));
     if (!overlap(footprint, await this.footprint(base, target))) return;
-    const { clean, conflicts } = await this.once(["target", target, snapshot.commit], () =>
-      trialMerge(this.scratch.git, target, snapshot.commit),
+    const { clean, conflicts } = await this.once(["target", target, snapshot.commit, base], () =>
+      landedIn
+        ? trialPick(this.scratch.git, { base, ours: target, theirs: snapshot.commit })
+        : trialMerge(this.scratch.git, target, snapshot.commit),
     );
-    if (!clean && !(await this.hasLanded(work)))
+    if (!clean)
       result.collisions.push({
         with: worktree.target,
         path: null,
@@ -142,7 +145,7 @@ export class ConflictChecker {
   private async checkPair(a: Work, b: Work): Promise<void> {
     const key = ["pair", a.snapshot.commit, a.base, b.snapshot.commit, b.base];
     const files = await this.once(key, () => this.conflictsBetween(a, b));
-    if (!files || (await this.hasLanded(a)) || (await this.hasLanded(b))) return;
+    if (!files) return;
     a.result.collisions.push({ with: b.worktree.name, path: b.worktree.path, commit: null, files });
     b.result.collisions.push({ with: a.worktree.name, path: a.worktree.path, commit: null, files });
   }
@@ -150,9 +153,10 @@ export class ConflictChecker {
   private async conflictsBetween(a: Work, b: Work): Promise<string[] | null> {
     const { git } = this.scratch;
     const [ours, theirs] = [a.snapshot.commit, b.snapshot.commit];
-    const merge = await trialMerge(git, ours, theirs);
-    if (merge.clean) return null;
-    if (a.base === b.base) return merge.conflicts;
+    // Git's own merge does not know what has landed.
+    const merge = (a.landedIn ?? b.landedIn) ? null : await trialMerge(git, ours, theirs);
+    if (merge?.clean) return null;
+    if (merge && a.base === b.base) return merge.conflicts;
 
     // The one that started later carries the target's newer commits. A conflict with those is not
     // its doing: only what conflicts from either starting point is between the two.
@@ -160,17 +164,10 @@ export class ConflictChecker {
       [a.base, b.base].map((base) => trialPick(git, { base, ours, theirs })),
     );
     const [first, second] = picks.map(({ conflicts }) => new Set(conflicts));
-    const files = merge.conflicts.filter((file) => first?.has(file) && second?.has(file));
-    return files.length > 0 ? files : null;
-  }
-
-  /** Work that was squashed or rebased into its target would conflict with every later edit of its lines. */
-  private async hasLanded({ worktree, snapshot, refs }: Work): Promise<boolean> {
-    if (snapshot.commit !== worktree.head) return false;
-    const { state } = await this.once(["landed", worktree.path, worktree.head, refs], () =>
-      checkIntegrated(this.repo, worktree),
+    const files = (merge?.conflicts ?? [...(first ?? [])]).filter(
+      (file) => first?.has(file) && second?.has(file),
     );
-    return state === "integrated";
+    return files.length > 0 ? files : null;
   }
 
   private footprint(from: string, to: string): Promise<Footprint> {

@@ -109,7 +109,9 @@ async function integrateOne(
     const record = recordOf(tx, facts);
     const subject = taskOfWorktree(tx.ledger, record)?.subject ?? null;
     const label = facts.branch ?? name;
-    const job: Job = { id: intent.id, name, verify, strategy, target, onto, head, label, subject };
+    const tip = { ...record, head, target };
+    const recipe = { strategy, target, onto, head, label, subject };
+    const job: Job = { ...recipe, id: intent.id, name, path, tip, verify };
     tx.emit("worktree.integrate.before", { ...eventOf(record), target, strategy, head });
     beginOperation(tx, record, "integrate", { ...intent });
     return { key: record.key, job };
@@ -124,7 +126,7 @@ async function integrateOne(
     } else {
       const recordIntent = (): Promise<void> =>
         repo.store.transact((tx) => {
-          intent.landing = { from: onto, to: commit, at: now() };
+          intent.landing = { from: onto, to: commit, at: now(), head: job.head };
           beginOperation(tx, recordByKey(tx.ledger, key), "integrate", { ...intent });
         });
       const reason = `wtask integrate ${name}: ${strategy}`;

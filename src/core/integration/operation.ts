@@ -21,7 +21,9 @@ const intentSchema = z.object({
   target: z.string(),
   strategy: z.string(),
   /** Set once the result has passed, just before the target's files and branch move. */
-  landing: z.nullable(z.object({ from: z.string(), to: z.string(), at: z.number() })),
+  landing: z.nullable(
+    z.object({ from: z.string(), to: z.string(), at: z.number(), head: z.optional(z.string()) }),
+  ),
 });
 
 /** The details of an `integrate` operation in the ledger. */
@@ -59,10 +61,13 @@ export function findIntegrationLeftovers(repo: Repository): Leftover[] {
     }));
 }
 
+/** Each costs every later check a few calls of git. */
+const REMEMBERED_LANDINGS = 10;
+
 export async function endOperation(
   repo: Repository,
   key: string,
-  { id, target, strategy }: IntegrationIntent,
+  { id, target, strategy, landing }: IntegrationIntent,
   { commit, failure }: { commit: string | null; failure: WtaskError | null },
   controls?: Controls,
 ): Promise<void> {
@@ -73,6 +78,10 @@ export async function endOperation(
     const record = recordByKey(tx.ledger, key);
     if (record.operation?.details.id !== id) return;
     record.operation = null;
+    if (commit && landing?.head) {
+      const landed = { head: landing.head, from: landing.from, to: commit };
+      record.landings = [...record.landings, landed].slice(-REMEMBERED_LANDINGS);
+    }
     const task = taskOfWorktree(tx.ledger, record);
     if (task && commit) {
       task.integration = { target, commit, strategy, at: now() };

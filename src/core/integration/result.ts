@@ -3,7 +3,13 @@ import { isTrue, readGitConfig } from "../git/config";
 import { diffChanges } from "../git/diff-changes";
 import { forkPoint } from "../git/fork-point";
 import type { Git } from "../git/runner";
-import { throwawayCommit, treeOf, trialMerge, type TrialMerge } from "../git/trial-merge";
+import {
+  throwawayCommit,
+  treeOf,
+  trialMerge,
+  trialPick,
+  type TrialMerge,
+} from "../git/trial-merge";
 import type { Repository } from "../repository";
 import { runCommands, stepFailed } from "../setup/commands";
 import { prepareScratchCheckout } from "../setup/scratch";
@@ -12,6 +18,10 @@ import type { Controls } from "../shared/controls";
 import { failed, refused, type WtaskError } from "../shared/errors";
 import { listIfPresent } from "../shared/files";
 import { t } from "../shared/text";
+import type { BranchTip } from "../upkeep/branch-history";
+import { unlandedWork } from "../upkeep/unlanded";
+import { commitSettings, homeOfTarget } from "./commit-settings";
+import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";
 import { checkLanding } from "./landing";
 import { createScratchCheckout, markSetUp } from "./scratch-checkout";
@@ -21,6 +31,9 @@ export interface Job extends Recipe {
   /** Names its scratch checkout. */
   id: string;
   name: string;
+  /** The worktree's folder. */
+  path: string;
+  tip: BranchTip;
   verify: readonly string[];
 }
 
@@ -31,13 +44,18 @@ export async function produceResult(
   controls: Controls,
 ): Promise<string | null> {
   const { strategy, target, onto, head } = job;
-  const [fork, settings] = await Promise.all([
+  const [fork, settings, unlanded] = await Promise.all([
     forkPoint(repo.git, head, [onto]),
-    readSettings(repo),
+    readSettings(repo, target),
+    unlandedWork(repo, { ...job.tip, head }, [onto]),
   ]);
-  if (fork === head) return null;
+  const base = unlanded?.start ?? fork;
+  if (base === head && (strategy !== "merge" || fork === head)) return null;
+  const isMoved = base !== null && base !== fork;
   // A trial finds most obstacles before anything slow has started.
-  const trial = await trialMerge(repo.git, onto, head);
+  const trial = await (isMoved
+    ? trialPick(repo.git, { base, ours: onto, theirs: head })
+    : trialMerge(repo.git, onto, head));
   if (!trial.clean && !replaysCommits(strategy)) throw conflict(job, trial.conflicts);
   if (trial.clean) {
     if (strategy !== "merge" && trial.tree === (await treeOf(repo.git, onto))) return null;
@@ -48,7 +66,7 @@ export async function produceResult(
 
   controls.onProgress?.(t('Putting "{0}" on top of {1}…', job.name, target));
   const start = trial.clean ? await throwawayCommit(repo.git, trial.tree, [onto]) : onto;
-  const path = await createScratchCheckout(repo, { id: job.id, commit: start }, controls);
+  const path = await createScratchCheckout(repo, { id: job.id, commit: start, target }, controls);
   const git = repo.git.inCheckout(path);
   const setUp = (): Promise<Variables> => {
     markSetUp(repo, job.id);
@@ -58,7 +76,17 @@ export async function produceResult(
   const needsSetup = job.verify.length > 0 || settings.hasHooks;
   const trialEnv = trial.clean && needsSetup ? await setUp() : undefined;
 
-  const conflicts = await buildResult(trialEnv ? git.withEnv(trialEnv) : git, job, controls);
+  const build = {
+    ...job,
+    settings: await commitSettings(repo, job),
+    commits: unlanded?.commits ?? null,
+    merged: isMoved ? start : null,
+  };
+  const conflicts = await explainingHooks(
+    trialEnv ? git.withEnv(trialEnv) : git,
+    (traced) => buildResult(traced, build, controls),
+    (failure) => hookFailed(job, failure),
+  );
   if (conflicts.length > 0) throw conflict(job, conflicts);
   const [result = "", tree = ""] = await git.lines(["rev-parse", "HEAD", "HEAD^{tree}"]);
   await requireNothingDropped(git, job, trial, tree);
@@ -83,7 +111,7 @@ export async function produceResult(
   );
 }
 
-/** Whatever was changed in a merge commit itself would be lost without a word. */
+/** What a merge commit itself changed, or a commit that git takes for copied, would be lost without a word. */
 async function requireNothingDropped(
   git: Git,
   job: Job,
@@ -92,21 +120,42 @@ async function requireNothingDropped(
 ): Promise<void> {
   if (!replaysCommits(job.strategy) || (trial.clean && tree === trial.tree)) return;
   const merges = await git.lines(["rev-list", "--merges", `${job.onto}..${job.head}`, "--"]);
-  if (merges.length === 0) return;
+  if (merges.length === 0 && !trial.clean) return;
   const undecided = new Set(trial.conflicts);
   const files = (await diffChanges(git, trial.tree, tree))
     .map(({ path }) => path)
     .filter((path) => !undecided.has(path));
   if (files.length === 0) return;
-  throw refused(
-    "merge_commits",
-    t(
-      'A merge commit in "{0}" has changes that copying its commits would leave out. Merge or squash it instead:\n{1}',
-      job.name,
-      fileList(files),
-    ),
-    { details: { files } },
-  );
+  const message =
+    merges.length > 0
+      ? t(
+          'A merge commit in "{0}" has changes that copying its commits would leave out. Merge or squash it instead:\n{1}',
+          job.name,
+          fileList(files),
+        )
+      : t(
+          'Copying the commits of "{0}" would leave out some of its changes. Merge or squash it instead:\n{1}',
+          job.name,
+          fileList(files),
+        );
+  throw refused(merges.length > 0 ? "merge_commits" : "changes_left_out", message, {
+    details: { files },
+  });
+}
+
+function hookFailed({ name }: Job, { hook, output }: FailedHook): WtaskError {
+  const message = hook.endsWith("-msg")
+    ? t(
+        'Your {0} hook refused the commit message for "{1}", so nothing of it was integrated. A squash takes the task\'s subject, and a rebase keeps your own messages. Change the subject or the strategy, and integrate again.',
+        hook,
+        name,
+      )
+    : t(
+        'Your {0} hook refused "{1}", so nothing of it was integrated. Fix what it reports in the worktree, commit, and integrate again. If it lacks a tool, add the installation to the setup commands.',
+        hook,
+        name,
+      );
+  return failed("hook_failed", `${message}\n${output}`.trim(), { details: { hook, output } });
 }
 
 function conflict({ name, target }: Job, files: string[]): WtaskError {
@@ -124,9 +173,10 @@ function conflict({ name, target }: Job, files: string[]): WtaskError {
 
 async function readSettings(
   repo: Repository,
+  target: string,
 ): Promise<{ mayFastForward: boolean; hasHooks: boolean }> {
   const config = await readGitConfig(
-    repo.git,
+    (await homeOfTarget(repo, target)).git,
     "^(merge\\.(ff|verifysignatures)|core\\.hookspath|hook\\..*)$",
   );
   const hooks = listIfPresent(join(repo.commonDir, "hooks")).filter(

@@ -4,6 +4,7 @@ import { forkPoint } from "../git/fork-point";
 import type { Ref } from "../git/refs";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
+import { unlandedWork } from "../upkeep/unlanded";
 import { findLive, requireReadable } from "../worktrees/find";
 import { surveyWorktrees } from "../worktrees/survey";
 import { readTargetRefs } from "../worktrees/target";
@@ -24,10 +25,11 @@ export interface Review {
   files: ChangedFile[];
 }
 
-/** Everything that a worktree changed since it left its target, committed or not. */
+/** Everything that a worktree changed that its target does not have, committed or not. */
 export function changedFiles(repo: Repository, name: string): Promise<Review> {
   return withScratchStore(repo, async (scratch) => {
-    const [base, work] = await endsOfDiff(repo, scratch, name);
+    // The base is read again later, so it must outlast the scratch store.
+    const [base, work] = await endsOfDiff(repo, scratch, { name, store: repo.git });
     return { base, files: await listFiles(scratch.git, base, work) };
   });
 }
@@ -35,7 +37,7 @@ export function changedFiles(repo: Repository, name: string): Promise<Review> {
 /** How the files of `other` differ from those of `name`, as both are on disk. */
 export function compare(repo: Repository, name: string, other: string): Promise<ChangedFile[]> {
   return withScratchStore(repo, async (scratch) =>
-    listFiles(scratch.git, ...(await endsOfDiff(repo, scratch, name, other))),
+    listFiles(scratch.git, ...(await endsOfDiff(repo, scratch, { name, other }))),
   );
 }
 
@@ -46,7 +48,7 @@ export function readPatch(
   consume: (patch: Readable) => Promise<void>,
 ): Promise<void> {
   return withScratchStore(repo, async (scratch) => {
-    const ends = await endsOfDiff(repo, scratch, name, other);
+    const ends = await endsOfDiff(repo, scratch, { name, other });
     const options = ["--patch", "--find-renames", "--ignore-submodules=none"];
     if (binary) options.push("--binary");
     await scratch.git.run(["-c", "core.quotePath=false", "diff-tree", ...options, ...ends, "--"], {
@@ -70,6 +72,25 @@ export async function fileAt(
     if ((await repo.git.text(listing)) === "") return null;
     throw error;
   }
+}
+
+/** Where the work that the target lacks starts. If that is not git's fork point, `in` is the copy that tells. */
+export async function startOfUnlanded(
+  repo: Repository,
+  work: { worktree: Worktree; snapshot: Snapshot; refs: readonly Pick<Ref, "commit">[] },
+  git: Git,
+  store: Git = git,
+): Promise<{ base: string; in: string | null }> {
+  const { worktree, snapshot, refs } = work;
+  // An unfinished merge has the target's files already.
+  const [head, merging] = snapshot.parents;
+  const targets = merging ? [] : refs.map(({ commit }) => commit);
+  const [unlanded, fork] = await Promise.all([
+    unlandedWork(repo, { ...worktree, head }, targets, store),
+    startOfWork(git, worktree, snapshot, refs),
+  ]);
+  if (!unlanded || unlanded.start === fork) return { base: fork, in: null };
+  return { base: unlanded.start, in: unlanded.target };
 }
 
 /** Where the work left its target. With the target gone, its base is what is left. */
@@ -102,15 +123,15 @@ export async function refsOfTarget(repo: Repository, target: string | null): Pro
 async function endsOfDiff(
   repo: Repository,
   scratch: ScratchStore,
-  name: string,
-  other?: string,
+  { name, other, store = scratch.git }: { name: string; other?: string; store?: Git },
 ): Promise<[from: string, to: string]> {
   const names = other === undefined ? [name] : [name, other];
   const [worktree, second] = (await usableWorktrees(repo, names)) as [Worktree, Worktree?];
   const snapshot = await scratch.snapshot(worktree);
   if (second) return [snapshot.commit, (await scratch.snapshot(second)).commit];
   const refs = await refsOfTarget(repo, worktree.target);
-  return [await startOfWork(scratch.git, worktree, snapshot, refs), snapshot.commit];
+  const { base } = await startOfUnlanded(repo, { worktree, snapshot, refs }, scratch.git, store);
+  return [base, snapshot.commit];
 }
 
 export async function listFiles(git: Git, from: string, to: string): Promise<ChangedFile[]> {

@@ -5,14 +5,17 @@ import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { refused } from "../shared/errors";
 import { t } from "../shared/text";
+import { unlandedWork } from "../upkeep/unlanded";
 import { locateUsable, requireLinked } from "../worktrees/find";
 import { describeWorktree } from "../worktrees/worktree";
 import { fileList } from "./file-list";
+import { mergeChange } from "./from-start";
+import { requireRoomForUpdate } from "./left-out";
 import { refsOfTarget } from "./review";
 import { requireHead } from "./scratch-store";
-import { conflictsOf, mergeMessage, ONLY_THIS_BRANCH, withHooks } from "./strategies";
+import { conflictsOf, mergeMessage, rebase, runner } from "./strategies";
 import { noTarget } from "./target-branch";
-import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
+import { requireNothingPaused, settleUncommitted, type UncommittedChoice } from "./uncommitted";
 import { filesInTheWay } from "./working-files";
 
 export interface UpdateOptions extends UncommittedChoice {
@@ -43,11 +46,17 @@ export async function updateFromTarget(
   const [tip] = await refsOfTarget(repo, target);
   if (!target || !tip) throw noTarget(name, target);
   const update = { name, path, target, files: [] };
-  if ((await forkPoint(repo.git, requireHead(worktree), [tip.commit])) === tip.commit) {
+  // In a paused rebase, HEAD already has the target.
+  await requireNothingPaused(repo, worktree);
+  const fork = await forkPoint(repo.git, requireHead(worktree), [tip.commit]);
+  if (fork === tip.commit) {
     return { ...update, outcome: "up_to_date" };
   }
 
   await settleUncommitted(repo, [worktree], options, controls);
+  if (options.leaveUncommitted) {
+    await requireRoomForUpdate(repo, worktree, { tip: tip.commit, rebase: options.rebase });
+  }
   const git = repo.git.inCheckout(path);
   // Git itself would overwrite an ignored file without a word.
   const obstacles = filesInTheWay(path, await diffChanges(git, "HEAD", tip.commit));
@@ -63,13 +72,18 @@ export async function updateFromTarget(
     );
   }
   const message = mergeMessage(shortRefName(tip.name), branch ?? name);
-  const args = options.rebase
-    ? ["rebase", ...ONLY_THIS_BRANCH, "--no-autostash", tip.name]
-    : ["merge", "--ff", "--no-edit", "--no-autostash", "-m", message, tip.name];
+  const head = await git.text(["rev-parse", "HEAD"]);
+  const unlanded = await unlandedWork(repo, { ...worktree, head }, [tip.commit]);
   // Stopped halfway, git would leave the user's own files in between, so it is not cancelled.
-  const files = await conflictsOf(git, () =>
-    git.run(args, withHooks({ onOutput: controls.onOutput })),
-  );
+  const run = runner(git, [], { onOutput: controls.onOutput });
+  const files = await conflictsOf(git, () => {
+    if (options.rebase) return rebase(git, run, tip.name, unlanded?.commits ?? null);
+    if (!unlanded || unlanded.start === fork) {
+      return run(["merge", "--ff", "--no-edit", "--no-autostash", "-m", message, tip.name]);
+    }
+    const change = { from: unlanded.start, to: tip.commit };
+    return mergeChange(git, run, { other: tip.name, change, message, options: ["--no-ff"] });
+  });
   const outcome = files.length > 0 ? "conflicts" : "updated";
   repo.store.log("worktree.update", { worktree: name, task_id, target, outcome });
   return { ...update, outcome, files };

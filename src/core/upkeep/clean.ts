@@ -3,8 +3,12 @@ import pLimit from "p-limit";
 import { plan as planRemovals, type RemovalPlan } from "../removal/plan";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
+import { refused } from "../shared/errors";
+import { samePath } from "../shared/paths";
 import { t } from "../shared/text";
-import { surveyWorktrees } from "../worktrees/survey";
+import type { Ledger, WorktreeRecord } from "../store/schema";
+import { taskOfWorktree } from "../tasks/task";
+import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { entryOf, removeEach, sentencesOf } from "./cleanup-entry";
 import type { CleanupEntry, CleanupResult } from "./cleanup-entry";
 import { integratedStates, type IntegratedState } from "./integrated";
@@ -15,6 +19,8 @@ export interface RatedEntry extends CleanupEntry {
   /** Only a `finished` one goes without being chosen. A `safe` one would lose nothing either. */
   standing: "finished" | "safe" | "at_risk" | "blocked";
   integrated: boolean;
+  /** The unfinished task that removing it completes. */
+  completes_task: number | null;
 }
 
 /** Every worktree with the reason that it can or cannot go, the longest unused first. */
@@ -32,7 +38,15 @@ export async function clean(
     entry,
     plan: entry.standing === "finished" ? plan : null,
   }));
-  return removeEach(repo, candidates, apply ? { task: "complete" } : null, controls);
+  const guard = (ledger: Ledger, { name, path, head, record }: WorktreeFacts): void => {
+    const rated = candidates.find(({ entry }) => entry.path === path)?.plan;
+    const task = taskOfWorktree(ledger, record);
+    const isClaimed = task && task.status !== "completed" && task.owner !== null;
+    const isSame = rated?.worktree.head === head && rated.worktree.task_id === record.task_id;
+    if (isSame && !isClaimed && !keptFor(record)) return;
+    throw refused("worktree_changed", t('"{0}" changed while it was checked. Try again.', name));
+  };
+  return removeEach(repo, candidates, apply ? { task: "complete", guard } : null, controls);
 }
 
 async function rateAll(repo: Repository): Promise<{ entry: RatedEntry; plan: RemovalPlan }[]> {
@@ -51,15 +65,18 @@ async function rateAll(repo: Repository): Promise<{ entry: RatedEntry; plan: Rem
   const rated = await pLimit(availableParallelism()).map(plans, async (plan, index) => {
     const { worktree, verdict } = plan;
     const isTarget = targets.has(worktree.branch ?? "");
-    const [standing, reason] = rate(plan, states[index] ?? null, isTarget);
+    const [standing, reason] = rate(repo, plan, states[index] ?? null, isTarget);
     const entry = entryOf(worktree, reason, await lastUse(repo, worktree, verdict));
-    return { plan, entry: { ...entry, standing, integrated: verdict.integrated && !isTarget } };
+    const integrated = verdict.integrated && !isTarget;
+    const completes_task = (integrated && plan.unfinished_task?.id) || null;
+    return { plan, entry: { ...entry, standing, integrated, completes_task } };
   });
   return rated.sort((a, b) => (a.entry.last_used_at ?? 0) - (b.entry.last_used_at ?? 0));
 }
 
 function rate(
-  { worktree, verdict }: RemovalPlan,
+  repo: Repository,
+  { worktree, verdict, unfinished_task: task }: RemovalPlan,
   integration: IntegratedState | null,
   isTarget: boolean,
 ): [RatedEntry["standing"], string] {
@@ -79,5 +96,32 @@ function rate(
   }
   const into = integration.into ?? "";
   if (worktree.foreign) return ["safe", t("Merged into {0}, but another tool made it.", into)];
-  return ["finished", t("Merged into {0}.", into)];
+  const held = whyItStays(repo, { worktree, verdict, unfinished_task: task }, into);
+  if (held) return ["safe", held];
+  if (!task) return ["finished", t("Merged into {0}.", into)];
+  return [
+    "finished",
+    t('Merged into {0}. Removing it completes task #{1} "{2}".', into, task.id, task.subject),
+  ];
+}
+
+/** Merged work does not mean that nobody needs the worktree. */
+function whyItStays(
+  repo: Repository,
+  { worktree, verdict, unfinished_task: task }: Omit<RemovalPlan, "unknown_folders">,
+  into: string,
+): string | null {
+  // An agent that lands its work step by step has a merged, clean worktree between the steps.
+  if (task?.owner)
+    return t("Merged into {0}, but {1} has claimed task #{2}.", into, task.owner, task.id);
+  const reason = keptFor(worktree);
+  if (reason) return t("Merged into {0}, but it is kept: {1}", into, reason);
+  if (samePath(repo.currentPath ?? "", worktree.path))
+    return t("Merged into {0}, but you are in it.", into);
+  const isOpen = verdict.noted.some(({ kind }) => kind === "window");
+  return isOpen ? t("Merged into {0}, but it is open in a window.", into) : null;
+}
+
+function keptFor({ closeout }: Pick<WorktreeRecord, "closeout">): string | null {
+  return closeout?.action === "keep" ? closeout.reason : null;
 }

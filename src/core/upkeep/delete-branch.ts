@@ -10,7 +10,7 @@ import { eventOf } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { describeWorktree, type Worktree } from "../worktrees/worktree";
 import { forgetDeleted, listDeleted, rememberDeleted } from "./deleted-branches";
-import { checkIntegrated, type IntegratedState } from "./integrated";
+import { checkIntegrated, unmergedCommits, type IntegratedState } from "./integrated";
 import { targetBranches } from "./target-branches";
 
 export interface BranchDeletion {
@@ -107,16 +107,21 @@ async function commitsAtRisk(
   { worktree, branch, commit, integrated }: Omit<BranchDeletion, "at_risk">,
 ): Promise<string[]> {
   if (integrated.state === "integrated") return [];
-  const log = ["log", "--no-show-signature", "--format=%h %s", `--max-count=${MAX_LISTED_COMMITS}`];
-  // A branch with no commits of its own can still be the last to hold those that it started from.
-  const others = [`--exclude=${branch}`, "--branches", "--tags", "--remotes"];
-  const target = worktree.target === null ? [] : [`refs/heads/${worktree.target}`];
-  const holders = integrated.state === "new" ? others : target;
-  const newest =
-    integrated.state === "new"
-      ? []
-      : [`--max-count=${Math.min(integrated.commits, MAX_LISTED_COMMITS)}`];
-  return repo.git.lines([...log, ...newest, "--ignore-missing", commit, "--not", ...holders, "--"]);
+  const log = ["log", "--no-show-signature", "--format=%h %s"];
+  const list = (revisions: string[], most = MAX_LISTED_COMMITS): Promise<string[]> =>
+    repo.git.lines([
+      ...log,
+      `--max-count=${Math.min(most, MAX_LISTED_COMMITS)}`,
+      ...revisions,
+      "--",
+    ]);
+  if (integrated.state === "new") {
+    // A branch with no commits of its own can still be the last to hold those that it started from.
+    return list([commit, "--not", `--exclude=${branch}`, "--branches", "--tags", "--remotes"]);
+  }
+  const commits = await unmergedCommits(repo, { ...worktree, head: commit });
+  if (!commits?.length) return list([commit], integrated.commits);
+  return list(["--no-walk=unsorted", ...commits.slice(-MAX_LISTED_COMMITS).reverse()]);
 }
 
 function requireRemoved(facts: WorktreeFacts): WorktreeFacts {

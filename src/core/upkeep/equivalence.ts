@@ -1,144 +1,131 @@
-import { readGitConfig } from "../git/config";
-import { patchIds, touchedFiles } from "../git/patch-id";
+import { touchedFiles, type Span } from "../git/edits";
+import { contains } from "../git/fork-point";
 import type { Git } from "../git/runner";
-import { withScratchStore } from "../integration/scratch-store";
-import type { Repository } from "../repository";
-import { toWtaskError } from "../shared/errors";
+import type { Step } from "./branch-history";
+import type { TargetCommit, TargetHistory } from "./target-history";
 
 export type Equivalence = "squashed" | "rebased";
 
-/** Each is a merge in memory, so only the first few commits that look like the squash get one. */
-const MAX_TRIAL_MERGES = 3;
-
-/** How the target got the work of a tip that is not its ancestor, or null if it lacks some. */
-export async function findEquivalent(
-  repo: Repository,
-  head: string,
-  target: string,
-): Promise<Equivalence | null> {
-  try {
-    return await search(
-      { ...repo, git: repo.git.withEnv({ GIT_NO_LAZY_FETCH: "1" }) },
-      head,
-      target,
-    );
-  } catch (error) {
-    // A partial clone lacks the files that would prove it.
-    if (/lazy fetching disabled|promisor remote/.test(toWtaskError(error).message)) return null;
-    throw error;
-  }
+/** Some of a branch's work arriving in the target. */
+export interface Arrival {
+  /** The work, as the branch has it. */
+  work: Span;
+  /** The change of the target that brought it. */
+  landing: Span;
+  /** The target's commits that make that change. */
+  copies: string[];
+  how: Equivalence;
+  /** Our own integration, which brings all that the target lacks. */
+  ours: boolean;
 }
 
-async function search(repo: Repository, head: string, target: string): Promise<Equivalence | null> {
-  const { git } = repo;
-  const [fork, own] = await Promise.all([
-    git.text(["merge-base", head, target], { expect: [0, 1] }),
-    git.lines(["rev-list", "--parents", head, `^${target}`, "--"]),
-  ]);
-  if (fork === "") return null;
-  const [merges, commits] = [[], []] as [string[], string[]];
-  for (const [commit = "", ...parents] of own.map((line) => line.split(" "))) {
-    (parents.length > 1 ? merges : commits).push(commit);
-  }
-  const whole = { commit: head, from: fork };
-  const [wholeFiles = [], ownFiles] = await Promise.all([
-    touchedFiles(git, [whole]).then((touched) => touched.get(head)),
-    touchedFiles(git, asChanges(commits)),
-  ]);
-  const [latestMerge] = merges;
-  if (wholeFiles.length === 0 && latestMerge && own[0]?.startsWith(latestMerge)) {
-    // It has merged the target and is left with nothing else, so judge what it was before that.
-    const before = await git.text(["rev-parse", `${latestMerge}^`]);
-    return search(repo, before, target);
-  }
+export interface Search {
+  git: Git;
+  history: TargetHistory;
+  steps: readonly Step[];
+}
 
-  const later = await commitsTouching(git, [wholeFiles, ...ownFiles.values()], head, target);
-  if (later.size === 0) return null;
-  const ownSets = new Set([...ownFiles.values()].map(asSet));
-  const likeOwn = [...later].filter(([, files]) => ownSets.has(files)).map(([commit]) => commit);
-  const likeWhole = [...later].filter(([, it]) => it === asSet(wholeFiles)).map(([it]) => it);
-
-  const picked = likeOwn.length >= ownFiles.size && (await allPicked(git, commits, likeOwn));
-  if (picked && !(await addOwnChanges(git, merges))) return "rebased";
-  // Commits that cancel out add nothing to any target, but that does not integrate them.
-  if (wholeFiles.length === 0) return null;
-  const moments = new Set([target, ...likeWhole.slice(0, MAX_TRIAL_MERGES)]);
-  if (await addsNothingToAny(repo, head, moments)) return "squashed";
-  if (likeWhole.length <= MAX_TRIAL_MERGES) return null;
-  const [[id], ids] = await Promise.all([
-    patchIds(git, [whole]),
-    patchIds(git, asChanges(likeWhole)),
-  ]);
-  return id !== undefined && ids.includes(id) ? "squashed" : null;
+/** Follows the target's commits, and finds each squash and each run of copies after the known ones. */
+export async function findArrivals(search: Search, known: readonly Arrival[]): Promise<Arrival[]> {
+  const { history, steps } = search;
+  const arrivals = [...known];
+  for (;;) {
+    const last = arrivals.at(-1);
+    const done = steps.findIndex(({ commit }) => commit === last?.work.to);
+    const seen = history.commits.findLastIndex(({ to }) => last?.copies.includes(to));
+    const later = history.commits.slice(seen + 1);
+    if (later.length === 0 || steps.length === 0) return arrivals;
+    const next = (await findCopies(search, done, later)) ?? (await findSquash(search, done, later));
+    if (!next) return arrivals;
+    arrivals.push(next);
+  }
 }
 
 /**
- * The target's commits, oldest first, that could repeat one of these changes, each with its files.
- * Such a commit touches the change's first file, which spares reading the rest of a long history.
+ * For work that the target has in a form that no commit shows: the newest step that the target
+ * still has more of than the head does. Merging from the fork point cannot see what was taken back.
  */
-async function commitsTouching(
-  git: Git,
-  changes: readonly string[][],
-  head: string,
-  target: string,
-): Promise<Map<string, string>> {
-  // Paths are read by line. Without any, every commit is a candidate.
-  const firsts = [...new Set(changes.flatMap((files) => files.slice(0, 1)))];
-  const paths = firsts.some((path) => /[\r\n\ufffd]/.test(path)) ? [] : firsts;
-  const commits = await git.lines(
-    ["--literal-pathspecs", "rev-list", "--reverse", "--no-merges", "--full-history", "--stdin"],
-    { input: [target, `^${head}`, "--", ...paths, ""].join("\n") },
-  );
-  if (commits.length === 0) return new Map();
-  const touched = await touchedFiles(git, asChanges(commits));
-  return new Map([...touched].map(([commit, files]) => [commit, asSet(files)]));
+export async function findTakenBack(
+  { git, history, steps }: Search,
+  { after, target }: { after: number; target: string },
+): Promise<Step | undefined> {
+  const head = steps.at(-1);
+  if (!head) return undefined;
+  const earlier = steps.slice(after + 1, -1).filter(({ fork }) => fork === head.fork);
+  const sinceFork = earlier.map(({ fork, commit }) => ({ from: fork, to: commit }));
+  const untilHead = earlier.map(({ commit }) => ({ from: commit, to: head.commit }));
+  const touched = await touchedFiles(git, [...sinceFork, ...untilHead]);
+  for (const [index, step] of [...earlier.entries()].reverse()) {
+    const before = new Set(touched[index]);
+    if (!touched[earlier.length + index]?.some((file) => before.has(file))) continue;
+    if (!(await history.isIn(target, { from: step.commit, to: head.commit }))) return step;
+  }
+  return undefined;
 }
 
-/** A patch that the branch applies twice must be in the target twice. */
-async function allPicked(git: Git, own: string[], candidates: string[]): Promise<boolean> {
-  const [wanted, present] = await Promise.all([
-    patchIds(git, asChanges(own)),
-    patchIds(git, asChanges(candidates)),
-  ]);
-  const missing = new Map<string, number>();
-  for (const id of wanted) missing.set(id, (missing.get(id) ?? 0) + 1);
-  for (const id of present) missing.set(id, (missing.get(id) ?? 0) - 1);
-  return wanted.length > 0 && [...missing.values()].every((count) => count <= 0);
+/** Two or more of the next commits, each with a copy of its own, in any order. */
+async function findCopies(
+  search: Search,
+  done: number,
+  later: readonly TargetCommit[],
+): Promise<Arrival | null> {
+  const { history, steps } = search;
+  const next = steps.slice(done + 1).filter(({ isMerge, amended }) => !isMerge && !amended);
+  if (next.length < 2) return null;
+  const spans = next.map(({ parent, commit }) => ({ from: parent, to: commit }));
+  const used = new Set<TargetCommit>();
+  for (const matches of await history.matches(spans, later)) {
+    const copy = matches.find(({ commit, exact }) => exact && !used.has(commit));
+    if (!copy) break;
+    used.add(copy.commit);
+  }
+  const copies = later.filter((commit) => used.has(commit));
+  const [step, first, last] = [next[used.size - 1], copies[0], copies.at(-1)];
+  if (used.size < 2 || !step || !first || !last) return null;
+  const work = { from: startsOf(step, steps[done])[0], to: step.commit };
+  if (!(await arrivesWith(search, work, last))) return null;
+  const landing = { from: first.from, to: last.to };
+  return { work, landing, copies: copies.map(({ to }) => to), how: "rebased", ours: false };
 }
 
-/** Whether a merge commit holds lines that none of its parents has. */
-async function addOwnChanges(git: Git, merges: readonly string[]): Promise<boolean> {
-  if (merges.length === 0) return false;
-  const input = `${merges.join("\n")}\n`;
-  return (await git.text(["diff-tree", "--stdin", "--cc", "--no-commit-id"], { input })) !== "";
+/** The oldest commit that brings the work up to some step. It may change other files too. */
+async function findSquash(
+  search: Search,
+  done: number,
+  later: readonly TargetCommit[],
+): Promise<Arrival | null> {
+  const { history, steps } = search;
+  const spans = steps
+    .slice(Math.max(done, 0))
+    .flatMap((step) => startsOf(step, steps[done]).map((from) => ({ from, to: step.commit })))
+    .reverse();
+  const found = (await history.matches(spans, later))
+    .flatMap((matches, index) => matches.map((it) => ({ ...it, work: spans[index] as Span })))
+    // Every branch that merges the target shows the same work arriving once more.
+    .filter(({ commit, work }) => work.to !== steps[done]?.commit || commit.merged.length === 0)
+    .sort((a, b) => later.indexOf(a.commit) - later.indexOf(b.commit) || b.edits - a.edits);
+  for (const { commit, work } of found) {
+    if (!(await arrivesWith(search, work, commit))) continue;
+    const isOne = steps.some((it) => it.commit === work.to && it.parent === work.from);
+    const landing = { from: commit.from, to: commit.to };
+    return { work, landing, copies: [commit.to], how: isOne ? "rebased" : "squashed", ours: false };
+  }
+  return null;
 }
 
-async function addsNothingToAny(
-  repo: Repository,
-  head: string,
-  moments: Iterable<string>,
+/** A later landing brings what is new since the last one or, after a revert, all of it again. */
+function startsOf(step: Step, done: Step | undefined): [string, ...string[]] {
+  return done?.fork === step.fork && done !== step ? [done.commit, step.fork] : [step.fork];
+}
+
+async function arrivesWith(
+  { git, history }: Search,
+  work: Span,
+  { to: commit }: TargetCommit,
 ): Promise<boolean> {
-  // A driver such as `merge=ours` drops the branch's side, which would look like nothing to add.
-  const drivers = [...(await readGitConfig(repo.git, "^merge\\..*\\.driver$")).keys()];
-  const settings = drivers.flatMap((key) => ["-c", `${key}=false`]);
-  return withScratchStore(repo, async ({ git }) => {
-    for (const moment of moments) {
-      const merge = [...settings, "merge-tree", "--write-tree", "--no-messages", moment, head];
-      const [merged, tree] = await Promise.all([
-        git.text(merge, { expect: [0, 1] }),
-        git.text(["rev-parse", `${moment}^{tree}`]),
-      ]);
-      // After a conflict, more lines follow the tree.
-      if (merged === tree) return true;
-    }
-    return false;
-  });
-}
-
-function asChanges(commits: readonly string[]): { commit: string }[] {
-  return commits.map((commit) => ({ commit }));
-}
-
-function asSet(files: readonly string[]): string {
-  return files.join("\0");
+  const [isOlder, isIn] = await Promise.all([
+    contains(git, work.to, commit),
+    history.isIn(commit, work),
+  ]);
+  return isIn && !isOlder;
 }

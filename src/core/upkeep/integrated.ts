@@ -5,19 +5,13 @@ import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { memo } from "../shared/memo";
 import { t } from "../shared/text";
-import type { Base } from "../store/schema";
-import { countOnce } from "../worktrees/changes";
 import { defaultBranch, firstTarget, readTargetRefs } from "../worktrees/target";
-import { findEquivalent, type Equivalence } from "./equivalence";
+import type { BranchTip, Tip } from "./branch-history";
+import type { Equivalence } from "./equivalence";
 import { hasOwnCommits, isAtForeignBase } from "./own-commits";
+import { rankCopies } from "./unlanded";
 
-/** A `Worktree` has these fields. */
-export interface BranchTip {
-  head: string | null;
-  branch: string | null;
-  base: Base | null;
-  target: string | null;
-}
+export type { BranchTip };
 
 export interface IntegratedState {
   /** `new` has no commits of its own yet, so it is not finished work. */
@@ -26,7 +20,7 @@ export interface IntegratedState {
   how: "merged" | Equivalence | null;
   /** Where the work was found, such as `origin/main`. Null unless integrated. */
   into: string | null;
-  /** The commits that the target lacks. Zero unless unmerged. */
+  /** The commits whose work the target lacks. Zero unless unmerged. */
   commits: number;
 }
 
@@ -55,6 +49,17 @@ export async function integratedStates(
   );
 }
 
+/** The commits that `checkIntegrated` counts, oldest first. Null if there is no target to lack them. */
+export async function unmergedCommits(repo: Repository, tip: Tip): Promise<string[] | null> {
+  const refs = await refsToJudgeBy(repo, tip, await readTargetRefs(repo, [tip.target]));
+  const [best] = await rankCopies(
+    repo,
+    tip,
+    refs.map(({ commit }) => commit),
+  );
+  return best?.lacking.map(({ commit }) => commit) ?? null;
+}
+
 const remembered = memo<IntegratedState>();
 
 async function checkOnce(
@@ -62,24 +67,26 @@ async function checkOnce(
   tip: BranchTip,
   targets: Map<string, Ref[]>,
 ): Promise<IntegratedState> {
-  const { head, branch, base, target } = tip;
+  const { head, branch, base } = tip;
   if (head === null || isAtForeignBase(tip)) return NEW;
-  let refs = targets.get(target ?? "") ?? [];
-  if (target !== null && refs.length === 0) {
-    // A target that was deleted has usually been merged itself.
-    const fallback = firstTarget(branch, await defaultBranch(repo));
-    refs = (await readTargetRefs(repo, [fallback])).get(fallback ?? "") ?? [];
-  }
-
-  const key = JSON.stringify([repo.commonDir, head, branch, base, refs]);
+  const refs = await refsToJudgeBy(repo, tip, targets);
+  const key = JSON.stringify([repo.commonDir, head, branch, base, tip.landings, refs]);
   return remembered(key, () => compare(repo, { ...tip, head }, refs));
 }
 
-async function compare(
+async function refsToJudgeBy(
   repo: Repository,
-  tip: BranchTip & { head: string },
-  refs: readonly Ref[],
-): Promise<IntegratedState> {
+  { branch, target }: BranchTip,
+  targets: Map<string, Ref[]>,
+): Promise<Ref[]> {
+  const refs = targets.get(target ?? "") ?? [];
+  if (target === null || refs.length > 0) return refs;
+  // A target that was deleted has usually been merged itself.
+  const fallback = firstTarget(branch, await defaultBranch(repo));
+  return (await readTargetRefs(repo, [fallback])).get(fallback ?? "") ?? [];
+}
+
+async function compare(repo: Repository, tip: Tip, refs: readonly Ref[]): Promise<IntegratedState> {
   const { git } = repo;
   const { head, base } = tip;
   if (refs.length === 0) {
@@ -87,18 +94,16 @@ async function compare(
     const count = await git.text(["rev-list", "--count", "--ignore-missing", head, ...since, "--"]);
     return unmerged(Number(count));
   }
-  const copies = await Promise.all(
-    refs
-      .filter((ref, index) => refs.findIndex(({ commit }) => commit === ref.commit) === index)
-      .map(async (ref) => ({ ...ref, ...(await countOnce(repo, head, ref.commit)) })),
+  const [best] = await rankCopies(
+    repo,
+    tip,
+    refs.map(({ commit }) => commit),
   );
-  const holder = copies.find(({ ahead }) => ahead === 0);
-  if (holder) return (await hasOwnCommits(git, tip, holder.commit)) ? found("merged", holder) : NEW;
-  for (const copy of copies) {
-    const how = await findEquivalent(repo, head, copy.commit);
-    if (how) return found(how, copy);
-  }
-  return unmerged(Math.min(...copies.map(({ ahead }) => ahead)));
+  const ref = refs.find(({ commit }) => commit === best?.target);
+  if (!best || !ref) throw new Error(`No copy of the target could be compared with ${head}`);
+  if (best.how) return found(best.how, ref);
+  if (best.lacking.length > 0) return unmerged(best.lacking.length);
+  return (await hasOwnCommits(git, tip, ref.commit)) ? found("merged", ref) : NEW;
 }
 
 function found(how: IntegratedState["how"], { name }: Ref): IntegratedState {

@@ -1,6 +1,6 @@
 import { resolveCommit } from "../git/rev-parse";
 import type { Git } from "../git/runner";
-import type { BranchTip } from "./integrated";
+import { readGraph, readMoves, type BranchTip, type Move, type Tip } from "./branch-history";
 
 /** Reflog entries that move a branch without making a commit. */
 const ONLY_MOVES = /^(branch|reset|clone|fetch|rebase|pull.*\(finish\))\b|: fast-forward|^$/i;
@@ -11,26 +11,65 @@ export function isAtForeignBase(tip: BranchTip): boolean {
 }
 
 /** Tells, for a tip that the target contains, merged work from a branch that only followed along. */
-export async function hasOwnCommits(
-  git: Git,
-  tip: BranchTip & { head: string },
-  target: string,
-): Promise<boolean> {
+export async function hasOwnCommits(git: Git, tip: Tip, target: string): Promise<boolean> {
   const { head, branch, base } = tip;
-  const format = ["--walk-reflogs", "--no-show-signature", "--format=%gs", "--ignore-missing"];
-  const [moves, distance] = await Promise.all([
-    branch === null ? [] : git.lines(["log", ...format, `refs/heads/${branch}`, "--"]),
-    git.text(["rev-list", "--count", "--first-parent", target, `^${head}`, "--"]),
+  const [moves, mainline] = await Promise.all([
+    readMoves(git, branch),
+    lastOnMainline(git, head, target),
   ]);
-  if (moves.some((move) => !ONLY_MOVES.test(move))) return true;
+  if (moves.some(({ action }) => !ONLY_MOVES.test(action))) return true;
   // Off the target's own line, the tip can only have come in through a merge.
-  if ((await resolveCommit(git, `${target}~${distance}`)) !== head) return true;
-  const wholeStory = moves.at(-1)?.startsWith("branch: Created") ?? false;
-  return !wholeStory && base !== null && base.commit !== head;
+  if (mainline !== head) return true;
+  return !isWholeStory(moves) && base !== null && base.commit !== head;
+}
+
+/**
+ * The branch's own commits among those that it shares with the target, oldest first, with their
+ * parents. The others it only took over from the target.
+ */
+export async function sharedOwnCommits(
+  git: Git,
+  tip: Tip,
+  { fork, target, moves }: { fork: string; target: string; moves: readonly Move[] },
+): Promise<Map<string, string[]>> {
+  const start = tip.base && !continuesItsBase(tip) ? [tip.base.commit] : [];
+  if (start.includes(fork)) return new Map();
+  const since = tip.base?.commit ?? moves.at(-1)?.commit;
+  const shared = since ? await readGraph(git, fork, [since]) : new Map<string, string[]>();
+  const made = new Set(moves.flatMap((it) => (ONLY_MOVES.test(it.action) ? [] : it.commit)));
+  const rebases = moves.flatMap(({ commit, action }) => {
+    const onto = /\(finish\): \S+ onto (\w+)$/.exec(action)?.[1];
+    return onto ? [{ head: commit, from: onto }] : [];
+  });
+  // After a rebase onto the target, our squash or copies are all that is left of the commits.
+  const copies = tip.landings.map(({ from, to }) => ({ head: to, from }));
+  for (const { head, from } of [...rebases, ...tip.landings, ...copies]) {
+    if (!shared.has(head)) continue;
+    for (const commit of (await readGraph(git, head, [from])).keys()) made.add(commit);
+  }
+  const known = new Map([...shared].filter(([commit]) => made.has(commit)));
+  if (known.size > 0 && !continuesItsBase(tip)) return known;
+
+  // Nothing tells who made them, so the shape of the history must.
+  const mainline = await lastOnMainline(git, fork, target);
+  if (mainline && mainline !== fork) {
+    return new Map([...(await readGraph(git, fork, [mainline, ...start])), ...known]);
+  }
+  return isWholeStory(moves) ? known : shared;
 }
 
 /** A worktree on an existing branch or a pull request starts with work of its own. */
-export function continuesItsBase({ base, branch }: BranchTip): boolean {
+export function continuesItsBase({ base, branch }: Pick<BranchTip, "base" | "branch">): boolean {
   const ref = `/${base?.ref ?? ""}`;
   return ref.endsWith(`/${branch ?? ""}`) || /\/(pull|merge-requests)\/\d+/.test(ref);
+}
+
+function isWholeStory(moves: readonly Move[]): boolean {
+  return moves.at(-1)?.action.startsWith("branch: Created") ?? false;
+}
+
+/** The newest of the target's first parents that the commit has. */
+async function lastOnMainline(git: Git, commit: string, target: string): Promise<string | null> {
+  const count = ["rev-list", "--count", "--first-parent", target, `^${commit}`, "--"];
+  return resolveCommit(git, `${target}~${await git.text(count)}`);
 }

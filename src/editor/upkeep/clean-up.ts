@@ -68,12 +68,12 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
   const draw = (selected: readonly Item[]): void => {
     const { activeItems } = pick;
     for (const item of items) {
-      if (item.entry) item.description = describe(project, item.entry, sizes.get(item.entry.path));
+      if (item.entry) item.description = describe(item.entry, sizes.get(item.entry.path));
     }
     Object.assign(pick, { items, selectedItems: selected, activeItems });
     showTotal();
   };
-  draw(items.filter(({ entry }) => entry?.standing === "finished" && !ownerOf(project, entry)));
+  draw(items.filter(({ entry }) => entry?.standing === "finished"));
 
   const measuring = new AbortController();
   let redraw: NodeJS.Timeout | undefined;
@@ -122,19 +122,14 @@ function groupedItems(entries: readonly RatedEntry[]): Item[] {
   ]);
 }
 
-/** An agent that lands its work step by step has a merged, clean worktree between the steps. */
-function ownerOf(project: Project, { path }: RatedEntry): string | null {
-  const task = project.rowAt(path)?.task;
-  return task && task.status !== "completed" ? task.owner : null;
-}
-
-function describe(project: Project, entry: RatedEntry, bytes: number | null | undefined): string {
-  const owner = ownerOf(project, entry);
-  const { last_used_at } = entry;
+function describe(entry: RatedEntry, bytes: number | null | undefined): string {
+  const { last_used_at, completes_task, standing } = entry;
   const size = bytes === undefined ? t("measuring…") : bytes !== null && formatBytes(bytes);
+  // A finished one says it in its reason.
+  const completes = standing === "finished" ? null : completes_task;
   return inertLabel(
     dotted(
-      owner && t("Claimed by {0}", owner),
+      completes !== null && t("completes task #{0}", completes),
       last_used_at !== null && relativeTime(last_used_at),
       size,
     ),

@@ -45,6 +45,54 @@ describe("clean", () => {
     assert.ok(git(main, "rev-parse", "wt/merged"));
   });
 
+  it("leaves a claimed task's worktree, one kept with a reason and the current one", async () => {
+    const { main, manager } = await makeProject();
+    const paths: Record<string, string> = {};
+    for (const name of ["done", "claimed", "kept", "here"]) {
+      paths[name] = (await manager.worktrees.create({ name, newTask: { subject: name } })).path;
+      commit(paths[name], { [`${name}.txt`]: name });
+      git(main, "merge", `wt/${name}`);
+    }
+    await manager.tasks.claim(2, "ann");
+    await manager.worktrees.keep("kept", { reason: "For the demo" });
+    const { upkeep } = (await openManager(paths.here)).manager;
+    const { removed, skipped } = await upkeep.clean({ apply: true });
+    assert.deepEqual(
+      Object.fromEntries([...removed, ...skipped].map(({ name, reason }) => [name, reason])),
+      {
+        done: 'Merged into main. Removing it completes task #1 "done".',
+        claimed: "Merged into main, but ann has claimed task #2.",
+        kept: "Merged into main, but it is kept: For the demo",
+        here: "Merged into main, but you are in it.",
+      },
+    );
+    assert.deepEqual(namesOf(removed), ["done"]);
+    assert.deepEqual(
+      manager.tasks.list().map(({ status }) => status),
+      ["completed", "in_progress", "pending", "pending"],
+    );
+  });
+
+  it("leaves one that is claimed, kept or given a commit while the others go", async () => {
+    const { main, manager } = await makeProject();
+    const paths: Record<string, string> = {};
+    for (const name of ["claimed", "kept", "continued"]) {
+      paths[name] = (await manager.worktrees.create({ name, newTask: { subject: name } })).path;
+      commit(paths[name], { [`${name}.txt`]: name });
+      git(main, "merge", `wt/${name}`);
+    }
+    const onProgress = (text: string) => {
+      if (text.includes("continued")) commit(paths.continued, { "more.txt": "" });
+      editLedger(main, ({ tasks, worktrees }) => {
+        tasks[0].owner = "ann";
+        worktrees[1].status = "kept";
+        worktrees[1].closeout = { action: "keep", reason: "Wait", at: 1 };
+      });
+    };
+    const { removable, removed } = await manager.upkeep.clean({ apply: true }, { onProgress });
+    assert.deepEqual([removable.length, removed], [3, []]);
+  });
+
   it("never takes the worktree of the default branch", async () => {
     const bare = cloneRepository(makeRepository(), "--bare");
     const { manager } = await openManager(bare);

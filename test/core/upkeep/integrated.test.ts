@@ -86,7 +86,7 @@ describe("integrated or not", () => {
     const { main, check } = await withTwoCommits();
     commit(main, { "c.txt": "" });
     git(main, "cherry-pick", "wt/fix~");
-    assert.equal(await check(), "unmerged 2");
+    assert.equal(await check(), "unmerged 1");
     git(main, "cherry-pick", "wt/fix");
     commit(main, { "a.txt": "rewritten\n" });
     assert.equal(await check(), "rebased");
@@ -128,7 +128,7 @@ describe("integrated or not", () => {
     git(path, "merge", "--no-commit", "main");
     commit(path, { "extra.txt": "only here\n" });
     git(main, "cherry-pick", "wt/fix~2", "wt/fix~");
-    assert.equal(await check(), "unmerged 3");
+    assert.equal(await check(), "unmerged 1");
   });
 
   it("judges an existing branch and a foreign worktree by their commits", async () => {

@@ -7,4 +7,9 @@ export const integrationFields = {
   verification: unset(
     z.object({ passed: z.boolean(), tree: z.string(), commands: z.string(), at: z.number() }),
   ),
+  /** Our latest integrations, oldest first: the work up to `head` moved a target `from` `to`. */
+  landings: z._default(
+    z.array(z.object({ head: z.string(), from: z.string(), to: z.string() })),
+    () => [],
+  ),
 };
