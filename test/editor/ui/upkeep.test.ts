@@ -56,7 +56,9 @@ describe("upkeep in the editor", () => {
     await eventually(() => existsSync(join(idle.path, "README.md")));
 
     await window.runCommand("Clean Up Worktrees");
-    await window.quickPick.waitForItem(/^steps Claimed by bot .* \d+ B Merged into main/);
+    await window.quickPick.waitForItem(
+      /^steps completes task #1 .* \d+ B Merged into main, but bot has claimed/,
+    );
     await window.quickPick.waitForItem(/^idle .* \d+ B /);
     await window.quickPick.choose(/^idle/);
     await window.quickPick.accept();
