@@ -24,7 +24,7 @@ export function listScratchCheckouts(repo: Repository): string[] {
 /** Checks out the commit with a detached HEAD, and returns the folder. */
 export async function createScratchCheckout(
   repo: Repository,
-  { id, commit, target = "" }: { id: string; commit: string; target?: string },
+  { id, commit, target }: { id: string; commit: string; target: string },
   controls: Controls,
 ): Promise<string> {
   const root = worktreeRoot(repo, readConfig(repo));

@@ -3,13 +3,14 @@ import { findPausedCommand } from "../git/paused";
 import { readStatus, type StatusEntry } from "../git/status";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
-import { invalid, refused, type WtaskError } from "../shared/errors";
+import { failed, invalid, refused, type WtaskError } from "../shared/errors";
 import { exists } from "../shared/files";
 import { checkLength } from "../shared/limits";
 import { t } from "../shared/text";
 import { taskOfWorktree } from "../tasks/task";
 import { locateUsable } from "../worktrees/find";
 import type { Worktree } from "../worktrees/worktree";
+import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";
 import { gitDirOf, stageEverything } from "./scratch-store";
 
@@ -52,12 +53,21 @@ export async function commitAll(
   await stageEverything(git, status);
   const staged = await git.run(["diff-index", "--cached", "--quiet", "HEAD"], { expect: [0, 1] });
   if (staged.exitCode === 0) return;
-  await git.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
-    input: message,
-    signal,
-    onStderr: onOutput,
-    timeoutMs: null,
-  });
+  const options = { input: message, signal, onStderr: onOutput, timeoutMs: null };
+  await explainingHooks(
+    git,
+    (traced) => traced.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], options),
+    (failure) => commitRefused(facts.name, failure),
+  );
+}
+
+function commitRefused(name: string, { hook, output }: FailedHook): WtaskError {
+  const message = t(
+    'Your {0} hook refused the commit in "{1}". The files are staged there. Fix what it reports, and try again.',
+    hook,
+    name,
+  );
+  return failed("hook_failed", `${message}\n${output}`.trim(), { details: { hook, output } });
 }
 
 /** Refuses before anything is committed, so that several worktrees are settled all or none. */

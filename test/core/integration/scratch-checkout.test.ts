@@ -5,6 +5,7 @@ import {
   commit,
   eventually,
   git,
+  installHook,
   makeRepository,
   read,
   temporaryFolder,
@@ -52,6 +53,18 @@ describe("an integration's checkout", () => {
       git(main, "fsck");
     });
   }
+
+  it("keeps what it needs through a git gc during setup and in a hook", async () => {
+    const gc = "git gc --quiet --prune=now";
+    const { main, integration, committed } = await makeScenario({ setup: [gc], verify: [gc] });
+    const one = await committed("one", { "b.txt": "b" });
+    commit(main, { "later.txt": "l" });
+    git(one, "merge", "main");
+    commit(main, { "latest.txt": "l" });
+    installHook(main, "post-commit", gc);
+    assert.ifError((await integration.integrate(["one"], { strategy: "cherry-pick" })).error);
+    assert.equal(read(main, "b.txt"), "b");
+  });
 
   it("commits as the worktree's own identity, unless the target's checkout has one", async () => {
     const { main, integration, committed } = await makeScenario();

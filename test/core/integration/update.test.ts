@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { commit, git, read, rejectsWith, write } from "../../support/sandbox";
+import { commit, git, installHook, read, rejectsWith, write } from "../../support/sandbox";
 import { lines, makeScenario } from "./scenario";
 
 describe("update from target", () => {
@@ -35,6 +35,18 @@ describe("update from target", () => {
     write(one, { ".env": "mine" });
     await rejectsWith(integration.updateFromTarget("one"), "files_in_the_way", /\.env/);
     assert.equal(read(one, ".env"), "mine");
+  });
+
+  it("names a hook that refuses to commit the work first", async () => {
+    const { main, integration, edited } = await makeScenario();
+    await edited("one", { "b.txt": "b" });
+    commit(main, { "later.txt": "l" });
+    installHook(main, "pre-commit", "echo 'b.txt: no semicolon'; exit 1");
+    await rejectsWith(
+      integration.updateFromTarget("one", { commit: "Work" }),
+      "hook_failed",
+      /pre-commit hook[^]*no semicolon/,
+    );
   });
 
   it("names the work that cannot be left out, and updates around the rest", async () => {
