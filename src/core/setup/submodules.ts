@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { readGitConfig } from "../git/config";
 import { fetchEnvironment } from "../git/fetch-refspec";
 import type { Git } from "../git/runner";
+import { waitForRemote } from "../git/slow-remote";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { hasErrorCode } from "../shared/errors";
@@ -35,7 +36,7 @@ export async function initSubmodules(
       await cloneFrom(
         git,
         { ...submodule, url: urls.get(`submodule.${name}.url`) ?? from },
-        controls.signal,
+        controls,
       );
     }
     await initSubmodules(repo, from, to, controls);
@@ -67,9 +68,9 @@ async function listSubmodules(git: Git): Promise<{ name: string; path: string }[
 async function cloneFrom(
   git: Git,
   { name, path, url, from, to }: Record<"name" | "path" | "url" | "from" | "to", string>,
-  signal: AbortSignal | undefined,
+  controls: Controls,
 ): Promise<void> {
-  const long = { signal, timeoutMs: null };
+  const long = { signal: controls.signal, timeoutMs: null };
   const update = [
     "--literal-pathspecs",
     "submodule",
@@ -102,6 +103,8 @@ async function cloneFrom(
     [...local, "fetch", "--prune", "--no-recurse-submodules", "--", from, mirror],
     long,
   );
+  if (complete) return;
   // The source lacks the commit, so it has to come from the real remote.
-  if (!complete) await git.run([...update.slice(0, 3), "--force", ...update.slice(3)], long);
+  const forced = [...update.slice(0, 3), "--force", ...update.slice(3)];
+  await waitForRemote(path, controls, git.run(forced, long));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Controls } from "../../../src/core/shared/controls";
 import { openManager } from "../../support/manager";
 import { cloneRepository, commit, git, itOnUnix, makeRepository } from "../../support/sandbox";
-import { rejectsWith } from "../../support/sandbox";
+import { rejectsWith, withEnvironment } from "../../support/sandbox";
 import { stallSsh } from "../../support/stalled-ssh";
 import { startWtask } from "../../support/wtask";
 
@@ -22,7 +22,7 @@ describe("a remote that does not answer", () => {
     const controls: Controls = {
       signal: stopper.signal,
       onProgress: (message, wayOut) => {
-        if (!message.includes("Still waiting for origin. ssh")) return;
+        if (!/^Still waiting for (origin|library)\. ssh/.test(message)) return;
         clearTimeout(deadline);
         said.push(wayOut?.label ?? "nothing");
         if (wayOut) wayOut.take();
@@ -65,6 +65,28 @@ describe("a remote that does not answer", () => {
     const { stderr } = await finished.finally(() => rmSync(silence));
     clearTimeout(deadline);
     assert.match(stderr, /Still waiting for origin\. ssh[^]*without --fetch[^]*Cancelled/);
+  });
+
+  itOnUnix("is named by a push, and by a submodule that needs its own remote", async () => {
+    const library = makeRepository();
+    const { main, manager } = await cloneOf();
+    git(main, "-c", "protocol.file.allow=always", "submodule", "add", library, "library");
+    commit(main, {});
+    await manager.worktrees.create({ name: "a" });
+    git(main, "update-index", "--cacheinfo", `160000,${commit(library, {})},library`);
+    git(main, "commit", "-m", "Need a commit that is not here");
+    const silence = stallSsh(main);
+    git(main, "config", "submodule.library.url", git(main, "remote", "get-url", "origin"));
+    const [push, submodule] = [impatient(), impatient()];
+    const GIT_SSH_COMMAND = git(main, "config", "core.sshCommand");
+    await withEnvironment({ GIT_SSH_COMMAND, GIT_SSH_VARIANT: "simple" }, () =>
+      Promise.allSettled([
+        manager.integration.push("a", {}, push.controls),
+        manager.worktrees.create({ name: "b" }, submodule.controls),
+      ]),
+    );
+    rmSync(silence);
+    assert.deepEqual([push.said, submodule.said], [["nothing"], ["nothing"]]);
   });
 
   it("leaves the last fetched base on offer when the fetch fails", async () => {
