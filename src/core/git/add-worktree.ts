@@ -5,6 +5,7 @@ import { exists, readIfPresent, uniqueKey } from "../shared/files";
 import { canonical, samePath, slashed } from "../shared/paths";
 import { t } from "../shared/text";
 import { isTrue } from "./config";
+import { declareNotBare } from "./not-bare";
 import type { Git } from "./runner";
 import { SharedMode } from "./shared-mode";
 import { retryingRaces } from "./worktree";
@@ -52,6 +53,7 @@ export async function addWorktree(git: Git, worktree: NewWorktree): Promise<stri
     fs.writeFileSync(join(draft, "commondir"), "../..\n");
     await writeHead(git, draft, worktree.head, { shared, reftable: storage === "reftable" });
     await inheritSettings(git, draft, worktree, shared);
+    await declareNotBare(git, draft, settings);
     worktree.furnish(draft);
 
     shared.makeFolder(worktree.path);
@@ -141,12 +143,16 @@ function freeRecord(commonDir: string, folder: string): string {
   }
 }
 
-async function leaveToGit(git: Git, { path, head, furnish }: NewWorktree): Promise<string> {
+async function leaveToGit(
+  git: Git,
+  { path, head, settings, furnish }: NewWorktree,
+): Promise<string> {
   const start =
     "branch" in head ? ["--", path, head.branch] : ["--detach", "--", path, head.commit];
   await retryingRaces(() => git.run(["worktree", "add", "--no-checkout", ...start]));
   const gitDir = readGitLink(path);
   if (!gitDir) throw failed("not_registered", t("Git did not register {0}.", path));
+  await declareNotBare(git, gitDir, settings);
   furnish(gitDir);
   return gitDir;
 }

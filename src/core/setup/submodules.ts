@@ -105,6 +105,9 @@ async function cloneFrom(
   );
   if (complete) return;
   // The source lacks the commit, so it has to come from the real remote.
-  const forced = [...update.slice(0, 3), "--force", ...update.slice(3)];
-  await waitForRemote(path, controls, git.run(forced, long));
+  // `submodule update` would fetch it too, but cannot be cancelled while ssh waits.
+  const env = { ...fetchEnvironment(), GIT_PROTOCOL_FROM_USER: "0" };
+  const fetching = submodule.run(["fetch", "--no-recurse-submodules", "origin"], { ...long, env });
+  await waitForRemote(path, controls, fetching);
+  await git.run([...update.slice(0, 3), "--force", ...update.slice(3)], long);
 }

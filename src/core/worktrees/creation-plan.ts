@@ -55,7 +55,7 @@ export async function planCreation(
   if (request.newTask) checkTaskFields(repo.store.ledger(), request.newTask);
   const config = readConfig(repo);
   // A fault in this file is bad input, to be reported before anything is made.
-  if (repo.mainPath) readIncludeFile(repo.mainPath);
+  if (repo.primary.checkout) readIncludeFile(repo.primary.checkout.path);
 
   const reading = readGitSettings(repo);
   const [settings, start, target] = await Promise.all([

@@ -22,12 +22,13 @@ export async function describeOutsideFolders(
   top: string,
   file?: string,
 ): Promise<string[]> {
-  if (samePath(top, repo.mainPath ?? "")) return [];
+  const source = repo.primary.checkout?.path;
+  if (samePath(top, source ?? "")) return [];
   const names = file ? [relative(top, canonical(file))] : await workspaceFilesIn(repo, top);
   const sentences = names.flatMap((name) =>
     foldersNamedBy(join(top, name)).flatMap((given) => {
       const from = (checkout: string): string => canonical(resolve(checkout, dirname(name), given));
-      const [folder, original] = [from(top), from(repo.mainPath ?? top)];
+      const [folder, original] = [from(top), from(source ?? top)];
       if (isInside(top, folder)) return [];
       if (!samePath(folder, original) && exists(original)) {
         const message = t(
