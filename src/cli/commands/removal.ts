@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import type { RemovedWorktree, TrashItem, WorktreeManager } from "../../core/manager";
 import { invalid, refused } from "../../core/shared/errors";
-import { formatBytes, printable, shellWord } from "../../core/shared/text";
+import { formatBytes, printable, shellWord, shorten } from "../../core/shared/text";
 import { now, SECONDS_PER_DAY } from "../../core/shared/time";
 import { ago, table } from "../format";
 import { thisWorktree } from "../here";
@@ -44,15 +44,20 @@ export function addRemovalCommands(program: Command, session: Session): void {
     .option("--as <new>", "give it another name")
     .action(async (name: string, options: { as?: string }) => {
       const restored = await (await session.open()).removal.restore(name, { as: options.as });
-      const { path, branch, shed } = restored;
-      if (shed.length > 0) {
-        session.note(
-          `Not kept: ${shed.join(", ")}. To install again: wtask setup ${shellWord(restored.name)}`,
-        );
+      const { path, branch, shed, kept, lost, setup, health } = restored;
+      for (const sentence of lost) session.note(sentence);
+      if (shed.length > 0) session.note(`Packages and caches were not kept in: ${shed.join(", ")}`);
+      if (shed.length > 0 && kept.length > 0) {
+        const files = shorten(kept.join(", "), 300);
+        session.note(`Your changes there are back, and installing may overwrite them: ${files}`);
+      }
+      if (setup?.state === "pending") {
+        session.note(`It is not set up. To do that: wtask setup ${shellWord(restored.name)}`);
       }
       const on = branch ? ` on ${branch}` : "";
       session.shell.ifStranded(path);
-      session.printLine(restored, `Restored ${restored.name}${on} at ${path}`);
+      const what = health === "ok" ? restored.name : `the record of ${restored.name}`;
+      session.printLine(restored, `Restored ${what}${on} at ${path}`);
     });
 
   addTrashCommands(
@@ -81,6 +86,10 @@ function addTrashCommands(trash: Command, session: Session): void {
     .option("--yes", "do not ask")
     .action(async (name: string | undefined, { yes }: { yes?: boolean }) => {
       const manager = await session.open();
+      const branches = await manager.removal.lastCopies(name);
+      if (branches.length > 0) {
+        session.note(`The trash has the last copy of commits that were on: ${branches.join(", ")}`);
+      }
       if (!yes && !session.canPrompt) {
         throw invalid("confirmation_needed", "Emptying the trash cannot be undone.", {
           hint: "To go on, add --yes",
@@ -129,7 +138,7 @@ function trashTable(items: TrashItem[]): string {
       branch ?? "",
       formatBytes(bytes),
       ago(removed_at),
-      state === "deleting" ? "being deleted" : expires,
+      { deleting: "being deleted", missing: "missing", whole: expires, compacted: expires }[state],
       { text: problem ?? "", style: "yellow" as const },
     ];
   });

@@ -1,6 +1,6 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { clearLeftLocks, recordLocks, refLocks } from "../git/left-locks";
-import { listRefs } from "../git/refs";
+import { exposedName, listPins, pinOf } from "../git/pins";
 import type { Repository } from "../repository";
 import { exists, listIfPresent } from "../shared/files";
 import { samePath } from "../shared/paths";
@@ -10,8 +10,9 @@ import type { WorktreeRecord } from "../store/schema";
 import type { Leftover } from "../upkeep/finding";
 import { recordByKey } from "../worktrees/records";
 import type { WorktreeFacts } from "../worktrees/survey";
-import { Entry, PINS, trashFolder } from "./trash/entry";
+import { Entry } from "./trash/entry";
 import { giveUp, isRecordOf, resumeRemoval } from "./trash/move-in";
+import { entryPathOf, trashFolders } from "./trash/place";
 import { carryOut } from "./trash/restore";
 
 /** Finishes or undoes an interrupted `remove` or `restore`. Safe to repeat and to kill. */
@@ -28,7 +29,11 @@ export async function recoverRemoval(repo: Repository, facts: WorktreeFacts): Pr
   try {
     await clearLeftLocks(repo, locksOf(repo, record));
     if (record.operation?.kind === "remove") await resumeRemoval(repo, record);
-    else await Entry.at(repo, record.trash?.path ?? "").locked(() => carryOut(repo, record));
+    else {
+      const entry = Entry.at(repo, record.trash?.path ?? "");
+      const { lost } = await entry.locked(() => carryOut(repo, record));
+      for (const sentence of lost) repo.warn(sentence);
+    }
   } catch (error) {
     await giveUp(repo, record.key);
     throw error;
@@ -38,7 +43,9 @@ export async function recoverRemoval(repo: Repository, facts: WorktreeFacts): Pr
 /** Both change the entry's pin. A restore also makes the branch, and writes in git's record. */
 function locksOf(repo: Repository, record: WorktreeRecord): string[] {
   const { branch, git_dir } = record.operation?.details ?? {};
-  const refs = entryIdOf(repo, record).map((id) => `${PINS}/${id}`);
+  const refs = entryIdOf(record)
+    .map((id) => pinOf("trash", id))
+    .flatMap((pin) => [pin, exposedName(pin)]);
   if (typeof branch === "string") refs.push(`refs/heads/${branch}`);
   const isBack = typeof git_dir === "string" && isRecordOf(git_dir, record);
   return [...refLocks(repo.commonDir, ...refs), ...(isBack ? recordLocks(git_dir) : [])];
@@ -46,11 +53,12 @@ function locksOf(repo: Repository, record: WorktreeRecord): string[] {
 
 /** Entries and pins that the ledger does not know. They may hold work, so nothing deletes them. */
 export async function findRemovalLeftovers(repo: Repository): Promise<Leftover[]> {
-  const folder = trashFolder(repo);
-  const pins = await listRefs(repo.git, PINS);
-  const entries = listIfPresent(folder).map((id) => new Entry(repo, join(folder, id)));
+  const pins = await listPins(repo.git, "trash");
+  const entries = trashFolders(repo).flatMap((folder) =>
+    listIfPresent(folder).map((id) => new Entry(repo, join(folder, id))),
+  );
   // Read last: an operation is recorded before it makes either, and ends after it has deleted them.
-  const known = new Set(repo.store.ledger().worktrees.flatMap((it) => entryIdOf(repo, it)));
+  const known = new Set(repo.store.ledger().worktrees.flatMap(entryIdOf));
   const strays = entries.filter((entry) => !known.has(entry.id) && belongsTo(repo, entry));
   const leftovers = strays.map(({ folder: path }) => ({
     message: t("The trash holds files that the ledger does not know: {0}", path),
@@ -59,7 +67,7 @@ export async function findRemovalLeftovers(repo: Repository): Promise<Leftover[]
   }));
   const hasEntry = new Set([...known, ...entries.map(({ id }) => id)]);
   const unused = pins
-    .filter(({ name }) => !hasEntry.has(name.slice(PINS.length + 1)))
+    .filter(({ id }) => !hasEntry.has(id))
     .map(({ name }) => ({
       message: t("The ref {0} keeps a commit for a trash entry that is gone.", name),
       path: null,
@@ -68,9 +76,9 @@ export async function findRemovalLeftovers(repo: Repository): Promise<Leftover[]
   return [...leftovers, ...unused];
 }
 
-function entryIdOf(repo: Repository, { trash, operation }: WorktreeRecord): string[] {
-  const path = trash?.path ?? (operation?.kind === "remove" && operation.details.entry);
-  return typeof path === "string" ? [new Entry(repo, path).id] : [];
+function entryIdOf(record: WorktreeRecord): string[] {
+  const path = entryPathOf(record);
+  return path ? [basename(path)] : [];
 }
 
 /** Two clones may share a root. */

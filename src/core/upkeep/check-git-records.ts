@@ -28,8 +28,10 @@ export async function checkGitRecords(repo: Repository): Promise<Finding[]> {
 
 /** Outside any recorded operation, our git changes refs of our own and the branches that we delete. */
 export async function checkOwnRefLocks(repo: Repository): Promise<Finding[]> {
-  const ours = join(repo.commonDir, "refs", "wtask");
+  const refs = join(repo.commonDir, "refs");
+  const ours = join(refs, "wtask");
   const found = [
+    ...locksIn(refs).filter((lock) => basename(lock).startsWith("wtask-")),
     ...listIfPresent(ours).flatMap((kind) => locksIn(join(ours, kind))),
     ...new Set(
       listDeleted(repo).map(({ branch }) =>

@@ -14,6 +14,8 @@ import type { Finding } from "./finding";
 const SETTLE_MS = 300;
 /** A fetched ref is read and deleted by two git calls, which a busy machine can slow. */
 const FETCH_SETTLE_MS = 1500;
+/** Where version 0.2.0 fetched to. */
+const FORMER_FETCH_REFS = "refs/wtask/fetch";
 const DRAFT = /\.[0-9a-f]{12}\.tmp$/;
 
 /** A dead holder's lock needs no word: the next write takes it over. */
@@ -44,7 +46,7 @@ export async function checkTemporaryFiles({ store, commonDir }: Repository): Pro
 
 /** Such a ref holds nothing but a copy of what the remote had. */
 export async function checkFetchRefs({ git }: Repository): Promise<Finding[]> {
-  const names = (await listRefs(git, FETCH_REFS)).map(({ name }) => name);
+  const names = (await listRefs(git, `${FETCH_REFS}*`, FORMER_FETCH_REFS)).map(({ name }) => name);
   if (names.length === 0) return [];
   await sleep(FETCH_SETTLE_MS);
   return (await listRefs(git, ...names)).map(({ name, commit }) => ({

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Chore } from "../chores";
 import { readConfig } from "../config/read-config";
+import { deletePin, pinOf, readPin } from "../git/pins";
 import type { Repository } from "../repository";
 import { ensureFolder, listIfPresent, readTextIfPresent, writeAtomically } from "../shared/files";
 import { parseStored } from "../shared/json";
@@ -16,6 +17,8 @@ const deletedBranchSchema = z.object({
   /** Its section of git's configuration, such as its upstream. */
   settings: z.array(z.tuple([z.string(), z.string()])),
   at: z.number(),
+  /** Absent while its pin may still have the name that version 0.2.0 gave it. */
+  pin_hidden: z.optional(z.boolean()),
 });
 
 export type DeletedBranch = z.infer<typeof deletedBranchSchema>;
@@ -23,8 +26,18 @@ export type DeletedBranch = z.infer<typeof deletedBranchSchema>;
 /** Keeps what undoing a deletion needs. Call it under the repository's lock, before deleting. */
 export async function rememberDeleted(repo: Repository, deleted: DeletedBranch): Promise<void> {
   ensureFolder(folderOf(repo));
-  writeAtomically(fileOf(repo, deleted), JSON.stringify(deleted));
-  await repo.git.run(["update-ref", pinOf(deleted), deleted.commit]);
+  store(repo, deleted);
+  await repo.git.run(["update-ref", pinFor(deleted), deleted.commit]);
+}
+
+/** The commit that it was deleted at, or what a rewrite of all history has made of that. */
+export async function keptTip(repo: Repository, deleted: DeletedBranch): Promise<string> {
+  return (await readPin(repo.git, pinFor(deleted))) ?? deleted.commit;
+}
+
+/** Call it under the repository's lock, after `hideExposedPins`. */
+export function notePinsHidden(repo: Repository): void {
+  for (const deleted of listDeleted(repo)) if (!deleted.pin_hidden) store(repo, deleted);
 }
 
 /** Oldest first. */
@@ -40,7 +53,7 @@ export function listDeleted(repo: Repository): DeletedBranch[] {
 }
 
 export async function forgetDeleted(repo: Repository, deleted: DeletedBranch): Promise<void> {
-  await repo.git.run(["update-ref", "-d", pinOf(deleted)]);
+  await deletePin(repo.git, pinFor(deleted));
   rmSync(fileOf(repo, deleted), { force: true });
 }
 
@@ -60,6 +73,10 @@ function listExpired(repo: Repository): DeletedBranch[] {
   return all.filter(({ at }) => at < oldest);
 }
 
+function store(repo: Repository, deleted: DeletedBranch): void {
+  writeAtomically(fileOf(repo, deleted), JSON.stringify({ ...deleted, pin_hidden: true }));
+}
+
 function folderOf(repo: Repository): string {
   return join(repo.store.folder, "deleted-branches");
 }
@@ -68,6 +85,6 @@ function fileOf(repo: Repository, { key, commit }: DeletedBranch): string {
   return join(folderOf(repo), `${key}-${commit}.json`);
 }
 
-function pinOf({ key, commit }: DeletedBranch): string {
-  return `refs/wtask/deleted-branches/${key}-${commit}`;
+function pinFor({ key, commit }: DeletedBranch): string {
+  return pinOf("deleted-branches", `${key}-${commit}`);
 }

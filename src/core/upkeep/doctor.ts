@@ -1,6 +1,7 @@
 import { readConfig } from "../config/read-config";
 import { findIntegrationLeftovers } from "../integration/operation";
 import { findRemovalLeftovers } from "../removal/recover";
+import { checkTrash } from "../removal/trash/settle";
 import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import { findSpareLeftovers } from "../spare/leftovers";
@@ -39,6 +40,7 @@ const CHECKS: Check[] = [
   checkOperations,
   checkOwnRefLocks,
   checkWorktrees,
+  checkTrash,
   leftovers(findRemovalLeftovers),
   leftovers(findIntegrationLeftovers),
   leftovers(findSpareLeftovers),

@@ -21,7 +21,17 @@ export async function emptyTrash({ model }: Editor, args: unknown[]): Promise<vo
     names.length === 1
       ? t('Delete "{0}" for good?', names.join())
       : t("Delete {0} removed worktrees for good?", names.length);
-  const detail = t("Branches stay. All that was not committed to one can no longer be restored.");
+  const branches = new Set<string>();
+  for (const row of rows) {
+    for (const it of await row.project.manager.removal.lastCopies(idOf(row))) branches.add(it);
+  }
+  const detail =
+    branches.size === 0
+      ? t("Branches stay. All that was not committed to one can no longer be restored.")
+      : t(
+          "This deletes the last copy of commits that were on {0}, and all that was not committed.",
+          printable([...branches].join(", ")),
+        );
   if (!(await ask(question, detail, t("Delete Permanently")))) throw cancelled();
   // Only what was asked about goes, whatever has been removed while the question was open.
   const outcomes = await withSpinner(t("Emptying the trash"), () =>

@@ -1,24 +1,37 @@
 import * as vscode from "vscode";
 import type { RestoredWorktree } from "../../core/manager";
-import { toWtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { toWtaskError, type WtaskError } from "../../core/shared/errors";
+import { shorten, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLive, type WorktreeRow } from "../model/rows";
-import { showInfo, withSpinner } from "../ui/messages";
+import { showInfo, showWarning, withSpinner } from "../ui/messages";
 import { askText } from "../ui/prompts";
+
+interface Outcome {
+  restored: { row: WorktreeRow; worktree: RestoredWorktree }[];
+  failed: { row: WorktreeRow; error: WtaskError }[];
+}
 
 export function isRestorable(row: WorktreeRow): boolean {
   const { trash } = row.worktree;
   return !isLive(row) && trash !== null && trash.state !== "deleting";
 }
 
+/** One that fails or is cancelled holds up none of the others. */
 export async function restoreWorktrees(
   editor: Editor,
   rows: readonly WorktreeRow[],
 ): Promise<void> {
-  const restored: RestoredWorktree[] = [];
-  for (const row of rows) restored.push(await restoreOne(row));
-  editor.inBackground(announce(rows, restored));
+  const outcome: Outcome = { restored: [], failed: [] };
+  for (const row of rows) {
+    try {
+      outcome.restored.push({ row, worktree: await restoreOne(row) });
+    } catch (error) {
+      if (rows.length === 1) throw error;
+      outcome.failed.push({ row, error: toWtaskError(error) });
+    }
+  }
+  if (rows.length > 0) editor.inBackground(announce(outcome));
 }
 
 async function restoreOne(row: WorktreeRow, as?: string): Promise<RestoredWorktree> {
@@ -35,24 +48,48 @@ async function restoreOne(row: WorktreeRow, as?: string): Promise<RestoredWorktr
   }
 }
 
-async function announce(rows: readonly WorktreeRow[], restored: RestoredWorktree[]): Promise<void> {
+async function announce(outcome: Outcome): Promise<void> {
   const [open, setUp] = [t("Open"), t("Run Setup")];
-  const only = restored.length === 1 ? restored[0] : undefined;
-  const bare = restored.filter(({ shed }) => shed.length > 0);
-  const sentences = [
-    only ? t('Restored "{0}".', only.name) : t("Restored {0} worktrees.", restored.length),
-    ...restored.flatMap(({ name, branch }, index) => {
-      const old = rows[index]?.worktree.branch;
-      return branch && old && branch !== old
-        ? [t('"{0}" is now on {1}, as {2} has moved or is in use.', name, branch, old)]
-        : [];
-    }),
-    ...(bare.length > 0 ? [t("Installed packages and caches were not kept.")] : []),
-  ];
-  const buttons = [...(only?.health === "ok" ? [open] : []), ...(bare.length > 0 ? [setUp] : [])];
-  const chosen = await showInfo(sentences.join(" "), ...buttons);
+  const restored = outcome.restored.map(({ worktree }) => worktree);
+  const usable = restored.filter(({ health }) => health === "ok");
+  const only = restored.length === 1 ? usable[0] : undefined;
+  const bare = usable.filter(({ setup }) => setup?.state === "pending");
+  const isWhole = outcome.failed.length === 0 && restored.every(({ lost }) => lost.length === 0);
+  const buttons = [...(only ? [open] : []), ...(bare.length > 0 ? [setUp] : [])];
+  const chosen = await (isWhole ? showInfo : showWarning)(describe(outcome), ...buttons);
   if (chosen === open) await vscode.commands.executeCommand("worktreeTasks.open", only?.path);
   for (const { path } of chosen === setUp ? bare : []) {
     await vscode.commands.executeCommand("worktreeTasks.runSetup", path);
   }
+}
+
+function describe({ restored, failed }: Outcome): string {
+  const total = restored.length + failed.length;
+  const usable = restored.filter(({ worktree }) => worktree.health === "ok");
+  const bare = restored.map(({ worktree }) => worktree).filter(({ shed }) => shed.length > 0);
+  const kept = shorten(bare.flatMap((it) => it.kept).join(", "), 200);
+  const headline =
+    usable.length < total
+      ? t("Restored {0} of {1} worktrees.", usable.length, total)
+      : t("Restored {0} worktrees.", total);
+  return [
+    ...(total > 1 ? [headline] : usable.map((it) => t('Restored "{0}".', it.worktree.name))),
+    ...failed.map(({ row: { worktree }, error }) =>
+      error.code === "cancelled"
+        ? t('"{0}" stays in the trash.', worktree.name)
+        : t('"{0}" was not restored: {1}', worktree.name, error.message),
+    ),
+    ...restored.flatMap(({ row, worktree: { name, branch, lost } }) => {
+      const old = row.worktree.branch;
+      return [
+        ...(branch && old && branch !== old
+          ? [t('"{0}" is now on {1}, as {2} has moved or is in use.', name, branch, old)]
+          : []),
+        ...(total > 1 && lost.length > 0 ? [`"${name}":`] : []),
+        ...lost,
+      ];
+    }),
+    ...(bare.length > 0 ? [t("Installed packages and caches were not kept.")] : []),
+    ...(kept ? [t("Your changes to {0} are back. Installing may overwrite them.", kept)] : []),
+  ].join(" ");
 }

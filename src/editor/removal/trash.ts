@@ -1,3 +1,4 @@
+import type { TrashItem } from "../../core/manager";
 import { formatBytes, t } from "../../core/shared/text";
 import { now, SECONDS_PER_DAY } from "../../core/shared/time";
 import type { Editor, RowNote } from "../editor";
@@ -6,14 +7,26 @@ import { isLive, type WorktreeRow } from "../model/rows";
 import { dotted, relativeTime, WARNING_ICON } from "../ui/labels";
 import { isRestorable } from "./restore-flow";
 
-/** The sizes of entries that the ledger has none for yet, by their folders. */
-const measured = new Map<string, number>();
+/** What the disk said of each entry, by `entryKey`. Null for one that another repository has. */
+const found = new Map<string, TrashItem | null>();
+
+function entryKey({ project, worktree }: WorktreeRow): string {
+  return `${project.manager.location.commonDir}\0${worktree.trash?.path ?? ""}`;
+}
 
 export function trashNotes(row: WorktreeRow): RowNote[] {
   const { trash } = row.worktree;
   if (isLive(row)) return [];
   if (!trash) return [{ tooltip: t("No longer in the trash") }];
-  const bytes = trash.bytes ?? measured.get(trash.path);
+  const item = found.get(entryKey(row));
+  if (item === null)
+    return [{ tooltip: t("In the trash of the repository that this one is a copy of") }];
+  if (item?.state === "missing") {
+    return [
+      { text: t("missing"), tooltip: item.problem ?? "", icon: WARNING_ICON, flags: ["trashed"] },
+    ];
+  }
+  const bytes = trash.bytes ?? item?.bytes;
   const size = bytes !== undefined && formatBytes(bytes);
   const expiry = relativeTime(trash.expires_at);
   const note: RowNote = isRestorable(row)
@@ -26,7 +39,7 @@ export function trashNotes(row: WorktreeRow): RowNote[] {
   return trash.problem ? [note, { tooltip: trash.problem, icon: WARNING_ICON }] : [note];
 }
 
-/** Measures new entries, and has one timer for the next compaction or expiry. */
+/** Looks at new entries, and has one timer for the next compaction or expiry. */
 export function tendTrash(editor: Editor, project: Project): void {
   let timer: NodeJS.Timeout | undefined;
   let seen = "";
@@ -43,10 +56,14 @@ export function tendTrash(editor: Editor, project: Project): void {
   };
   const tend = async (): Promise<void> => {
     schedule();
-    const isUnmeasured = ({ worktree: { trash } }: WorktreeRow): boolean =>
-      trash?.bytes === null && !measured.has(trash.path);
-    if (!project.visible || !project.rows.some(isUnmeasured)) return;
-    for (const { path, bytes } of await project.manager.removal.trash()) measured.set(path, bytes);
+    const rows = project.rows.filter((row) => !isLive(row) && row.worktree.trash);
+    const isKnown = (row: WorktreeRow): boolean =>
+      (found.get(entryKey(row))?.state ?? "missing") !== "missing";
+    if (!project.visible || rows.every(isKnown)) return;
+    const items = await project.manager.removal.trash();
+    for (const row of rows) {
+      found.set(entryKey(row), items.find(({ key }) => key === row.worktree.key) ?? null);
+    }
     project.redraw();
   };
   const update = (): void => {

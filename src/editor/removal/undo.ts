@@ -1,11 +1,10 @@
-import * as vscode from "vscode";
 import type { RemovedWorktree } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
-import type { WorktreeRow } from "../model/rows";
+import { isLive, type WorktreeRow } from "../model/rows";
 import { showInfo } from "../ui/messages";
-import { isRestorable } from "./restore-flow";
+import { restoreWorktrees } from "./restore-flow";
 
 export interface Removal {
   row: WorktreeRow;
@@ -27,8 +26,8 @@ export function undoOffer(removals: readonly Removal[], message = messageFor(rem
 export async function offerUndo(editor: Editor, { message, keys }: UndoOffer): Promise<void> {
   if (!(await showInfo(message, t("Undo")))) return;
   await Promise.all(editor.model.projects.map((project) => project.refresh()));
-  const rows = editor.model.rows.filter((it) => keys.includes(it.worktree.key) && isRestorable(it));
-  if (rows.length > 0) await vscode.commands.executeCommand("worktreeTasks.restore", rows[0], rows);
+  const rows = editor.model.rows.filter((it) => keys.includes(it.worktree.key) && !isLive(it));
+  if (rows.length > 0) await editor.guarded(() => restoreWorktrees(editor, rows));
   else await showInfo(t("It is no longer in the trash."));
 }
 

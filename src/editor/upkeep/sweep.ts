@@ -2,7 +2,7 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { isLinked } from "../model/rows";
-import { showInfo } from "../ui/messages";
+import { offerUndo } from "../removal/undo";
 
 /** Removes the temporary worktrees that have long been idle and hold nothing, once per window. */
 export function sweepAtStartUp(editor: Editor): void {
@@ -21,8 +21,5 @@ async function sweep(editor: Editor, project: Project): Promise<void> {
     removed.length === 1
       ? t("Removed 1 temporary worktree that was idle and held nothing.")
       : t("Removed {0} temporary worktrees that were idle and held nothing.", removed.length);
-  if (!(await showInfo(message, t("Undo")))) return;
-  for (const { key, path } of removed) {
-    await editor.guarded(() => project.manager.removal.restore(key ?? path));
-  }
+  await offerUndo(editor, { message, keys: removed.map(({ key }) => key) });
 }

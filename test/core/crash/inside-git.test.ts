@@ -34,7 +34,7 @@ kill -9 0`;
 
 const SCRIPTS = {
   git: WRAPPER,
-  "reference-transaction": `refs=$(cut -d ' ' -f 3 | head -n 1 | sed 's,\\(refs/wtask/trash\\).*,\\1,')
+  "reference-transaction": `refs=$(cut -d ' ' -f 3 | head -n 1 | sed 's,\\(refs/wtask.trash\\).*,\\1,')
 if point "refs $1 $refs"; then kill -9 0; fi`,
   "post-index-change": "if point index written; then kill -9 0; fi",
   filter: `if point "$@"; then kill -9 0; fi; exec cat`,
@@ -189,6 +189,6 @@ describe("a lock that is found after a kill", () => {
     const { succeeded } = await killInside(emptying, "refs prepared refs wtask trash #1");
     assert.equal(succeeded, false);
     await (await recover(main)).removal.compactTrash();
-    assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
+    assert.equal(git(main, "for-each-ref", "refs/wtask*"), "");
   });
 });

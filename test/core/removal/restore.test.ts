@@ -18,7 +18,7 @@ describe("restore", () => {
     await manager.removal.restore("fix");
     assert.deepEqual(stateOf(path), before);
     assert.deepEqual(await manager.removal.trash(), []);
-    assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
+    assert.equal(git(main, "for-each-ref", "refs/wtask*"), "");
   });
 
   it("clears git's locks from the record, and keeps another tool's", async () => {
@@ -97,17 +97,6 @@ describe("restore", () => {
     await rejectsWith(manager.removal.restore("fix", { as: "../x" }), "invalid_name");
     await manager.removal.emptyTrash("fix");
     await rejectsWith(manager.removal.restore("fix"), "not_in_trash");
-  });
-
-  it("stays in the trash if git has lost a file that was shed", async () => {
-    const { main, manager, path } = await makeScene();
-    commit(path, { "a.txt": "only here\n" });
-    const blob = git(path, "rev-parse", "HEAD:a.txt");
-    await manager.removal.remove("fix");
-    await manager.removal.compactTrash();
-    fs.rmSync(join(main, ".git", "objects", blob.slice(0, 2), blob.slice(2)), { force: true });
-    await rejectsWith(manager.removal.restore("fix"), "object_missing", /a.txt/);
-    assert.equal((await manager.removal.trash()).length, 1);
   });
 
   it("follows a repository that has moved together with its worktrees", async () => {

@@ -44,7 +44,8 @@ describe("trash stored by version 1", () => {
         ["compacted", "compacted", "wt/compacted", 1],
       ],
     );
-    assert.deepEqual((await manager.upkeep.doctor()).problems, []);
+    const { problems, fixed } = await manager.upkeep.doctor({ fix: true });
+    assert.deepEqual([problems, fixed.map(({ code }) => code)], [[], ["pins_exposed"]]);
   });
 
   for (const name of ["whole", "compacted"]) {
@@ -68,7 +69,7 @@ describe("trash stored by version 1", () => {
       assert.equal(git(path, "show", "HEAD@{1}:src/done.txt"), "draft");
       assert.equal(git(main, "log", "--format=%s", branch), "Done\nStart");
       assert.equal(manager.tasks.get(task_id).status, "pending");
-      assert.deepEqual([(await manager.upkeep.doctor()).problems, warnings], [[], []]);
+      assert.deepEqual([(await manager.upkeep.doctor({ fix: true })).problems, warnings], [[], []]);
     });
   }
 });

@@ -20,9 +20,10 @@ describe("doctor", () => {
   it("clears the ref that a killed fetch of a pull request left", async () => {
     const { manager, main } = await projectWithWork();
     git(main, "update-ref", "refs/wtask/fetch/0123456789ab", "HEAD");
+    git(main, "update-ref", "refs/wtask-fetch-0123456789ab", "HEAD");
     const { fixed, problems } = await manager.upkeep.doctor({ fix: true });
     assert.deepEqual([codes(fixed), problems], [["temporary_file"], []]);
-    assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
+    assert.equal(git(main, "for-each-ref", "refs/wtask", "refs/wtask*"), "");
   });
 
   it("never prunes a missing folder, which may be on an unplugged disk", async () => {

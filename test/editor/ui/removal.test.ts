@@ -58,6 +58,31 @@ describe("removing worktrees", () => {
     assert.equal(read(path, "notes.md"), "my notes");
   });
 
+  it("undoes several removals past one that is cancelled, and names a branch's last copy", async () => {
+    const main = makeRepository();
+    const paths: Record<string, string> = {};
+    for (const name of ["one", "three", "two"]) {
+      paths[name] = (await wtaskJson(main, "create", name)).path;
+    }
+    commit(paths.three, { "done.txt": "done" });
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+    await worktrees.select("one", "three", "two");
+    await worktrees.chooseFromMenu("two", "Remove…");
+    await window.notifications.waitFor("Removed 3 worktrees");
+    write(paths.three, { "in-the-way.txt": "" });
+    await window.notifications.click("Removed 3 worktrees", "Undo");
+    await window.quickPick.waitFor("Under Another Name");
+    await window.page.keyboard.press("Escape");
+    await window.notifications.waitFor('Restored 2 of 3 worktrees. "three" stays in the trash.');
+    assert.ok(existsSync(paths.one) && existsSync(paths.two));
+
+    await wtaskJson(main, "delete-branch", "three", "--discard");
+    await window.runCommand("Delete Permanently");
+    await window.dialog.waitFor("last copy of commits that were on wt/three");
+    await window.screenshot("delete-last-copy");
+  });
+
   it("has one dialog for several, stops what runs, and restores and empties the trash", async () => {
     const main = makeRepository({ ".gitignore": ".env\ncache/\n" });
     const paths: Record<string, string> = {};

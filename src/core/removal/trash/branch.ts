@@ -1,9 +1,12 @@
 import { join } from "node:path";
+import { readBranchSettings, returnBranchSettings } from "../../git/branch-settings";
+import type { BranchSettings } from "../../git/branch-settings";
 import { branchHeldBy, RETURN_NOTES } from "../../git/held-branch";
 import { createBranch, listRefs, shortRefName } from "../../git/refs";
 import { resolveCommit } from "../../git/rev-parse";
 import type { Repository } from "../../repository";
 import { readTextIfPresent, writeAtomically } from "../../shared/files";
+import { forgetDeleted, keptTip, listDeleted } from "../../upkeep/deleted-branches";
 import { firstFreeName, folderFor } from "../../worktrees/names";
 import type { WorktreeFacts } from "../../worktrees/survey";
 import type { Manifest } from "./entry";
@@ -16,6 +19,12 @@ export async function readBranch(
   const name = branchHeldBy(facts);
   const commit = name && (await resolveCommit(repo.git, `refs/heads/${name}`));
   return name && commit ? { name, commit } : null;
+}
+
+export async function settingsToKeep(repo: Repository, branch: string): Promise<BranchSettings> {
+  // Most branches have none, and a removal then starts no git for them. A quote would be escaped.
+  const text = readTextIfPresent(join(repo.commonDir, "config"));
+  return text?.includes(branch.replace(/".*/, "")) ? readBranchSettings(repo.git, branch) : [];
 }
 
 /** The old branch if it is as it was or can be made again. One that has moved is never reset. */
@@ -43,14 +52,21 @@ export async function chooseBranch(
 export async function returnBranch(
   repo: Repository,
   gitDir: string,
-  old: NonNullable<Manifest["branch"]>,
+  old: NonNullable<Manifest["branch"]> & { settings: BranchSettings },
   chosen: string,
 ): Promise<void> {
   const ref = `refs/heads/${chosen}`;
+  const isSame = chosen === old.name;
+  const deleted = listDeleted(repo).findLast(({ branch }) => isSame && branch === chosen);
   if (old.commit && !(await resolveCommit(repo.git, ref))) {
+    // A branch under another name gets no upstream, or a push would update the old one's.
+    if (isSame) await returnBranchSettings(repo.git, chosen, deleted?.settings ?? old.settings);
     await createBranch(repo.git, chosen, old.commit);
   }
-  if (chosen === old.name) return;
+  if (deleted && (await keptTip(repo, deleted)) === old.commit) {
+    await repo.store.locked(() => forgetDeleted(repo, deleted));
+  }
+  if (isSame) return;
   const git = repo.git.inGitDir(gitDir);
   const current = await git.text(["symbolic-ref", "--quiet", "HEAD"], { expect: [0, 1] });
   if (current === `refs/heads/${old.name}`) await git.run(["symbolic-ref", "HEAD", ref]);

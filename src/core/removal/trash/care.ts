@@ -1,8 +1,14 @@
 import type { Chore } from "../../chores";
 import { pendingApproval } from "../../config/approval";
+import { isOnlyPinned, readPin } from "../../git/pins";
 import type { Repository } from "../../repository";
 import { now } from "../../shared/time";
-import { forgetDeleted, listDeleted } from "../../upkeep/deleted-branches";
+import {
+  forgetDeleted,
+  keptTip,
+  listDeleted,
+  type DeletedBranch,
+} from "../../upkeep/deleted-branches";
 import { findWorktree, findRemoved } from "../../worktrees/find";
 import { surveyWorktrees } from "../../worktrees/survey";
 import { refused } from "../../shared/errors";
@@ -10,11 +16,15 @@ import { t } from "../../shared/text";
 import { measureTree } from "../disk/tree";
 import type { Trash } from "./closeout";
 import { compactEntry, waitsForProcess } from "./compact";
-import { deleteEntry, isTrashed, postpone, updateTrash, type TrashedRecord } from "./delete";
+import { deleteEntry, findTrashed, isTrashed, postpone, trashed, updateTrash } from "./delete";
+import type { TrashedRecord } from "./delete";
 import { Entry } from "./entry";
 import { expiryOf } from "./move-in";
+import { isUnsettled, settleTrash } from "./settle";
 
-export interface TrashItem extends Pick<Trash, "state" | "expires_at" | "problem"> {
+export interface TrashItem extends Pick<Trash, "expires_at" | "problem"> {
+  /** A `missing` entry was deleted by something else, or is on a disk that is unplugged. */
+  state: Trash["state"] | "missing";
   key: string;
   name: string;
   branch: string | null;
@@ -27,11 +37,13 @@ export interface TrashItem extends Pick<Trash, "state" | "expires_at" | "problem
 
 /** For this long an entry stays whole, and Undo is a rename. */
 const UNDO_SECONDS = 300;
+const LOOK_AGAIN_SECONDS = 3600;
 
 export const trashChore: Chore = {
   name: "trash",
-  isDue: (repo) => (trashDueAt(repo) ?? Infinity) <= now(),
+  isDue: (repo) => isUnsettled(repo) || (trashDueAt(repo) ?? Infinity) <= now(),
   run: async (repo) => {
+    if (isUnsettled(repo)) await settleTrash(repo);
     for (const record of trashed(repo))
       if (dueAt(repo, record) <= now()) await careFor(repo, record);
   },
@@ -48,9 +60,14 @@ export async function trash(repo: Repository): Promise<TrashItem[]> {
   const items: TrashItem[] = [];
   for (const record of trashed(repo)) {
     const { key, name, branch, task_id } = record;
-    const { state, problem } = record.trash;
-    const path = Entry.at(repo, record.trash.path).folder;
-    const bytes = record.trash.bytes ?? (await measureTree(path));
+    const entry = Entry.at(repo, record.trash.path);
+    if (entry.original) continue;
+    const path = entry.folder;
+    const absence = record.trash.state === "deleting" ? null : entry.explainAbsence();
+    const { state, problem } = absence
+      ? { state: "missing" as const, problem: absence }
+      : record.trash;
+    const bytes = absence ? 0 : (record.trash.bytes ?? (await measureTree(path)));
     const times = { removed_at: record.removed_at ?? 0, expires_at: expiry(repo, record) };
     items.push({ key, name, branch, task_id, path, state, bytes, problem, ...times });
   }
@@ -59,6 +76,7 @@ export async function trash(repo: Repository): Promise<TrashItem[]> {
 
 /** Compacts every entry now, however young, and deletes those that have expired. */
 export async function compactTrash(repo: Repository): Promise<TrashItem[]> {
+  if (isUnsettled(repo)) await settleTrash(repo);
   for (const record of trashed(repo)) await careFor(repo, record);
   return trash(repo);
 }
@@ -66,18 +84,40 @@ export async function compactTrash(repo: Repository): Promise<TrashItem[]> {
 /** Deletes for good the entries of that name, path or key, or else all. Returns what is left. */
 export async function emptyTrash(repo: Repository, name?: string): Promise<TrashItem[]> {
   const failures: unknown[] = [];
-  const records = name === undefined ? trashed(repo) : await trashedAs(repo, name);
+  const { records, branches } = await chooseToEmpty(repo, name);
   for (const record of records) {
     await deleteEntry(repo, record, "trash.emptied").catch((error: unknown) =>
       failures.push(error),
     );
   }
-  for (const deleted of listDeleted(repo)) {
-    if (name === undefined || records.some(({ key }) => key === deleted.key))
-      await forgetDeleted(repo, deleted);
-  }
+  for (const deleted of branches) await forgetDeleted(repo, deleted);
   if (failures.length > 0) throw failures[0];
   return trash(repo);
+}
+
+/** The deleted or rewound branches that have commits of which `emptyTrash` would take the last copy. */
+export async function lastCopies(repo: Repository, name?: string): Promise<string[]> {
+  const { records, branches } = await chooseToEmpty(repo, name);
+  const found = new Set<string>();
+  for (const { branch, trash } of records) {
+    const entry = Entry.at(repo, trash.path);
+    const tip = !entry.original && (await readPin(repo.git, entry.pin));
+    if (branch && tip && (await isOnlyPinned(repo.git, tip))) found.add(branch);
+  }
+  for (const deleted of branches) {
+    if (await isOnlyPinned(repo.git, await keptTip(repo, deleted))) found.add(deleted.branch);
+  }
+  return [...found];
+}
+
+async function chooseToEmpty(
+  repo: Repository,
+  name: string | undefined,
+): Promise<{ records: TrashedRecord[]; branches: DeletedBranch[] }> {
+  if (name === undefined) return { records: trashed(repo), branches: listDeleted(repo) };
+  const records = await trashedAs(repo, name);
+  const branches = listDeleted(repo).filter((it) => records.some(({ key }) => key === it.key));
+  return { records, branches };
 }
 
 async function trashedAs(repo: Repository, name: string): Promise<TrashedRecord[]> {
@@ -87,10 +127,6 @@ async function trashedAs(repo: Repository, name: string): Promise<TrashedRecord[
   const { record } = findRemoved(repo, all, name) ?? findWorktree(repo, all, name);
   if (isTrashed(record)) return [record];
   throw refused("not_in_trash", t('"{0}" is not in the trash.', record.name));
-}
-
-function trashed(repo: Repository): TrashedRecord[] {
-  return repo.store.ledger().worktrees.filter(isTrashed);
 }
 
 function dueAt(repo: Repository, record: TrashedRecord): number {
@@ -106,12 +142,13 @@ async function careFor(repo: Repository, record: TrashedRecord): Promise<void> {
     if (record.trash.state === "deleting") await deleteEntry(repo, record, "trash.emptied");
     else if (expires_at <= now()) {
       if (!(await waitsForProcess(repo, record))) await deleteEntry(repo, record, "trash.expired");
+    } else if (Entry.at(repo, record.trash.path).explainAbsence()) {
+      await updateTrash(repo, record, { retry_at: now() + LOOK_AGAIN_SECONDS });
     } else if (record.trash.state === "whole") await compactEntry(repo, record);
   } catch (error) {
     const problem = await postpone(repo, record, error);
     // A restore may have taken the entry away meanwhile, which is no failure.
-    const trashed = repo.store.ledger().worktrees.filter(isTrashed);
-    if (trashed.some(({ trash }) => trash.path === record.trash.path)) repo.warn(problem);
+    if (findTrashed(repo.store.ledger(), record)) repo.warn(problem);
   }
 }
 

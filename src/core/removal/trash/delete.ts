@@ -1,8 +1,11 @@
+import { basename } from "node:path";
+import { deletePin } from "../../git/pins";
 import type { Repository } from "../../repository";
+import { releaseResources } from "../../setup/resources";
 import { failed, toWtaskError } from "../../shared/errors";
 import { t } from "../../shared/text";
 import { now } from "../../shared/time";
-import type { WorktreeRecord } from "../../store/schema";
+import type { Ledger, WorktreeRecord } from "../../store/schema";
 import { eventOf } from "../../worktrees/records";
 import { deleteTree, measureTree } from "../disk/tree";
 import type { Trash } from "./closeout";
@@ -16,15 +19,26 @@ export function isTrashed(record: WorktreeRecord): record is TrashedRecord {
   return record.trash !== null && record.status === "removed" && record.operation === null;
 }
 
-/** Deletes an entry for good. The `removed` record and its closeout stay. */
+export function trashed(repo: Repository): TrashedRecord[] {
+  return repo.store.ledger().worktrees.filter(isTrashed);
+}
+
+/** The record as it is now, if it is still in the trash from the same removal. */
+export function findTrashed(ledger: Ledger, { trash }: TrashedRecord): TrashedRecord | undefined {
+  const id = basename(trash.path);
+  return ledger.worktrees.filter(isTrashed).find((it) => basename(it.trash.path) === id);
+}
+
+/** Deletes an entry and its temporary folder for good. The `removed` record and its closeout stay. */
 export async function deleteEntry(
   repo: Repository,
   record: TrashedRecord,
   event: "trash.expired" | "trash.emptied",
 ): Promise<void> {
+  // From here on nothing restores or moves it, so a half-deleted entry never passes for a whole one.
+  const begin = (): Promise<boolean> => updateTrash(repo, record, { state: "deleting" });
+  if (!(await Entry.at(repo, record.trash.path).locked(begin))) return;
   const entry = Entry.at(repo, record.trash.path);
-  // From here on nothing restores it, so a half-deleted entry never passes for a whole one.
-  if (!(await entry.locked(() => updateTrash(repo, record, { state: "deleting" })))) return;
   try {
     await destroyEntry(repo, entry);
   } catch (cause) {
@@ -32,8 +46,9 @@ export async function deleteEntry(
     const message = t('The trash of "{0}" could not be deleted: {1}', record.name, problem);
     throw failed("trash_stuck", message, { cause, details: { path: entry.folder } });
   }
+  await releaseResources(repo, record);
   await repo.store.transact((tx) => {
-    const current = tx.ledger.worktrees.find(({ trash }) => trash?.path === record.trash.path);
+    const current: WorktreeRecord | undefined = findTrashed(tx.ledger, record);
     if (!current) return;
     current.trash = null;
     tx.emit(event, eventOf(current));
@@ -42,17 +57,17 @@ export async function deleteEntry(
 
 export async function destroyEntry(repo: Repository, entry: Entry): Promise<void> {
   await deleteTree(entry.folder);
-  await repo.git.run(["update-ref", "-d", entry.pin]);
+  await deletePin(repo.git, entry.pin);
 }
 
 /** False if the entry has left the trash in the meantime. */
 export function updateTrash(
   repo: Repository,
-  { trash }: TrashedRecord,
+  record: TrashedRecord,
   changes: Partial<Trash>,
 ): Promise<boolean> {
   return repo.store.transact(({ ledger }) => {
-    const current = ledger.worktrees.filter(isTrashed).find((it) => it.trash.path === trash.path);
+    const current = findTrashed(ledger, record);
     if (!current) return false;
     const state = current.trash.state === "deleting" ? "deleting" : changes.state;
     Object.assign(current.trash, changes, state && { state });

@@ -1,14 +1,14 @@
 import { mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { readConfig } from "../../config/read-config";
+import { pinOf } from "../../git/pins";
 import type { Repository } from "../../repository";
 import { failed, hasErrorCode } from "../../shared/errors";
 import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
 import { t } from "../../shared/text";
 import { withLock } from "../../store/lock";
-import { worktreeRoot } from "../../worktrees/place";
 import type { TreeMove } from "../disk/move-tree";
+import { locateEntry } from "./place";
 
 const manifestSchema = z.object({
   version: z.literal(1),
@@ -20,6 +20,8 @@ const manifestSchema = z.object({
   head: z.nullable(z.string()),
   /** The branch that is checked out or, during a rebase or bisect, will be again. */
   branch: z.nullable(z.object({ name: z.string(), commit: z.nullable(z.string()) })),
+  /** That branch's settings, which `git branch -D` deletes with it. */
+  branch_settings: z._default(z.array(z.tuple([z.string(), z.string()])), () => []),
   /** Each `.git` file as it was, with the git folder that it led to, from the worktree's own. */
   links: z.array(z.object({ checkout: z.string(), git_dir: z.string(), text: z.string() })),
   /** The folders that compaction may shed, and what it must leave in them. */
@@ -42,16 +44,16 @@ export class Entry {
   /** Keeps the tip from git's garbage collection. */
   readonly pin: string;
 
-  /** Finds it again after the repository has moved together with its worktrees. */
   static at(repo: Repository, recordedPath: string): Entry {
-    if (exists(recordedPath)) return new Entry(repo, recordedPath);
-    const moved = join(trashFolder(repo), basename(recordedPath));
-    return new Entry(repo, exists(moved) ? moved : recordedPath);
+    const { folder, original } = locateEntry(repo, recordedPath);
+    return new Entry(repo, folder, original);
   }
 
   constructor(
     private readonly repo: Repository,
     readonly folder: string,
+    /** The repository that has the entry, if this one is only a copy of it. */
+    readonly original: string | null = null,
   ) {
     this.id = basename(folder);
     this.files = join(folder, "files");
@@ -59,7 +61,7 @@ export class Entry {
     this.pack = join(folder, "objects.pack");
     this.shedList = join(folder, "shed.json");
     this.manifestPath = join(folder, "entry.json");
-    this.pin = `${PINS}/${this.id}`;
+    this.pin = pinOf("trash", this.id);
   }
 
   readManifest(): Manifest {
@@ -69,6 +71,14 @@ export class Entry {
       const message = t("The trash entry {0} is missing or cannot be read.", this.folder);
       throw failed("trash_unreadable", message, { cause });
     }
+  }
+
+  /** Null if the entry is there. */
+  explainAbsence(): string | null {
+    if (this.original) {
+      return t("It is in the trash of {0}, of which this repository is a copy.", this.original);
+    }
+    return exists(this.folder) ? null : t("Its trash entry is missing: {0}", this.folder);
   }
 
   /** On a disk that is unplugged, what seems absent is not gone. */
@@ -109,12 +119,6 @@ export class Entry {
       });
     return { ...move, guard };
   }
-}
-
-export const PINS = "refs/wtask/trash";
-
-export function trashFolder(repo: Repository): string {
-  return join(worktreeRoot(repo, readConfig(repo)), ".wtask", "trash");
 }
 
 function moveBetween(

@@ -2,28 +2,28 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { readConfig } from "../../config/read-config";
+import { readPin } from "../../git/pins";
 import { hideRecord, releaseRecord, shieldRecord } from "../../git/record-guard";
-import { resolveCommit } from "../../git/rev-parse";
 import type { Repository } from "../../repository";
-import { releaseResources } from "../../setup/resources";
+import { releaseIdleResources } from "../../setup/resources";
 import { toWtaskError } from "../../shared/errors";
 import { ensureFolder, exists, uniqueKey } from "../../shared/files";
 import { t } from "../../shared/text";
 import { now, SECONDS_PER_DAY } from "../../shared/time";
 import type { WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
-import { hideRoot } from "../../worktrees/place";
 import { abandonOperation, beginOperation } from "../../worktrees/records";
 import { eventOf, recordByKey, recordOf } from "../../worktrees/records";
 import { readKey, type WorktreeFacts } from "../../worktrees/survey";
 import { moveTree, settleMove } from "../disk/move-tree";
 import type { Inspection } from "../verdict/inspect";
-import { readBranch } from "./branch";
+import { readBranch, settingsToKeep } from "./branch";
 import { closeOut } from "./closeout";
 import { destroyEntry } from "./delete";
-import { Entry, trashFolder, type Manifest } from "./entry";
+import { Entry, type Manifest } from "./entry";
 import { breakLinks, readLinks } from "./links";
 import { preserveObjects } from "./objects";
+import { trashFolder } from "./place";
 
 const intentSchema = z.object({
   entry: z.string(),
@@ -74,7 +74,7 @@ export async function moveToTrash(
 export async function resumeRemoval(repo: Repository, record: WorktreeRecord): Promise<void> {
   const entry = Entry.at(repo, intentOf(record).entry);
   // The pin is made after the entry and deleted after it, so the trash has existed.
-  if (!exists(record.path) && (await resolveCommit(repo.git, entry.pin))) entry.requireReachable();
+  if (!exists(record.path) && (await readPin(repo.git, entry.pin))) entry.requireReachable();
   await settleMoves(entry, record);
   if (!exists(entry.files) && !exists(entry.gitDir)) {
     await undoRemoval(repo, record, t("It was interrupted."));
@@ -109,16 +109,17 @@ async function moveRecordIn(entry: Entry, gitDir: string): Promise<void> {
 async function prepareEntry(repo: Repository, entry: Entry, inspection: Inspection): Promise<void> {
   const { facts, scan, startedAt } = inspection;
   const privateFolder = dirname(dirname(entry.folder));
-  hideRoot(repo, dirname(privateFolder));
   mkdirSync(dirname(privateFolder), { recursive: true });
   for (const folder of [privateFolder, dirname(entry.folder), entry.folder]) ensureFolder(folder);
+  const branch = facts.gitDir ? await readBranch(repo, facts) : null;
   const manifest: Manifest = {
     version: 1,
     repository: repo.commonDir,
     path: facts.path,
     git_dir: facts.gitDir,
     head: facts.head,
-    branch: facts.gitDir ? await readBranch(repo, facts) : null,
+    branch,
+    branch_settings: branch ? await settingsToKeep(repo, branch.name) : [],
     links: facts.gitDir ? readLinks(facts.path, facts.gitDir, scan.submodules) : [],
     disposable: scan.disposable,
     keep: scan.ignored,
@@ -137,13 +138,14 @@ async function finishRemoval(repo: Repository, begun: WorktreeRecord): Promise<W
   await settleMoves(entry, begun).catch((error: unknown) => {
     repo.warn(t("Its old folder could not be deleted: {0}", toWtaskError(error).message));
   });
-  await releaseResources(repo, begun);
+  await releaseIdleResources(repo, begun);
   return repo.store.transact((tx) => {
     const record = recordByKey(tx.ledger, begun.key);
     const undo = closeOut(tx, record, intent);
     const expires_at = expiryOf(repo, record.removed_at ?? now());
     const unmeasured = { bytes: null, problem: null, retry_at: null };
-    record.trash = { path: entry.folder, state: "whole", expires_at, undo, ...unmeasured };
+    const place = { path: entry.folder, repository: repo.commonDir };
+    record.trash = { ...place, state: "whole", expires_at, undo, ...unmeasured };
     record.operation = null;
     tx.emit("worktree.remove.after", { ...eventOf(record), path: record.path });
     return record;

@@ -94,7 +94,7 @@ async function findNamedObjects(gitDir: string): Promise<string[]> {
   return found.flat();
 }
 
-const STATE_REFS = [
+export const STATE_REFS = [
   ...["ORIG_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "BISECT_HEAD"],
   ...["AUTO_MERGE", "MERGE_AUTOSTASH", "BISECT_EXPECTED_REV", "NOTES_MERGE_PARTIAL"],
 ];

@@ -3,12 +3,18 @@ import * as z from "zod/mini";
 import { exists, readTextIfPresent } from "../../shared/files";
 import { parseStored } from "../../shared/json";
 
-const IN_ENTRY = /^(.*[/\\]\.wtask[/\\]trash[/\\][0-9a-f]+)[/\\]files(?:[/\\]|$)/;
+const IN_ENTRY = /^((.*)[/\\](\.?)wtask[/\\]trash[/\\][0-9a-f]+)[/\\]files(?:[/\\]|$)/;
+const ownerSchema = z.object({ repository: z.string() });
 
 /** The git folder of the clone whose trash this folder is in, or null. */
 export function ownerOfTrashed(folder: string): string | null {
-  const entry = IN_ENTRY.exec(folder)?.[1];
-  const text = entry ? readTextIfPresent(join(entry, "entry.json")) : null;
-  const owner = parseStored(z.object({ repository: z.string() }), text)?.repository;
+  const [, entry, around, inRoot] = IN_ENTRY.exec(folder) ?? [];
+  const named = entry && readOwner(entry);
+  const owner = named && (inRoot ? named : around);
   return owner && exists(owner) ? owner : null;
+}
+
+/** The git folder that an entry names as its owner. */
+export function readOwner(entry: string): string | null {
+  return parseStored(ownerSchema, readTextIfPresent(join(entry, "entry.json")))?.repository ?? null;
 }

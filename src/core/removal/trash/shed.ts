@@ -5,7 +5,7 @@ import type { Repository } from "../../repository";
 import { failed } from "../../shared/errors";
 import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
 import { t } from "../../shared/text";
-import { bytesOf, parentOf, toRaw, toText } from "../disk/raw-path";
+import { bytesOf, parentOf, toRaw, toText, type RawPath } from "../disk/raw-path";
 import { statOf } from "../disk/tree";
 import type { Entry } from "./entry";
 
@@ -32,19 +32,18 @@ export function recordShed(entry: Entry, added: ShedList): void {
   writeAtomically(entry.shedList, JSON.stringify(list));
 }
 
-/** Writes the shed files into the entry again, with no filter. Returns the shed folders. */
-export async function refill(repo: Repository, entry: Entry): Promise<string[]> {
-  const { files, folders } = readShedList(entry);
+/** Writes the shed files into the entry again, with no filter. Returns those that git has lost. */
+export async function refill(repo: Repository, entry: Entry): Promise<RawPath[]> {
+  const { files } = readShedList(entry);
   const top = toRaw(entry.files);
   const absent = exists(entry.files) ? files.filter(({ path }) => !statOf(`${top}/${path}`)) : [];
-  if (absent.length > 0) {
-    await repo.git.run(["--no-replace-objects", "cat-file", "--batch", "--buffer"], {
-      input: absent.map(({ blob }) => `${blob}\n`).join(""),
-      consume: (output) => writeBlobs(entry, absent, output),
-      timeoutMs: null,
-    });
-  }
-  return folders;
+  if (absent.length === 0) return [];
+  await repo.git.run(["--no-replace-objects", "cat-file", "--batch", "--buffer"], {
+    input: absent.map(({ blob }) => `${blob}\n`).join(""),
+    consume: (output) => writeBlobs(entry, absent, output),
+    timeoutMs: null,
+  });
+  return absent.map(({ path }) => path).filter((path) => !statOf(`${top}/${path}`));
 }
 
 export function readShedList(entry: Entry): ShedList {
@@ -69,8 +68,8 @@ async function writeBlobs(entry: Entry, files: ShedFile[], output: Readable): Pr
     while (!pending.includes("\n")) await readMore();
     const headerEnd = pending.indexOf("\n");
     const size = / blob (\d+)$/.exec(pending.toString("latin1", 0, headerEnd))?.[1];
-    if (size === undefined) throw lost();
     pending = pending.subarray(headerEnd + 1);
+    if (size === undefined) continue;
 
     fs.rmSync(draft, { force: true });
     const descriptor = fs.openSync(draft, "wx", 0o600);

@@ -12,6 +12,8 @@ export const removalFields = {
   trash: unset(
     z.object({
       path: z.string(),
+      /** The git folder that last put the entry in order. Another, or none, has yet to do so. */
+      repository: unset(z.string()),
       /** Only an entry whose deletion has not begun can be restored. */
       state: z.enum(["whole", "compacted", "deleting"]),
       expires_at: z.number(),
