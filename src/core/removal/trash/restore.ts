@@ -41,10 +41,10 @@ export async function restore(
     return carryOut(repo, record);
   });
   const facts = findLive(repo, await surveyWorktrees(repo), key);
-  if (facts.health !== "ok") {
-    shortfall.lost.push(
-      t("Only its record is back. Its files are still missing from {0}.", facts.path),
-    );
+  if (facts.health === "missing") {
+    shortfall.lost.push(t("Only its record is back. Its folder is still missing: {0}", facts.path));
+  } else if (facts.health !== "ok") {
+    shortfall.lost.push(t("Only its record is back. The folder {0} needs repair.", facts.path));
   }
   return { ...(await describeWorktree(repo, facts)), ...shortfall };
 }
