@@ -44,13 +44,14 @@ export function addRemovalCommands(program: Command, session: Session): void {
     .option("--as <new>", "give it another name")
     .action(async (name: string, options: { as?: string }) => {
       const restored = await (await session.open()).removal.restore(name, { as: options.as });
-      const { path, branch, shed, kept, lost, setup, health } = restored;
+      const { path, branch, shed, kept, lost, unsaved, setup, health } = restored;
       for (const sentence of lost) session.note(sentence);
       if (shed.length > 0) session.note(`Packages and caches were not kept in: ${shed.join(", ")}`);
       if (shed.length > 0 && kept.length > 0) {
         const files = shorten(kept.join(", "), 300);
         session.note(`Your changes there are back, and installing may overwrite them: ${files}`);
       }
+      if (unsaved.length > 0) session.note(`Text that was not saved is in ${unsaved.join(", ")}.`);
       if (setup?.state === "pending") {
         session.note(`It is not set up. To do that: wtask setup ${shellWord(restored.name)}`);
       }

@@ -1,6 +1,7 @@
 export { execute, remove, type RemovalOptions, type RemovedWorktree } from "./execute";
 export { pastLock, plan, verdict, type RemovalPlan } from "./plan";
-export { compactTrash, emptyTrash, trash, trashDueAt, type TrashItem } from "./trash/care";
+export { compactTrash, emptyTrash, lastCopies, trash, trashDueAt } from "./trash/care";
+export type { TrashItem } from "./trash/care";
 export { restore, type RestoredWorktree } from "./trash/restore";
 export type { Finding, FindingKind, Verdict } from "./verdict/finding";
 export { attend } from "./windows/attend";

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { RestoredWorktree } from "../../core/manager";
 import { toWtaskError, type WtaskError } from "../../core/shared/errors";
-import { shorten, t } from "../../core/shared/text";
+import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLive, type WorktreeRow } from "../model/rows";
+import { someOf } from "../ui/labels";
 import { showInfo, showWarning, withSpinner } from "../ui/messages";
 import { askText } from "../ui/prompts";
 
@@ -67,7 +68,10 @@ function describe({ restored, failed }: Outcome): string {
   const total = restored.length + failed.length;
   const usable = restored.filter(({ worktree }) => worktree.health === "ok");
   const bare = restored.map(({ worktree }) => worktree).filter(({ shed }) => shed.length > 0);
-  const kept = shorten(bare.flatMap((it) => it.kept).join(", "), 200);
+  const kept = someOf(
+    bare.flatMap((it) => it.kept),
+    3,
+  );
   const headline =
     usable.length < total
       ? t("Restored {0} of {1} worktrees.", usable.length, total)
@@ -79,14 +83,17 @@ function describe({ restored, failed }: Outcome): string {
         ? t('"{0}" stays in the trash.', worktree.name)
         : t('"{0}" was not restored: {1}', worktree.name, error.message),
     ),
-    ...restored.flatMap(({ row, worktree: { name, branch, lost } }) => {
+    ...restored.flatMap(({ row, worktree: { name, branch, lost, unsaved } }) => {
       const old = row.worktree.branch;
       return [
         ...(branch && old && branch !== old
           ? [t('"{0}" is now on {1}, as {2} has moved or is in use.', name, branch, old)]
           : []),
-        ...(total > 1 && lost.length > 0 ? [`"${name}":`] : []),
+        ...(total > 1 && lost.length + unsaved.length > 0 ? [`"${name}":`] : []),
         ...lost,
+        ...(unsaved.length > 0
+          ? [t("Text that was not saved is in {0}.", someOf(unsaved, 3))]
+          : []),
       ];
     }),
     ...(bare.length > 0 ? [t("Installed packages and caches were not kept.")] : []),

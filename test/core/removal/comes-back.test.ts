@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { commit, git, read, temporaryFolder, write } from "../../support/sandbox";
+import { commit, git, read, rejectsWith, temporaryFolder, write } from "../../support/sandbox";
 import { wtask } from "../../support/wtask";
 import { configure, makeScene, type Scene } from "./scenario";
 
@@ -58,6 +58,23 @@ describe("restoring a worktree whose folder was gone", () => {
     const { health, branch } = await manager.removal.restore("fix");
     assert.deepEqual([health, branch, read(path, "a.txt")], ["ok", "wt/fix", "work"]);
     assert.equal(git(path, "status", "--short"), "");
+  });
+
+  it("fills an emptied folder, and goes past one that is now somebody else's", async () => {
+    const { main, manager, path } = await makeScene();
+    const empty = async () => {
+      fs.rmSync(path, { recursive: true });
+      fs.mkdirSync(path);
+      await manager.upkeep.prune({ apply: true });
+    };
+    await empty();
+    await manager.removal.restore("fix");
+    assert.equal(read(path, "a.txt"), "one\n");
+    await empty();
+    git(main, "init", path);
+    await rejectsWith(manager.removal.restore("fix"), "path_taken");
+    const other = await manager.removal.restore("fix", { as: "other" });
+    assert.deepEqual([read(other.path, "a.txt"), fs.readdirSync(path)], ["one\n", [".git"]]);
   });
 
   it("writes nothing where a disk may be unplugged, and says that there are no files", async () => {

@@ -7,7 +7,7 @@ import type { Repository } from "../../repository";
 import { toWtaskError } from "../../shared/errors";
 import { exists, ifPresent } from "../../shared/files";
 import { slashed } from "../../shared/paths";
-import { shorten, t } from "../../shared/text";
+import { t } from "../../shared/text";
 import type { WorktreeRecord } from "../../store/schema";
 import { registerAgain } from "../../upkeep/register-again";
 import { findLive } from "../../worktrees/find";
@@ -151,7 +151,7 @@ async function fillGaps(
   unfilled: RawPath[],
 ): Promise<string[]> {
   const { check_out } = intentOf(record);
-  const names = shorten(unfilled.map(toText).join(", "), 2000);
+  const names = unfilled.map(toText).join(", ");
   const gap = check_out
     ? t("Its folder was gone before the removal, so only committed and staged files are back.")
     : t("Git no longer has the content that these files had: {0}", names);

@@ -1,9 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import { readConfig } from "../../config/read-config";
+import { readGitLink } from "../../git/worktree-links";
 import type { Repository } from "../../repository";
 import { approvedCommands } from "../../setup/trust";
 import { refused, toWtaskError, WtaskError } from "../../shared/errors";
-import { exists, listIfPresent } from "../../shared/files";
+import { exists } from "../../shared/files";
 import { samePath } from "../../shared/paths";
 import { shellWord, t } from "../../shared/text";
 import type { WorktreeRecord } from "../../store/schema";
@@ -16,6 +17,7 @@ import { beginOperation, eventOf, recordByKey } from "../../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../../worktrees/survey";
 import { describeWorktree, type Worktree } from "../../worktrees/worktree";
 import { settleMove } from "../disk/move-tree";
+import { takeUnsavedCopies } from "../windows/unsaved-copies";
 import { chooseBranch } from "./branch";
 import { reopen } from "./closeout";
 import { destroyEntry, isTrashed, type TrashedRecord } from "./delete";
@@ -25,7 +27,8 @@ import { freeGitDir, intentOf, moveOut, type RestoreIntent, type Shortfall } fro
 import { isOwnPlace, placeAfterMove } from "./place";
 import { findRewrite } from "./rewrite";
 
-export type RestoredWorktree = Worktree & Shortfall;
+/** `unsaved` names the files that hold text which was not saved at the removal. */
+export type RestoredWorktree = Worktree & Shortfall & { unsaved: string[] };
 
 /** Brings back the latest removed worktree of that name, path or key. */
 export async function restore(
@@ -46,7 +49,8 @@ export async function restore(
   } else if (facts.health !== "ok") {
     shortfall.lost.push(t("Only its record is back. The folder {0} needs repair.", facts.path));
   }
-  return { ...(await describeWorktree(repo, facts)), ...shortfall };
+  const unsaved = facts.health === "ok" ? takeUnsavedCopies(facts.path) : [];
+  return { ...(await describeWorktree(repo, facts)), ...shortfall, unsaved };
 }
 
 /** Goes on from wherever a restore ended. If nothing has left the entry, a failure undoes it. */
@@ -111,10 +115,9 @@ async function beginRestore(
     recorded: record.trash.path,
     folder: entry.folder,
   });
-  const hasFiles = listIfPresent(entry.files).length > 0;
+  const hasFiles = exists(entry.files);
   // A folder that was missing when it was removed may be back, as with a disk plugged in again.
-  const isBack =
-    !hasFiles && listIfPresent(old).length > 0 && !live.some((it) => samePath(it.path, old));
+  const isBack = !hasFiles && isCutOff(old) && !live.some((it) => samePath(it.path, old));
   const parent = dirname(old);
   const path = name === record.name || isBack ? old : join(parent, folderFor(name));
   checkPlaceFree(repo, live, { name, path, needsFolder: !isBack });
@@ -136,6 +139,12 @@ async function beginRestore(
     check_out,
   } satisfies RestoreIntent);
   return record;
+}
+
+/** A checkout whose link leads to no record of git's. */
+function isCutOff(folder: string): boolean {
+  const link = readGitLink(folder);
+  return link !== null && !exists(link);
 }
 
 function checkPlaceFree(
