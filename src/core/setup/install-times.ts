@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { deleteFile, readTextIfPresent, writeAtomically } from "../shared/files";
+import { deleteFile, exists, readTextIfPresent, writeAtomically } from "../shared/files";
 
 /** In milliseconds by the disk's clock, from `start` to just before `end`. */
 export type InstallTime = z.infer<typeof timesSchema>[number];
@@ -24,9 +24,22 @@ export async function recordInstall<T>(
   if (!gitDir) return install();
   const start = await nextTick(gitDir);
   const result = await install();
-  const times = [...readInstallTimes(gitDir), { start, end: await nextTick(gitDir), by }];
-  writeAtomically(join(gitDir, FILE), JSON.stringify(times), { flush: false });
+  addTimes(gitDir, [{ start, end: await nextTick(gitDir), by }]);
   return result;
+}
+
+/** Notes when installs by others ended, before the package manager's record of them is deleted. */
+export function recordInstallEnds(gitDir: string, ends: readonly number[]): void {
+  if (ends.length === 0 || !exists(gitDir)) return;
+  addTimes(
+    gitDir,
+    ends.map((end) => ({ start: end, end, by: "commands" })),
+  );
+}
+
+function addTimes(gitDir: string, added: readonly InstallTime[]): void {
+  const times = [...readInstallTimes(gitDir), ...added].sort((a, b) => a.end - b.end);
+  writeAtomically(join(gitDir, FILE), JSON.stringify(times), { flush: false });
 }
 
 /** The earliest first. */

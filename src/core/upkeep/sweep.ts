@@ -64,7 +64,7 @@ async function judge(
   if (worktree.health !== "ok") return stays(t("It needs repair."));
   if (targets.has(worktree.branch ?? "")) return stays(t("Other work is meant for its branch."));
 
-  const [plan] = await planRemovals(repo, [worktree.key ?? worktree.path]);
+  const [plan] = await planRemovals(repo, [worktree.key ?? worktree.path], { thorough: true });
   if (!plan) return stays(t("It needs repair."));
   const { blocks, at_risk, noted } = plan.verdict;
   const findings = [...blocks, ...at_risk, ...noted];

@@ -80,6 +80,17 @@ for (const program of ["npm", "pnpm", "yarn"]) {
         assert.ok(!hasPackage(scene, "two"));
       });
 
+      it("keep a patch through a restore, an install and a second removal", async function () {
+        const scene = await start("one", "two");
+        const file = fs.realpathSync(join(scene.path, "node_modules/one/lib/name.js"));
+        patch(file);
+        await roundTrip(scene);
+        runTool(scene.path, program, "install");
+        if (!read(file).includes("patched")) this.skip();
+        await roundTrip(scene);
+        assert.match(read(file), /patched/);
+      });
+
       it("keep a later patch to a package that was added between two installs", async function () {
         const scene = await start("one");
         add(scene, "two");

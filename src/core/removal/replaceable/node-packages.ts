@@ -8,6 +8,8 @@ import { isManagersFile, type NodeRecord } from "./node-record";
 
 /** A package is unpacked in one go. What follows a longer pause may be a patch between installs. */
 const LONGEST_PAUSE_MS = 1000;
+/** A download can stall. That is allowed for only in the first install, whose end is known. */
+const LONGEST_STALL_MS = 30_000;
 
 const IN_PACKAGE = /^(.*\/node_modules\/((?:@[^/]+\/)?[^./@][^/]*))\//;
 
@@ -74,10 +76,11 @@ function findDoubtful(
   const began = Math.min(statOf(folder)?.birthtimeMs || Infinity, previous);
   const ends = [record.firstAt, ...installs.map(({ end }) => end)].filter((end) => end >= began);
   const end = Math.min(...ends, record.lastAt);
+  const pause = record.streams && began <= record.firstAt ? LONGEST_STALL_MS : LONGEST_PAUSE_MS;
   const doubtful = new Set<Found>();
   for (const file of ordered) {
     const time = unpackedAt(file);
-    const inOneGo = file.madeBy !== null || time - previous <= LONGEST_PAUSE_MS;
+    const inOneGo = file.madeBy !== null || time - previous <= pause;
     const inTime = time <= end && file.writtenAt <= record.lastAt;
     if (file.madeBy === "copy" || (inOneGo && inTime)) previous = time;
     else doubtful.add(file);
@@ -94,7 +97,7 @@ function unpackedAt({ stat, writtenAt }: Found): number {
 function judgeLoose(modules: RawPath, file: Found, record: NodeRecord | null): Fate {
   if (isManagersFile(file.path.slice(modules.length + 1))) return "replaceable";
   const isWiring = file.stat.isSymbolicLink() || isCommand(file.path);
-  return record && isWiring && file.writtenAt <= record.lastAt ? "replaceable" : fateBySetup(file);
+  return record && isWiring && file.writtenAt <= record.wiredAt ? "replaceable" : fateBySetup(file);
 }
 
 function leadsInto(modules: RawPath, { path, stat }: Found, packages: Set<RawPath>): boolean {

@@ -1,12 +1,18 @@
+import type { Stats } from "node:fs";
 import { readIfPresent } from "../../shared/files";
 import { parentOf, toText, type RawPath } from "../disk/raw-path";
 import { statOf } from "../disk/tree";
+import type { Found } from "./found";
 
 /** What a package manager leaves in `node_modules` as the last step of an install. */
 export interface NodeRecord {
   /** When the first install ended, as far as the disk still tells, and when the latest did. */
   firstAt: number;
   lastAt: number;
+  /** When the links and commands were last made. */
+  wiredAt: number;
+  /** Npm unpacks as it downloads. The others copy from a store, in one go. */
+  streams: boolean;
   names: Set<string>;
 }
 
@@ -21,11 +27,22 @@ const RECORDS = [
   { stamp: ".yarn-integrity", list: ".yarn-integrity", name: BY_VERSION },
 ];
 
+const PNPM_STATE = ".pnpm-workspace-state-v1.json";
 const OTHER_STATE = /^\.(pnpm-workspace-state.*|package-map)\.json$/;
 
 /** Takes a path from `node_modules`. Left behind, such a file would say that all is installed. */
 export function isManagersFile(path: RawPath): boolean {
   return OTHER_STATE.test(path) || RECORDS.some((it) => path === it.stamp || path === it.list);
+}
+
+/** If the file is a record, the ends of installs that it tells of. */
+export function installEndsIn({ path, stat }: Pick<Found, "path" | "stat">): number[] {
+  const isRecord = RECORDS.some(({ stamp }) => path.endsWith(`/node_modules/${stamp}`));
+  return isRecord ? [firstWriteOf(stat), stat.mtimeMs] : [];
+}
+
+function firstWriteOf({ birthtimeMs, mtimeMs }: Stats): number {
+  return Math.min(birthtimeMs || Infinity, mtimeMs);
 }
 
 /** The packages of a workspace's member are in the record at the workspace's top. */
@@ -46,8 +63,10 @@ function readRecord(modules: RawPath): NodeRecord | null {
     const text = readIfPresent(toText(`${modules}/${list}`))?.toString("latin1") ?? "";
     const names = new Set(Array.from(text.matchAll(name), ([, it = ""]) => it));
     return {
-      firstAt: Math.min(stat.birthtimeMs || Infinity, stat.mtimeMs),
+      firstAt: firstWriteOf(stat),
       lastAt: stat.mtimeMs,
+      wiredAt: Math.max(stat.mtimeMs, statOf(`${modules}/${PNPM_STATE}`)?.mtimeMs ?? 0),
+      streams: stamp === ".package-lock.json",
       names,
     };
   });

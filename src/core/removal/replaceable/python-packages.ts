@@ -64,7 +64,7 @@ async function compareWithRecord(
     const file = byPath.get(path);
     if (!file) continue;
     // The record is written last. A hard link's times say less, as it is older than the install.
-    const older = file.stat.nlink === 1 && file.writtenAt <= record.stat.mtimeMs;
+    const older = file.stat.nlink === 1 && file.writtenAt < record.stat.mtimeMs;
     const unhashed = file === record || path.endsWith(".pyc");
     members.set(file, older || (hash ? await hasHash(file, algorithm, hash) : unhashed));
   }

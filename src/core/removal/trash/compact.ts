@@ -1,5 +1,6 @@
 import { rmdirSync, unlinkSync, type Stats } from "node:fs";
 import type { Repository } from "../../repository";
+import { recordInstallEnds } from "../../setup/install-times";
 import { hasErrorCode } from "../../shared/errors";
 import { exists } from "../../shared/files";
 import { t } from "../../shared/text";
@@ -7,6 +8,7 @@ import { now } from "../../shared/time";
 import { eventOf } from "../../worktrees/records";
 import { bytesOf, toRaw, toText, type RawPath } from "../disk/raw-path";
 import { isDenied, measureTree, statOf } from "../disk/tree";
+import { installEndsIn } from "../replaceable/node-record";
 import { findProcessesInside } from "../verdict/processes";
 import { isTrashed, updateTrash, type TrashedRecord } from "./delete";
 import { Entry } from "./entry";
@@ -52,6 +54,8 @@ export async function compactEntry(repo: Repository, record: TrashedRecord): Pro
       return Promise.resolve(inTrash);
     });
   const steps = [() => recordShed(entry, { files: committed.files, ...packages.listed })];
+  // A later install must not pass for the one that brought a package which stays.
+  steps.push(() => recordInstallEnds(entry.gitDir, packages.doomed.flatMap(installEndsIn)));
   for (let start = 0; start < doomed.length; start += BATCH) {
     steps.push(() => doomed.slice(start, start + BATCH).forEach(deleteFile));
   }
