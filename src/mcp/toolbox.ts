@@ -66,12 +66,21 @@ export class Toolbox {
         if (tool.effect !== "reads") this.manager.startDueChores();
       }
     };
-    this.server.registerTool(name, { ...config, inputSchema, outputSchema }, (input, context) => {
+    const schemas = {
+      inputSchema: withoutDialect(inputSchema),
+      outputSchema: withoutDialect(outputSchema),
+    };
+    this.server.registerTool(name, { ...config, ...schemas }, (input, context) => {
       const call = answer(input, context);
       this.calls.add(call);
       return call.finally(() => this.calls.delete(call));
     });
   }
+}
+
+/** VS Code 1.101 to about 1.105 drops a tool whose schema names the 2020-12 dialect, MCP's default. */
+function withoutDialect(schema: z.ZodObject): z.ZodObject {
+  return schema.meta({ $schema: undefined });
 }
 
 /** Repeats the last message until stopped: a client may give up on a call that is long silent. */

@@ -1,3 +1,4 @@
+export { prepareForShell } from "../setup/variables";
 export { report } from "./agent-state";
 export { available, choose, type AgentProgram } from "./catalog";
 export { editClaimedFile, globClaimedFiles } from "./claimed-files";

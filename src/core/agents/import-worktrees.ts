@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { uniqueKey } from "../shared/files";
 import { canonical, samePath } from "../shared/paths";
+import { describeStep } from "../shared/describe-command";
 import { shorten, t } from "../shared/text";
 import { now } from "../shared/time";
 import { newWorktreeRecord, type TaskRecord, type WorktreeRecord } from "../store/schema";
@@ -112,7 +113,8 @@ function historyOf(entry: Entry): Partial<WorktreeRecord> {
     last_entered_at,
     last_command_at,
     last_command_preview:
-      entry.last_command_preview && shorten(entry.last_command_preview, PREVIEW_LENGTH),
+      entry.last_command_preview &&
+      shorten(describeStep(entry.last_command_preview, entry.path), PREVIEW_LENGTH),
     kept_at,
     closeout: closeout?.action
       ? {

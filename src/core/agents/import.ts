@@ -1,4 +1,5 @@
 import type { Repository } from "../repository";
+import { describeStep } from "../shared/describe-command";
 import { invalid } from "../shared/errors";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
@@ -125,7 +126,10 @@ function newEvents(repo: Repository, state: HarnessState, tasks: ImportedTasks):
   return state.events
     .map(({ task, details, ...event }) => {
       const task_id = tasks.all.get(task ?? "")?.id ?? null;
-      return { ...details, ...event, task_id, imported: true };
+      const command = typeof details.command === "string" && {
+        command: describeStep(details.command, repo.openedFrom),
+      };
+      return { ...details, ...command, ...event, task_id, imported: true };
     })
     .filter((event) => {
       const copies = logged.get(identity(event)) ?? 0;

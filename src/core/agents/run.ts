@@ -1,9 +1,10 @@
 import type { Repository } from "../repository";
 import { waitForSetup } from "../setup/waiting";
-import { variablesOf } from "../setup/variables";
+import { prepareForCommand, variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
+import { describeCommand } from "../shared/describe-command";
 import { invalid, toWtaskError } from "../shared/errors";
-import { describeCommand, runProcess } from "../shared/process";
+import { runProcess } from "../shared/process";
 import type { CommandLine, ProcessOptions, ProcessResult } from "../shared/process";
 import type { ProcessTree } from "../shared/process-tree";
 import { shorten, t } from "../shared/text";
@@ -17,7 +18,7 @@ import { surveyWorktrees } from "../worktrees/survey";
 
 export interface RunRequest {
   command: CommandLine;
-  /** For people and the log, where the command itself would say less. */
+  /** The shell line that it stands for, where the command itself would say less. */
   shownAs?: string;
   timeoutSeconds?: number;
 }
@@ -44,13 +45,17 @@ export async function runCommand(
   controls: RunControls = {},
 ): Promise<ProcessResult> {
   checkCommand(request.command);
-  const label = shorten(request.shownAs ?? describeCommand(request.command), PREVIEW_LENGTH);
+  const label = (cwd: string): string => shorten(describeRequest(request, cwd), PREVIEW_LENGTH);
   const occupancy = await occupy(repo, name, { kind: "command", label }, controls);
   try {
     return await runHeld(repo, occupancy, request, controls);
   } finally {
     occupancy.held.release();
   }
+}
+
+function describeRequest({ command, shownAs }: RunRequest, cwd: string): string {
+  return describeCommand(shownAs === undefined ? command : { shell: shownAs }, cwd);
 }
 
 /** The folder for a terminal, once git and the disk have confirmed it. */
@@ -67,7 +72,7 @@ export function checkCommand(command: CommandLine): void {
 export async function occupy(
   repo: Repository,
   name: string,
-  use: Pick<Lease, "kind" | "label">,
+  { kind, label }: { kind: Lease["kind"]; label: (path: string) => string },
   controls: Controls,
   alsoRecord?: (tx: Transaction, record: WorktreeRecord, lease: Lease) => void,
 ): Promise<Occupancy> {
@@ -77,9 +82,9 @@ export async function occupy(
     const taken = await repo.store.transact(async (tx) => {
       const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), name);
       const record = recordOf(tx, requireUsable(requireLinked(found)));
-      held = takeLease(repo.store, { ...use, path: record.path });
+      held = takeLease(repo.store, { kind, label: label(record.path), path: record.path });
       record.last_command_at = now();
-      record.last_command_preview = use.label;
+      record.last_command_preview = held.lease.label;
       alsoRecord?.(tx, record, held.lease);
       return { found, record, held };
     });
@@ -95,12 +100,14 @@ export async function occupy(
 
 export async function runHeld(
   repo: Repository,
-  { record, held, env }: Occupancy,
-  { command, shownAs, timeoutSeconds }: RunRequest,
+  { record, held, env: variables }: Occupancy,
+  request: RunRequest,
   controls: RunControls,
 ): Promise<ProcessResult> {
-  const mark = held.lease.id;
-  const logged = shorten(shownAs ?? describeCommand(command), LOGGED_LENGTH);
+  const { command, shownAs, timeoutSeconds } = request;
+  const { kind, label, id: mark } = held.lease;
+  const cwd = record.path;
+  const logged = kind === "agent" ? label : shorten(describeRequest(request, cwd), LOGGED_LENGTH);
   const log = (event: string, fields?: object): void =>
     repo.store.log(event, { ...eventOf(record), command: logged, ...fields });
   const onSpawn = (pid: number): void => {
@@ -111,7 +118,8 @@ export async function runHeld(
 
   log("worktree.run.before");
   try {
-    const cwd = record.path;
+    const line = shownAs ?? ("shell" in command ? command.shell : command.join(" "));
+    const env = prepareForCommand(repo, cwd, variables, line);
     const result = await runProcess({ ...controls, command, cwd, env, timeoutMs, mark, onSpawn });
     if (result.timedOut) log("worktree.run.timeout", { seconds: timeoutSeconds });
     else log("worktree.run.after", { exit_code: result.exitCode });

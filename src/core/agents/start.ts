@@ -1,9 +1,11 @@
 import { delimiter } from "node:path";
+import { withoutOtherCheckouts } from "../git/other-checkouts";
 import type { Repository } from "../repository";
 import { commandEnvironment } from "../shared/environment";
 import { hasErrorCode } from "../shared/errors";
 import { writeLauncher } from "../shared/launcher";
 import type { ProcessResult } from "../shared/process";
+import { findProgram } from "../shared/programs";
 import type { Lease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
@@ -14,7 +16,7 @@ import { refuseSecondAgent, setAgent } from "./agent-state";
 import { choose } from "./catalog";
 import type { Agent } from "./current-agent";
 import { withPrompt } from "./prompt";
-import { occupy, runHeld, type RunControls } from "./run";
+import { occupy, runHeld, type Occupancy, type RunControls } from "./run";
 
 /** Ended by SIGHUP, SIGINT or SIGTERM, or by Ctrl+C on Windows: someone asked for it. */
 const STOPPED_EXIT_CODES = [129, 130, 143, 0xc000013a];
@@ -37,13 +39,14 @@ export async function startAgent(
     record.closeout = null;
     setAgent(tx, record, { name: program.name, state: "running", lease: lease.id });
   };
-  const use = { kind: "agent", label: program.name } as const;
+  const use = { kind: "agent", label: (): string => program.name } as const;
   const occupancy = await occupy(repo, name, use, controls, begin);
 
   let ending: Pick<Agent, "state" | "exit_code"> = { state: "failed", exit_code: null };
   try {
-    const env = withLauncher(repo, { ...occupancy.env, WTASK_AGENT: program.name });
-    const request = { command, shownAs: program.name };
+    const PATH = searchPath(repo, occupancy);
+    const env = { ...occupancy.env, WTASK_AGENT: program.name, PATH };
+    const request = { command: stillFound(command, PATH), shownAs: program.name };
     const result = await runHeld(repo, { ...occupancy, env }, request, controls);
     const state = occupancy.held.wasStopped() ? "stopped" : stateAfter(result.exitCode);
     ending = { state, exit_code: result.exitCode };
@@ -67,9 +70,14 @@ function stateAfter(exitCode: number): Agent["state"] {
 }
 
 /** The agent's hooks call `wtask`, whether or not the user has installed it. */
-function withLauncher(repo: Repository, env: Record<string, string>): Record<string, string> {
-  if (!repo.host.cliScript) return env;
-  const { PATH } = commandEnvironment(env);
-  const folders = [PATH, writeLauncher(repo.host.cliScript)];
-  return { ...env, PATH: folders.filter(Boolean).join(delimiter) };
+function searchPath(repo: Repository, { record, env }: Occupancy): string {
+  const { PATH } = commandEnvironment({ ...withoutOtherCheckouts(record.path), ...env });
+  const { cliScript } = repo.host;
+  return [PATH, cliScript && writeLauncher(cliScript)].filter(Boolean).join(delimiter);
+}
+
+/** The agent itself may be installed among another checkout's packages. */
+function stillFound([program = "", ...args]: string[], path: string): string[] {
+  const isLost = !/[\\/]/.test(program) && !findProgram(program, { path });
+  return [(isLost && findProgram(program)) || program, ...args];
 }

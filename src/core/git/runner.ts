@@ -2,11 +2,13 @@ import { dirname } from "node:path";
 import { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { simpleGit } from "simple-git";
-import { userEnvironment } from "../shared/environment";
+import { changedEnvironment } from "../shared/environment";
 import { cancelled, failed, invalid } from "../shared/errors";
 import { exists } from "../shared/files";
+import { findProgram } from "../shared/programs";
 import { t } from "../shared/text";
 import { explainFailure, folderMissing, verbOf } from "./failures";
+import { withoutOtherCheckouts } from "./other-checkouts";
 import { defaultGitProgram } from "./program";
 
 export interface GitOptions {
@@ -55,6 +57,10 @@ const LOCK_PATIENCE = [
   "core.packedRefsTimeout",
   "reftable.lockTimeout",
 ].map((setting) => `${setting}=5000`);
+
+/** Their hooks are the user's commands, which often install or test. */
+const HOOK_RUNNERS =
+  /^(am|checkout|cherry-pick|commit|hook|merge|post-checkout|push|rebase|switch)$/;
 
 /** Runs git in one folder. The only user of simple-git, and the one place that handles its traps. */
 export class Git {
@@ -132,13 +138,16 @@ export class Git {
     { input = "", env: extraEnv, consume, onStderr }: GitOptions,
     abort: AbortSignal,
   ): Promise<GitResult> {
-    const env = { ...userEnvironment(), ...FIXED_VARIABLES, ...this.env, ...extraEnv };
+    const apart = HOOK_RUNNERS.test(verbOf(args)) ? withoutOtherCheckouts(this.cwd) : {};
+    const env = changedEnvironment({ ...apart, ...FIXED_VARIABLES, ...this.env, ...extraEnv });
+    const program = this.setup.gitPath ?? defaultGitProgram();
     const output: Record<"stdout" | "stderr", Buffer[]> = { stdout: [], stderr: [] };
     let exitCode = -1;
     let consumed: Promise<void> | undefined;
     await simpleGit({
       baseDir: this.cwd,
-      binary: this.setup.gitPath ?? defaultGitProgram(),
+      // It stays the same git, even if that lies in a folder that has left the PATH.
+      binary: ("PATH" in apart && findProgram(program)) || program,
       abort,
       config: REF_WRITERS.has(verbOf(args)) ? LOCK_PATIENCE : [],
       // A hook's background job can hold the pipes open long after git has ended.

@@ -1,10 +1,12 @@
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
+import { describeStep } from "../shared/describe-command";
 import { failed, type WtaskError } from "../shared/errors";
 import { runProcess } from "../shared/process";
 import { t } from "../shared/text";
 import type { HeldLease } from "../store/leases";
-import type { Variables } from "./variables";
+import { shieldLinkedPackages } from "./linked-packages";
+import { prepareForCommand, type Variables } from "./variables";
 
 export interface CommandList {
   commands: readonly string[];
@@ -16,6 +18,7 @@ export interface CommandList {
 }
 
 export interface CommandFailure {
+  /** Fit to store and to show, as is what `beforeEach` gets. */
   command: string;
   exitCode: number;
   /** The end of what it printed. */
@@ -30,15 +33,19 @@ export async function runCommands(
   { commands, cwd, env, lease, beforeEach }: CommandList,
   controls: Controls,
 ): Promise<CommandFailure | null> {
-  for (const command of commands) {
+  // Even without a command, git's hooks may follow.
+  shieldLinkedPackages(repo, cwd);
+  // Commands written for Cursor expect this name.
+  const variables = { ROOT_WORKTREE_PATH: repo.mainPath ?? repo.commonDir, ...env };
+  for (const line of commands) {
+    const command = describeStep(line, cwd);
     await beforeEach?.(command);
     controls.onProgress?.(t("Running {0}", command));
     let output = "";
     const { exitCode } = await runProcess({
-      command: { shell: command },
+      command: { shell: line },
       cwd,
-      // Commands written for Cursor expect this name.
-      env: { ROOT_WORKTREE_PATH: repo.mainPath ?? repo.commonDir, ...env },
+      env: prepareForCommand(repo, cwd, variables, line),
       signal: controls.signal,
       mark: lease?.lease.id,
       onSpawn: (pid) => lease?.setChild(pid),

@@ -4,10 +4,11 @@ import type { Config } from "../config/definition";
 import { excludePath } from "../git/exclude";
 import { withoutIgnored } from "../git/ignored-files";
 import type { Repository } from "../repository";
-import { exists, ifPresent } from "../shared/files";
+import { ifPresent } from "../shared/files";
 import { canonical, samePath } from "../shared/paths";
 import { t } from "../shared/text";
 import { Destination } from "./destination";
+import { installsInto, isLinkedTo } from "./linked-packages";
 
 /** Links the configured folders to the main checkout's. Returns those that it linked. */
 export async function linkFolders(
@@ -29,14 +30,11 @@ export async function linkFolders(
   const linked: string[] = [];
   for (const folder of present) {
     const [source, link] = [join(mainPath, folder), join(top, folder)];
-    if (exists(link) && samePath(canonical(link), source)) continue;
+    if (isLinkedTo(source, link)) continue;
     if (notIgnored.includes(folder)) {
       repo.warn(t("{0} was not linked: git does not ignore it.", folder));
-    } else if (
-      /(^|\/)node_modules$/.test(folder) &&
-      config.setup.some((it) => /\bnpm ci\b/.test(it))
-    ) {
-      repo.warn(t("{0} was not linked: npm ci would empty the main checkout's.", folder));
+    } else if (config.setup.some((command) => installsInto(source, command))) {
+      repo.warn(t("{0} was not linked: setup would change the main checkout's.", folder));
     } else if (destination.makeRoomFor(folder)) {
       // An ignore rule that ends in a slash does not match a link, which could then be committed.
       excludePath(repo.commonDir, folder);

@@ -1,13 +1,36 @@
 import { expandPlaceholders } from "../config/placeholders";
 import { readConfig } from "../config/read-config";
+import { withoutOtherCheckouts } from "../git/other-checkouts";
 import type { Repository } from "../repository";
 import { digest } from "../shared/digest";
+import type { EnvironmentChanges } from "../shared/environment";
 import { findLive } from "../worktrees/find";
 import { recordOf } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { shieldLinkedPackages } from "./linked-packages";
 import { resourcesOf, type ResourceOwner } from "./resources";
 
 export type Variables = Record<string, string>;
+
+/**
+ * Readies the checkout at `top` for a command or a shell, and returns all that must change in the
+ * environment that it would inherit.
+ */
+export function prepareForCommand(
+  repo: Repository,
+  top: string,
+  variables: Variables,
+  command?: string,
+): EnvironmentChanges {
+  shieldLinkedPackages(repo, top, command);
+  return { ...withoutOtherCheckouts(top), ...variables };
+}
+
+/** The same for the user's shell, in any worktree or the main checkout. */
+export async function prepareForShell(repo: Repository, name: string): Promise<EnvironmentChanges> {
+  const facts = findLive(repo, await surveyWorktrees(repo), name);
+  return prepareForCommand(repo, facts.path, await variablesOf(repo, facts));
+}
 
 /** The `WTASK_*` variables and the configured `env`, for any worktree or the main checkout. */
 export async function worktreeVariables(repo: Repository, name: string): Promise<Variables> {

@@ -27,17 +27,23 @@ export function userEnvironment(): Record<string, string> {
   return environment;
 }
 
-/** For a user's command: their environment and these variables. The search path is always `PATH`. */
-export function commandEnvironment(added: Record<string, string>): Record<string, string> {
-  const inherited = userEnvironment();
+/** Variables to set. Null unsets one. */
+export type EnvironmentChanges = Record<string, string | null>;
+
+/** For a user's command: their environment with these changes. */
+export function commandEnvironment(changes: EnvironmentChanges): Record<string, string> {
   // It lets the editor's binary run our script, and would break any Electron app of the user's.
-  delete inherited.ELECTRON_RUN_AS_NODE;
-  if (process.platform !== "win32") return { ...inherited, ...added };
+  return changedEnvironment({ ELECTRON_RUN_AS_NODE: null, ...changes });
+}
+
+/** The search path is always `PATH`. */
+export function changedEnvironment(changes: EnvironmentChanges): Record<string, string> {
   // Windows ignores a name's letter case, and of two spellings Node passes on the first by alphabet.
   const variables = new Map<string, [string, string]>();
-  for (const [name, value] of [...Object.entries(inherited), ...Object.entries(added)]) {
-    const key = name.toUpperCase();
-    variables.set(key, [key === "PATH" ? key : name, value]);
+  for (const [name, value] of [...Object.entries(userEnvironment()), ...Object.entries(changes)]) {
+    const key = process.platform === "win32" ? name.toUpperCase() : name;
+    if (value === null) variables.delete(key);
+    else variables.set(key, [key === "PATH" ? key : name, value]);
   }
   return Object.fromEntries(variables.values());
 }

@@ -1,6 +1,7 @@
 import { spawn as spawnDirectly, type ChildProcess, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import spawn from "cross-spawn";
+import { describeCommand } from "./describe-command";
 import { commandEnvironment } from "./environment";
 import { failed, hasErrorCode, toWtaskError, type WtaskError } from "./errors";
 import { exists } from "./files";
@@ -41,7 +42,7 @@ export async function startProcess(
     if (child.pid === undefined) throw ((await once(child, "error")) as [Error])[0];
     return { child, pid: child.pid };
   } catch (error) {
-    throw notStarted(program, error);
+    throw notStarted(describeCommand("shell" in command ? command : [program], cwd), error);
   }
 }
 
@@ -57,6 +58,8 @@ function notStarted(program: string, cause: unknown): WtaskError {
   if (hasErrorCode(cause, "ENOENT")) {
     return failed("command_not_found", t('The program "{0}" was not found.', program), { cause });
   }
-  const message = t('"{0}" could not be started: {1}', program, toWtaskError(cause).message);
+  // Node would quote the argument that it refuses.
+  const reason = toWtaskError(cause).message.replace(/ Received .*/s, "");
+  const message = t('"{0}" could not be started: {1}', program, reason);
   return failed("command_not_started", message, { cause });
 }

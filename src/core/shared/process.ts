@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
+import type { EnvironmentChanges } from "./environment";
 import { cancelled } from "./errors";
 import { uniqueKey } from "./files";
 import { startProcess } from "./process-start";
@@ -13,8 +14,8 @@ export type CommandLine = readonly string[] | { shell: string };
 export interface ProcessOptions {
   command: CommandLine;
   cwd: string;
-  /** Added to the user's environment. */
-  env?: Record<string, string>;
+  /** Changes the user's environment. */
+  env?: EnvironmentChanges;
   timeoutMs?: number;
   signal?: AbortSignal;
   /** Standard output and standard error, as they come. */
@@ -71,12 +72,6 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
     await ending;
     await stopReading();
   }
-}
-
-/** One line for people to read. It is never run. */
-export function describeCommand(command: CommandLine): string {
-  if ("shell" in command) return command.shell;
-  return command.map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word))).join(" ");
 }
 
 /** Returns the function that waits for the last output and then lets the pipes go. */

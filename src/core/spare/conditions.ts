@@ -8,6 +8,11 @@ import { readTextIfPresent } from "../shared/files";
 const DECISIVE_KEYS =
   /^(core\.(autocrlf|eol|symlinks|filemode|ignorecase|precomposeunicode|protect\w+|longpaths|hidedotfiles|checkroundtripencoding|attributesfile|sharedrepository|usereplacerefs)|(index|feature)\..*)$/;
 
+/** `git replace` changes what a commit holds, and leaves its id as it is. */
+export function readReplacements(repo: Repository): Promise<string> {
+  return repo.git.text(["for-each-ref", "refs/replace/"]);
+}
+
 /**
  * Equal texts mean that one commit gives the same unfiltered files and the same index.
  * Null where that cannot be told.
@@ -15,6 +20,7 @@ const DECISIVE_KEYS =
 export function conditionsOf(
   repo: Repository,
   { values, systemFolders }: GitSettings,
+  replacements: string,
 ): string | null {
   const ownAttributes =
     pathSetting(values, "core.attributesfile") ??
@@ -25,6 +31,7 @@ export function conditionsOf(
     process.env.GIT_ATTR_SOURCE !== undefined;
   if (attributesMayVary || isTrue(values.get("core.ignorestat"))) return null;
   return JSON.stringify([
+    replacements,
     [...values].filter(([key]) => DECISIVE_KEYS.test(key)).sort(),
     [
       join(repo.commonDir, "info", "attributes"),

@@ -8,7 +8,7 @@ import { parallelCheckout, readGitSettings } from "../setup/git-settings";
 import { refused } from "../shared/errors";
 import { exists } from "../shared/files";
 import { t } from "../shared/text";
-import { conditionsOf } from "./conditions";
+import { conditionsOf, readReplacements } from "./conditions";
 import { untilIndexCanSettle } from "./fresh-index";
 import type { Seal } from "./state";
 
@@ -70,7 +70,7 @@ export async function fillSpare(
     return (await git.run([...DETACHED, ...args], { input, signal, timeoutMs: null })).stdout;
   };
   const settings = await readGitSettings(repo, git);
-  const conditions = conditionsOf(repo, settings);
+  const conditions = conditionsOf(repo, settings, await readReplacements(repo));
   if (conditions === null) throw unpredictable();
 
   const started = performance.now();
@@ -89,7 +89,8 @@ export async function fillSpare(
 
   await sleep(untilIndexCanSettle(join(folder, "index")), undefined, { signal });
   await run(["update-index", "-q", "--ignore-missing", "--refresh", "--force-write-index"]);
-  if (conditionsOf(repo, await readGitSettings(repo, git)) !== conditions) throw unpredictable();
+  const latest = await Promise.all([readGitSettings(repo, git), readReplacements(repo)]);
+  if (conditionsOf(repo, ...latest) !== conditions) throw unpredictable();
   writeFileSync(join(folder, "folders"), content.folders.join("\0"), "latin1");
   const { commit, bytes, files } = content;
   const changed_ms = lastChange(folder);

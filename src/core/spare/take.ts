@@ -7,7 +7,7 @@ import { isSparse, type GitSettings } from "../setup/git-settings";
 import { now } from "../shared/time";
 import { thisProcess } from "../store/holder";
 import type { EmptyWorktree } from "../worktrees/checkout";
-import { conditionsOf } from "./conditions";
+import { conditionsOf, readReplacements } from "./conditions";
 import { hasUntouchedFiles, isAsSealed } from "./fill";
 import { abandon, changeSpareState, deleteSpare, readSpareState } from "./state";
 
@@ -23,8 +23,9 @@ export async function takeSpare(
 ): Promise<{ exact: boolean } | null> {
   const { folder, seal } = readSpareState(repo).spares.find((spare) => spare.seal) ?? {};
   if (!folder || !seal || worktree.sparse || fs.readdirSync(worktree.path).length > 1) return null;
-  const [settings, sameAttributes, exact, isIntact] = await Promise.all([
+  const [settings, replacements, sameAttributes, exact, isIntact] = await Promise.all([
     reading,
+    readReplacements(repo),
     haveSameAttributes(repo, seal.commit, worktree.commit),
     seal.whole && seal.commit === worktree.commit && hasUntouchedFiles(repo, folder),
     // The git calls run meanwhile.
@@ -32,7 +33,8 @@ export async function takeSpare(
   ]);
   const top = join(folder, "files");
   if (isSparse(settings) || (isIntact && !areAlike(top, worktree.path))) return null;
-  const fits = isIntact && sameAttributes && conditionsOf(repo, settings) === seal.conditions;
+  const fits =
+    isIntact && sameAttributes && conditionsOf(repo, settings, replacements) === seal.conditions;
 
   const taken = await changeSpareState(repo, (state) => {
     const spare = state.spares.find((it) => it.folder === folder && it.seal);

@@ -16,7 +16,7 @@ describe("running a command", () => {
     assert.equal(heard.text.trim(), `${path} 1`);
 
     const worktree = await manager.worktrees.get("fix");
-    assert.match(worktree.last_command_preview, /console\.log/);
+    assert.match(worktree.last_command_preview, /node(\.exe)? -e …$/);
     assert.deepEqual(worktree.used_by, []);
     const events = manager.events({ limit: 2 }).events.map((it) => [it.event, it.exit_code]);
     assert.deepEqual(events, [

@@ -1,0 +1,105 @@
+import * as fs from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { readConfig } from "../config/read-config";
+import type { Repository } from "../repository";
+import { hasErrorCode } from "../shared/errors";
+import { deleteFile, ensureFolder, exists, ifPresent } from "../shared/files";
+import { canonical, isInside, samePath } from "../shared/paths";
+import { isPythonEnvironment } from "../shared/python-environment";
+import { t } from "../shared/text";
+
+// `npm ci` deletes each entry of node_modules, through a link too, and any script may call it. So
+// before a command runs, the one link becomes a folder with a link for each package.
+
+const JS_INSTALL =
+  /\b(npm|pnpm|yarn|bun)(\.cmd)?( +-\S+)* +(ci|clean-install|i|install|add|rm|remove|uninstall|up|update|upgrade|prune|dedupe|rebuild)\b(?!:|.* (-g|--global)\b)|\byarn( +-\S+)* *($|[;&|])/;
+const PYTHON_INSTALL =
+  /\b(uv +(sync|run|add|remove|venv|pip)|(poetry|pdm|pipenv|pip3?) +(install|uninstall|sync|add|remove|update)|-?m +venv|virtualenv)\b/;
+const VENDOR_INSTALL =
+  /\b(composer|bundle) +(install|update|require|add|remove|clean)\b|\bgo mod vendor\b/;
+
+/** Whether the command is known to write into this package folder. */
+export function installsInto(folder: string, command: string): boolean {
+  if (basename(folder) === "node_modules") return JS_INSTALL.test(command);
+  if (isPythonEnvironment(folder)) return PYTHON_INSTALL.test(command);
+  return /(^|[\\/])vendor([\\/]bundle)?$/.test(folder) && VENDOR_INSTALL.test(command);
+}
+
+/**
+ * Call it before anything of the user's runs in the checkout at `top`. A command that installs
+ * gets to make a folder of its own.
+ */
+export function shieldLinkedPackages(repo: Repository, top: string, command = ""): void {
+  const { mainPath } = repo;
+  if (!mainPath || samePath(mainPath, top)) return;
+  for (const folder of readConfig(repo).symlink) {
+    const [source, own] = [join(mainPath, folder), join(top, folder)];
+    if (!isInside(canonical(top), canonical(dirname(own))) || !isLinkedTo(source, own)) continue;
+    if (installsInto(source, command)) {
+      fs.rmSync(own, { recursive: true, force: true });
+      repo.warn(t("{0} is no longer linked, as the command would change the original.", folder));
+    } else if (basename(folder) === "node_modules" && !exists(join(source, ".pnpm"))) {
+      // pnpm's programs work only beside its store, and npm does not install pnpm's projects.
+      if (isLink(own)) ignoringRace(() => deleteFile(own));
+      linkEach(source, own, (target) =>
+        // A workspace is the checkout's own code.
+        isInside(mainPath, target) ? join(top, relative(mainPath, target)) : target,
+      );
+    }
+  }
+}
+
+/** Whether `own` is a link to the folder, or holds nothing but links to what is in it. */
+export function isLinkedTo(source: string, own: string): boolean {
+  if (isLink(own)) return samePath(canonical(own), source);
+  const entries = basename(own) === "node_modules" ? (ifPresent(() => packagesIn(own)) ?? []) : [];
+  const leadsToSource = (name: string): boolean =>
+    isLink(join(own, name)) && samePath(linkTarget(join(own, name)), join(source, name));
+  return entries.some(leadsToSource) && entries.every((name) => isLink(join(own, name)));
+}
+
+function packagesIn(folder: string): string[] {
+  return fs
+    .readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => !entry.name.startsWith(".") && !entry.isFile())
+    .flatMap((entry) =>
+      entry.isDirectory() && entry.name.startsWith("@")
+        ? packagesIn(join(folder, entry.name)).map((name) => join(entry.name, name))
+        : [entry.name],
+    );
+}
+
+/** Adds what is missing. Caches and the package manager's records stay behind. */
+function linkEach(source: string, own: string, ownTarget: (target: string) => string): void {
+  ensureFolder(own);
+  const present = new Set(fs.readdirSync(own));
+  for (const entry of ifPresent(() => fs.readdirSync(source, { withFileTypes: true })) ?? []) {
+    const [from, to] = [join(source, entry.name), join(own, entry.name)];
+    if (entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) linkEach(from, to, ownTarget);
+    else if (entry.name.startsWith(".") || present.has(entry.name)) continue;
+    else if (entry.isFile()) fs.copyFileSync(from, to);
+    else {
+      const target = entry.isSymbolicLink() ? ownTarget(linkTarget(from)) : from;
+      // A relative link follows the worktree when that moves.
+      const text = entry.isSymbolicLink() ? relative(own, target) : target;
+      ignoringRace(() => fs.symlinkSync(text, to, "junction"));
+    }
+  }
+}
+
+/** Another command that starts at this moment does the same. */
+function ignoringRace(change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    if (!hasErrorCode(error, "EEXIST", "EISDIR")) throw error;
+  }
+}
+
+function isLink(path: string): boolean {
+  return ifPresent(() => fs.lstatSync(path))?.isSymbolicLink() ?? false;
+}
+
+function linkTarget(link: string): string {
+  return resolve(dirname(link), fs.readlinkSync(link));
+}
