@@ -114,7 +114,7 @@ function historyOf(entry: Entry): Partial<WorktreeRecord> {
     last_command_at,
     last_command_preview:
       entry.last_command_preview &&
-      shorten(describeStep(entry.last_command_preview, entry.path), PREVIEW_LENGTH),
+      shorten(describeStep(entry.last_command_preview, entry.path ?? ""), PREVIEW_LENGTH),
     kept_at,
     closeout: closeout?.action
       ? {

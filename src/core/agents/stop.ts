@@ -38,9 +38,9 @@ export async function stop(repo: Repository, name: string): Promise<string[]> {
 }
 
 async function endCommand(repo: Repository, lease: Lease): Promise<void> {
-  const { id, kind, child } = lease;
+  const { id, child } = lease;
   if (!child || livenessOf(child) !== "live") return;
-  if (kind === "agent") markStopped(repo.store, lease);
+  markStopped(repo.store, lease);
   await endTree({ pid: child.pid, mark: id });
 }
 

@@ -36,7 +36,7 @@ export async function runCommands(
   // Even without a command, git's hooks may follow.
   shieldLinkedPackages(repo, cwd);
   // Commands written for Cursor expect this name.
-  const variables = { ROOT_WORKTREE_PATH: repo.mainPath ?? repo.commonDir, ...env };
+  const variables = { ROOT_WORKTREE_PATH: repo.primary.checkout?.path ?? repo.commonDir, ...env };
   for (const line of commands) {
     const command = describeStep(line, cwd);
     await beforeEach?.(command);

@@ -12,17 +12,24 @@ import { t } from "../shared/text";
 // before a command runs, the one link becomes a folder with a link for each package.
 
 const JS_INSTALL =
-  /\b(npm|pnpm|yarn|bun)(\.cmd)?( +-\S+)* +(ci|clean-install|i|install|add|rm|remove|uninstall|up|update|upgrade|prune|dedupe|rebuild)\b(?!:|.* (-g|--global)\b)|\byarn( +-\S+)* *($|[;&|])/;
+  /^((npm|pnpm|yarn|bun)(\.cmd)?( +-\S+)* +(ci|clean-install|i|install|add|rm|remove|uninstall|up|update|upgrade|prune|dedupe|rebuild)( |$)(?!.*(-g|--global)\b)|yarn( +-\S+)*$)/;
 const PYTHON_INSTALL =
-  /\b(uv +(sync|run|add|remove|venv|pip)|(poetry|pdm|pipenv|pip3?) +(install|uninstall|sync|add|remove|update)|-?m +venv|virtualenv)\b/;
+  /^(uv +(sync|run|add|remove|venv|pip)|(poetry|pdm|pipenv|pip3?) +(install|uninstall|sync|add|remove|update)|venv|virtualenv)\b/;
 const VENDOR_INSTALL =
-  /\b(composer|bundle) +(install|update|require|add|remove|clean)\b|\bgo mod vendor\b/;
+  /^((composer|bundle) +(install|update|require|add|remove|clean)|go mod vendor)\b/;
+/** What may stand before the program that does the work. */
+const PREAMBLE =
+  /^((\w+=\S*|(\S*[\\/])?(env|npx|corepack|sh +-c|py\S* +-m)) +(-- +)?["']?)*(\S*[\\/])?/;
 
 /** Whether the command is known to write into this package folder. */
 export function installsInto(folder: string, command: string): boolean {
-  if (basename(folder) === "node_modules") return JS_INSTALL.test(command);
-  if (isPythonEnvironment(folder)) return PYTHON_INSTALL.test(command);
-  return /(^|[\\/])vendor([\\/]bundle)?$/.test(folder) && VENDOR_INSTALL.test(command);
+  const calls = command
+    .split(/[;&|()\n]/)
+    .map((call) => call.trim().replace(PREAMBLE, "").replace(/["']$/, ""));
+  const has = (installer: RegExp): boolean => calls.some((call) => installer.test(call));
+  if (basename(folder) === "node_modules") return has(JS_INSTALL);
+  if (isPythonEnvironment(folder)) return has(PYTHON_INSTALL);
+  return /[\\/]vendor([\\/]bundle)?$/.test(folder) && has(VENDOR_INSTALL);
 }
 
 /**
@@ -30,7 +37,7 @@ export function installsInto(folder: string, command: string): boolean {
  * gets to make a folder of its own.
  */
 export function shieldLinkedPackages(repo: Repository, top: string, command = ""): void {
-  const { mainPath } = repo;
+  const mainPath = repo.primary.checkout?.path;
   if (!mainPath || samePath(mainPath, top)) return;
   for (const folder of readConfig(repo).symlink) {
     const [source, own] = [join(mainPath, folder), join(top, folder)];

@@ -25,7 +25,7 @@ export async function linkFolders(
       repo.warn(t("{0} was not linked: the main checkout has no such folder of its own.", folder));
     return real;
   });
-  const notIgnored = await withoutIgnored(repo.git, present);
+  const notIgnored = await withoutIgnored(repo.primary.checkout?.git ?? repo.git, present);
   const destination = new Destination(mainPath, top);
   const linked: string[] = [];
   for (const folder of present) {

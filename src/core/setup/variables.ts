@@ -9,6 +9,7 @@ import { recordOf } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { shieldLinkedPackages } from "./linked-packages";
 import { resourcesOf, type ResourceOwner } from "./resources";
+import { warnIfWaiting } from "./trust";
 
 export type Variables = Record<string, string>;
 
@@ -53,6 +54,7 @@ export async function variablesFor(
   repo: Repository,
   checkout: ResourceOwner & { branch: string | null; taskId: number | null },
 ): Promise<Variables> {
+  warnIfWaiting(repo, "env");
   const { env } = readConfig(repo);
   const resources = await resourcesOf(repo, checkout);
   const values = { ...resources, name: checkout.name };
@@ -63,7 +65,7 @@ export async function variablesFor(
     WTASK_NAME: checkout.name,
     WTASK_ID: resources.id,
     WTASK_PATH: checkout.path,
-    WTASK_MAIN: repo.mainPath ?? repo.commonDir,
+    WTASK_MAIN: repo.primary.checkout?.path ?? repo.commonDir,
     WTASK_BRANCH: checkout.branch ?? "",
     WTASK_TASK_ID: String(checkout.taskId ?? ""),
     WTASK_PORT: String(resources.port),

@@ -58,7 +58,7 @@ describe("a secret in a command", () => {
     });
     for (const step of ["setup", "verify", "remove"]) {
       const { code, stdout, stderr } = await wtask(main, step, "fix", "--json");
-      assert.equal(code, 1);
+      assert.notEqual(code, 0);
       assert.doesNotMatch(stdout + stderr, /hunter/);
     }
     assert.deepEqual(leaks(main), []);

@@ -72,7 +72,7 @@ describe("the main checkout's linked packages", () => {
     commit(path, { "lib/index.js": "console.log('lib of fix')" });
     assert.match(await run(`npm run dep && node -e "require('lib')"`), /dep ran\s+lib of fix/);
     write(main, { "node_modules/later/index.js": "" });
-    await run(`node -e "require('later')"`);
+    await run(`echo "do npm install" && node -e "require('later')"`);
     await manager.setup.run("fix");
     assert.deepEqual(warnings, []);
     const { code, stderr } = await wtask(main, "remove", "fix");
