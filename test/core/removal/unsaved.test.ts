@@ -28,9 +28,8 @@ describe("unsaved text", () => {
     const scene = await makeScene(addSubmodules);
     const { manager, main, path } = scene;
     git(path, "submodule", "update", "--init");
-    write(path, { "lib/.gitignore": ".gitignore\nkey\n" });
     openWindow(scene, [
-      ...[".env", "a.txt", "lib/key", "private/x.txt"].map((path) => ({ path, text: "typed" })),
+      ...[".env", "a.txt", "lib/.env", "private/x.txt"].map((path) => ({ path, text: "typed" })),
       { path: "Untitled-1", text: "token", untitled: true },
       { path: join(main, "elsewhere.txt"), text: "far" },
     ]);
@@ -40,7 +39,7 @@ describe("unsaved text", () => {
     assert.deepEqual(unsaved, [
       ".env.unsaved",
       "a.unsaved.txt",
-      "lib/key.unsaved",
+      "lib/.env.unsaved",
       "private/x.unsaved.txt",
       "Untitled-1.unsaved",
       "elsewhere.unsaved.txt",
