@@ -1,3 +1,4 @@
+import { readBranchSettings, returnBranchSettings } from "../git/branch-settings";
 import { createBranch, deleteRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
@@ -9,7 +10,7 @@ import { findRemoved, findWorktree } from "../worktrees/find";
 import { eventOf } from "../worktrees/records";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { describeWorktree, type Worktree } from "../worktrees/worktree";
-import { forgetDeleted, listDeleted, rememberDeleted } from "./deleted-branches";
+import { forgetDeleted, keptTip, listDeleted, rememberDeleted } from "./deleted-branches";
 import { checkIntegrated, unmergedCommits, type IntegratedState } from "./integrated";
 import { targetBranches } from "./target-branches";
 
@@ -63,7 +64,7 @@ export async function deleteBranch(
     if ((await resolveCommit(repo.git, `refs/heads/${branch}`)) !== commit) {
       throw refused("branch_moved", t('The branch "{0}" has changed meanwhile.', branch));
     }
-    const settings = await readSettings(repo, branch);
+    const settings = await readBranchSettings(repo.git, branch);
     await rememberDeleted(repo, { key: record.key, branch, commit, settings, at: now() });
     await deleteRef(repo.git, `refs/heads/${branch}`, commit);
     tx.emit("branch.deleted", { ...eventOf(record), branch, commit, discarded: at_risk });
@@ -82,7 +83,8 @@ export async function restoreBranch(repo: Repository, name: string): Promise<Wor
     if (!deleted) {
       throw invalid("no_deleted_branch", t('No deleted branch of "{0}" is kept.', facts.name));
     }
-    const { branch, commit, settings } = deleted;
+    const { branch, settings } = deleted;
+    const commit = await keptTip(repo, deleted);
     const present = await resolveCommit(repo.git, `refs/heads/${branch}`);
     if (present !== null && present !== commit) {
       throw refused(
@@ -92,9 +94,7 @@ export async function restoreBranch(repo: Repository, name: string): Promise<Wor
       );
     }
     if (present === null) await createBranch(repo.git, branch, commit);
-    if ((await readSettings(repo, branch)).length === 0) {
-      for (const setting of settings) await repo.git.run(["config", "--add", "--", ...setting]);
-    }
+    await returnBranchSettings(repo.git, branch, settings);
     await forgetDeleted(repo, deleted);
     tx.emit("branch.restored", { ...eventOf(facts.record), branch, commit });
     return facts;
@@ -140,14 +140,4 @@ async function checkDeletable(
   if ((await targetBranches(repo, all)).has(branch)) {
     throw refused("branch_is_target", t('Other work is meant for the branch "{0}".', branch));
   }
-}
-
-async function readSettings(repo: Repository, branch: string): Promise<[string, string][]> {
-  const entries = await repo.git.fields(["config", "--local", "--list", "-z"]);
-  return entries
-    .map((entry): [string, string] => {
-      const [key = "", ...value] = entry.split("\n");
-      return [key, value.join("\n")];
-    })
-    .filter(([key]) => key.slice(0, key.lastIndexOf(".")) === `branch.${branch}`);
 }

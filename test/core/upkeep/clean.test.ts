@@ -123,7 +123,7 @@ describe("sweep", () => {
     const { main, manager } = await makeProject({ ".gitignore": "*.log\nnode_modules/\n" });
     const create = async (name: string, more = {}) =>
       (await manager.worktrees.create({ name, ephemeral: true, ...more })).path;
-    write(await create("idle"), { "node_modules/a/index.js": "" });
+    write(await create("idle"), { "node_modules/.cache/a": "" });
     write(await create("logged"), { "run.log": "output" });
     write(await create("dirty"), { "new.txt": "" });
     commit(await create("committed"), { "new.txt": "" });

@@ -39,7 +39,7 @@ describe("deleting a branch", () => {
     await manager.upkeep.restoreBranch("fix");
     assert.equal(git(main, "log", "-1", "--format=%s", "wt/fix"), "Later");
     assert.equal(git(main, "rev-parse", "--abbrev-ref", "wt/fix@{upstream}"), "main");
-    assert.equal(git(main, "for-each-ref", "refs/wtask/deleted-branches"), "");
+    assert.equal(git(main, "for-each-ref", "refs/wtask-deleted*"), "");
   });
 
   it("never resets a new branch of the same name", async () => {

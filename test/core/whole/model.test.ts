@@ -3,17 +3,26 @@ import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { makeProject } from "../../support/manager";
-import { git } from "../../support/sandbox";
+import { commit, git } from "../../support/sandbox";
 import { OUR_STEPS, restore } from "./model/our-steps";
 import { USER_STEPS } from "./model/user-steps";
-import { World } from "./model/world";
+import { SETTINGS, World } from "./model/world";
 
 // For a longer search: WTASK_MODEL_RUNS=500, and WTASK_MODEL_SEED for other sequences.
 const numRuns = Number(process.env.WTASK_MODEL_RUNS ?? 12);
 const seed = Number(process.env.WTASK_MODEL_SEED ?? 1);
 
 const STEPS = { ...USER_STEPS, ...OUR_STEPS };
-const FREQUENT = ["create", "discard", "remove", "restore", "compact", "commit"];
+const FREQUENT = [
+  "create",
+  "discard",
+  "remove",
+  "restore",
+  "compact",
+  "commit",
+  "squashTwice",
+  "landAndRevert",
+];
 const step = fc.tuple(
   fc.noBias(fc.constantFrom(...Object.keys(STEPS), ...FREQUENT, ...FREQUENT)),
   fc.noBias(fc.nat(9999)),
@@ -27,10 +36,22 @@ describe("random sequences of our operations, users' edits and git commands", ()
     const sequences = fc.array(step, { maxLength: 50, size: "max" });
     await fc.assert(fc.asyncProperty(sequences, play), { seed, numRuns });
   });
+
+  const STORIES = {
+    "edits among the packages": "setUp patchPackage addToPackages discard compact restore",
+    "a second squash and a revert": "squashTwice landAndRevert clean integrate clean",
+    "a main checkout on another branch": "commitBroken switchMain integrate takeBack integrate",
+  };
+  for (const [story, names] of Object.entries(STORIES)) {
+    it(`include ${story}`, () => play(names.split(" ").map((name) => [name, 0])));
+  }
 });
 
 async function play(steps: [string, number][]) {
   const { main, manager, warnings } = await makeProject({ "src/a.txt": "a", "src/b.txt": "b" });
+  git(main, "branch", "side");
+  commit(main, { ".wtask.json": JSON.stringify(SETTINGS) });
+  await manager.setup.approve(manager.setup.pendingApproval());
   const world = new World(main, manager);
   for (const [name, dice] of [["create", 3] as const, ...steps]) {
     try {
@@ -47,7 +68,10 @@ async function play(steps: [string, number][]) {
   for (const tree of world.trash) await restore(world, tree, world.unique("last"));
   await world.check();
   git(main, "fsck", "--no-reflogs");
-  assert.deepEqual(warnings, []);
+  assert.deepEqual(
+    warnings.filter((it) => !it.includes("The approved value is used")),
+    [],
+  );
   rmSync(dirname(main), { recursive: true, maxRetries: 5 });
 }
 

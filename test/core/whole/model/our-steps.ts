@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import type { Worktree } from "../../../../src/core/manager";
 import { git } from "../../../support/sandbox";
-import { pictureOf } from "../picture";
-import { healthy, type Step } from "./user-steps";
+import { isUsersText, pictureOf } from "../picture";
+import { commitFile, healthy, takeBack, type Step } from "./user-steps";
 import type { ExpectedTask, Tree, World } from "./world";
 
 const NAMES = ["one", "two", "team/three"];
+const STRATEGIES = ["merge", "squash", "rebase", "cherry-pick"] as const;
 
 /** What each of our operations should do to the model. */
 export const OUR_STEPS: Record<string, Step> = {
@@ -22,7 +23,12 @@ export const OUR_STEPS: Record<string, Step> = {
     const { key, path, task_id: task } = made;
     assert.equal(git(path, "status", "--porcelain", "--ignored"), "");
     const state = { status: "active", health: "ok", locked: false } as const;
-    world.live.push({ name, path, key, task, ...state, picture: pictureOf(path) });
+    world.live.push({ name, path, key, task, ...state, made: [], picture: pictureOf(path) });
+  },
+  async setUp(world, pick) {
+    const tree = pick(healthy(world));
+    await on(world, tree, (it) => world.manager.setup.run(it), true);
+    tree.picture = pictureOf(tree.path);
   },
   prepareSpare: ({ manager }) => manager.spare.prepare(),
 
@@ -104,7 +110,11 @@ export const OUR_STEPS: Record<string, Step> = {
     }
   },
   async clean(world) {
-    const precious = world.live.filter((tree) => tree.locked || holdsOnlyCopy(world, tree));
+    const isClaimed = (tree: Tree) =>
+      world.taskOf(tree)?.owner && world.taskOf(tree).status !== "completed";
+    const precious = world.live.filter(
+      (tree) => tree.locked || holdsOnlyCopy(world, tree) || isClaimed(tree),
+    );
     for (const { path } of (await world.manager.upkeep.clean({ apply: true })).removed) {
       const tree = world.live.find((it) => it.path === path);
       assert.ok(!precious.includes(tree) && !tree.name.startsWith("theirs"));
@@ -127,16 +137,40 @@ export const OUR_STEPS: Record<string, Step> = {
       upkeep.deleteBranch(await upkeep.planBranchDeletion(key), { discard: true }),
     );
   },
-  async integrate(world, pick) {
+  integrate: (world, pick) => integrate(world, pick(healthy(world)), pick(STRATEGIES)),
+  async squashTwice(world, pick) {
     const tree = pick(healthy(world));
-    const strategy = pick(["merge", "squash", "rebase", "cherry-pick"] as const);
-    const report = await world.attempt(() =>
-      world.manager.integration.integrate([tree.path], { strategy }),
-    );
-    assert.equal(git(world.main, "status", "--porcelain"), "");
-    if (report?.error) assert.match(report.error.code, /conflict/);
+    commitFile(tree, world.unique("text"));
+    if (!(await integrate(world, tree, "squash"))) return;
+    takeBack(tree);
+    await world.check();
+    await integrate(world, tree, pick(["squash", ...STRATEGIES]));
+  },
+  async landAndRevert(world, pick) {
+    const tree = pick(healthy(world));
+    commitFile(tree, world.unique("text"));
+    const before = git(world.main, "rev-parse", "HEAD");
+    await integrate(world, tree, pick(STRATEGIES));
+    if (git(world.main, "rev-parse", "HEAD") === before) return;
+    const line = git(world.main, "rev-list", "--first-parent", `${before}..HEAD`).split("\n");
+    // A revert of an empty commit has nothing to commit, and git would stop at it.
+    for (const landed of line) {
+      git(world.main, "revert", "--no-commit", "-m", "1", landed);
+      git(world.main, "commit", "--allow-empty", "--no-edit");
+    }
   },
 };
+
+/** Whether it landed. */
+async function integrate(world: World, tree: Tree, strategy: (typeof STRATEGIES)[number]) {
+  const report = await world.attempt(() =>
+    world.manager.integration.integrate([tree.path], { strategy }),
+  );
+  assert.equal(git(world.main, "status", "--porcelain"), "");
+  if (report?.error) assert.match(report.error.code, /conflict|verify_failed/);
+  else if (report) world.assertHasWork(report.integrations[0].target, tree);
+  return report?.integrations[0].outcome === "landed";
+}
 
 /** Under a new name, nothing may stand in the way. */
 export async function restore(world: World, tree: Tree, as: string | undefined) {
@@ -186,5 +220,9 @@ function holdsOnlyCopy({ main }: World, { picture }: Tree) {
   const { files, head, staged } = picture;
   if (staged || !git(main, "branch", "--contains", head)) return true;
   const committed = git(main, "grep", "-h", "", head).split("\n");
-  return Object.values(files).some((text) => /^text\d+$/.test(text) && !committed.includes(text));
+  // An edit among the packages asks no question, as the trash keeps it.
+  return Object.entries(files).some(
+    ([name, text]) =>
+      !name.startsWith("node_modules") && isUsersText(text) && !committed.includes(text),
+  );
 }

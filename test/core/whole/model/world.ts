@@ -4,6 +4,7 @@ import { normalize } from "node:path";
 import type { Health, WorktreeManager } from "../../../../src/core/manager";
 import { WtaskError } from "../../../../src/core/shared/errors";
 import { git } from "../../../support/sandbox";
+import { node } from "../../integration/scenario";
 import { filesOf, pictureOf } from "../picture";
 
 /** What a worktree should be, by the steps so far. */
@@ -15,6 +16,8 @@ export interface Tree {
   health: Health;
   task: number | null;
   locked: boolean;
+  /** The files that the user has committed here, also if they were deleted again. */
+  made: string[];
   /** As the user left it. Null once the user has deleted the folder. */
   picture: ReturnType<typeof pictureOf> | null;
 }
@@ -24,6 +27,18 @@ export interface ExpectedTask {
   status: string;
   owner: string | null;
 }
+
+export const FAILS_VERIFY = "broken.txt";
+
+/** Only main has them, not the branch `side`. */
+export const SETTINGS = {
+  setup: [
+    node(
+      "fs.mkdirSync('node_modules/lib', { recursive: true }); for (const name of ['a', 'b']) fs.writeFileSync('node_modules/lib/' + name + '.js', 'installed')",
+    ),
+  ],
+  verify: [`git diff --quiet side HEAD -- ${FAILS_VERIFY}`],
+};
 
 /** A real repository, and the model that it is compared with after every step. */
 export class World {
@@ -60,7 +75,18 @@ export class World {
     return result;
   }
 
+  /** Whether the target has each file that was made in the worktree if, and only if, that has it. */
+  assertHasWork(target: string, { made, picture }: Tree) {
+    const among = (commit: string) =>
+      git(this.main, "ls-tree", "--name-only", commit)
+        .split("\n")
+        .filter((file) => made.includes(file));
+    assert.deepEqual(among(target), among(picture.head));
+  }
+
   async check() {
+    for (const target of ["main", "side"])
+      assert.equal(git(this.main, "ls-tree", target, FAILS_VERIFY), "");
     const listed = (await this.manager.worktrees.list()).slice(1);
     const row = ({ name, path, status, health, locked }, task) =>
       [name, path, status, health, locked, task].join(" ");
@@ -76,6 +102,13 @@ export class World {
       registered.slice(1).map(normalize).sort(),
       this.live.map(({ path }) => path).sort(),
     );
+
+    const states = await this.manager.upkeep.integratedStates(listed);
+    listed.forEach(({ path, health }, index) => {
+      const { state, into } = states[index];
+      const tree = this.live.find((it) => it.path === path);
+      if (state === "integrated" && health === "ok") this.assertHasWork(into, tree);
+    });
 
     assert.deepEqual(
       this.manager.tasks
