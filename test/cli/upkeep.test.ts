@@ -45,7 +45,10 @@ describe("wtask's upkeep commands", () => {
     assert.deepEqual(await wtaskJson(main, "lease", "break", "login"), { broken: [] });
 
     rmSync(path, { recursive: true });
-    assert.match((await wtask(main, "doctor")).stdout, /is missing.*\n.*wtask prune login --apply/);
+    assert.match(
+      (await wtask(main, "doctor")).stdout,
+      /is missing.*\n.*wtask remove login --discard/,
+    );
     assert.equal((await wtaskJson(main, "repair")).remaining[0].name, "login");
     assert.equal((await wtaskJson(main, "prune", "login", "--apply")).removed[0].name, "login");
     assert.deepEqual(await wtaskJson(main, "doctor", "--fix"), { problems: [], fixed: [] });
