@@ -202,7 +202,7 @@ describe("a copy of the repository", () => {
 
 describe("restoring after history was rewritten", () => {
   function purge(main: string, { collect = true } = {}) {
-    const filter = ["--index-filter", "git rm --cached --ignore-unmatch key.txt", "--", "--all"];
+    const filter = ["--index-filter", "git rm --cached --ignore-unmatch '*key.txt'", "--", "--all"];
     const env = { ...process.env, FILTER_BRANCH_SQUELCH_WARNING: "1" };
     execFileSync("git", ["filter-branch", ...filter], { cwd: main, env, stdio: "pipe" });
     for (const ref of git(main, "for-each-ref", "--format=%(refname)", "refs/original").split("\n"))
@@ -241,6 +241,18 @@ describe("restoring after history was rewritten", () => {
       await isSound(scene);
     });
   }
+
+  it("gives back the files of a worktree with a sparse index", async () => {
+    const scene = await makeScene((main) => commit(main, { "docs/key.txt": "secret" }));
+    const { main, manager, path } = scene;
+    git(path, "sparse-checkout", "set", "--sparse-index", "src");
+    write(path, { "a.txt": "edited" });
+    await manager.removal.remove("fix", { discard: true });
+    purge(main);
+    await manager.removal.restore("fix");
+    assert.equal(git(path, "status", "--short"), " M a.txt");
+    await isSound(scene);
+  });
 
   it("ends a paused rebase whose commits are gone, and says so", async () => {
     const scene = await withKey();

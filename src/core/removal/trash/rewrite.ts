@@ -31,7 +31,7 @@ export async function findRewrite(
 
 /** Whether git has the object and all that it reaches. */
 export async function isComplete(git: Git, object: string): Promise<boolean> {
-  const walk = ["rev-list", "--objects", "--quiet", "--missing=allow-promisor", object];
+  const walk = ["rev-list", "--objects", "--quiet", "--exclude-promisor-objects", object];
   const { exitCode } = await git.run([...walk, "--not", "--branches", "--"], { expect: [0, 128] });
   return exitCode === 0;
 }
