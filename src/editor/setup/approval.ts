@@ -13,8 +13,9 @@ export async function askApproval(project: Project, goOnWithout?: string): Promi
   const { setup } = project.manager;
   const pending = setup.pendingApproval();
   if (!pending) return;
+  const onlyRemoves = pending.files.length === 0;
   // A removal alone is usually another branch in the main checkout, and a habitual yes would cost the value.
-  if (goOnWithout && pending.files.length === 0) {
+  if (goOnWithout && onlyRemoves) {
     void mentionRemoved(project, Object.keys(pending.removed));
     return;
   }
@@ -26,7 +27,9 @@ export async function askApproval(project: Project, goOnWithout?: string): Promi
   ];
   const buttons = [approve, ...(goOnWithout ? [goOnWithout] : [])];
   const answer = await ask(
-    t("Let {0} use these commands and settings?", project.name),
+    onlyRemoves
+      ? t("Stop using these commands and settings in {0}?", project.name)
+      : t("Let {0} use these commands and settings?", project.name),
     detail.join("\n"),
     ...buttons,
   );
