@@ -74,10 +74,16 @@ export function addSetupCommands(program: Command, session: Session): void {
     .description("print a worktree's variables, as lines that a shell can read")
     .action(async (name: string | undefined) => {
       const manager = await session.open();
-      const variables = await manager.setup.variables(name ?? (await manager.worktrees.get()).path);
+      const variables = await manager.agents.prepareForShell(
+        name ?? (await manager.worktrees.get()).path,
+      );
       session.print(variables, () =>
         Object.entries(variables)
-          .map(([key, value]) => `export ${key}=${shellWord(value)}`)
+          // An inherited name can be anything, and these lines are given to `eval`.
+          .filter(([key]) => /^[A-Za-z_]\w*$/.test(key))
+          .map(([key, value]) =>
+            value === null ? `unset ${key}` : `export ${key}=${shellWord(value)}`,
+          )
           .join("\n"),
       );
     });

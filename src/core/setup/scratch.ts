@@ -6,7 +6,7 @@ import { refused } from "../shared/errors";
 import { exists } from "../shared/files";
 import { t } from "../shared/text";
 import { runCommands, setupFailed, teardownFailed } from "./commands";
-import { approvedCommands } from "./trust";
+import { commandsToRun } from "./trust";
 import { provideFiles } from "./files";
 import { readGitSettings } from "./git-settings";
 import { releaseResources } from "./resources";
@@ -18,7 +18,7 @@ export async function prepareScratchCheckout(
   path: string,
   controls: Controls,
 ): Promise<Variables> {
-  const commands = approvedCommands(repo, "setup");
+  const commands = commandsToRun(repo, "setup");
   if (!commands)
     throw refused("approval_needed", t("The setup commands are not approved yet."), {
       hint: "wtask approve",
@@ -39,7 +39,7 @@ export async function releaseScratchCheckout(
   { onOutput }: Controls = {},
 ): Promise<void> {
   try {
-    const commands = approvedCommands(repo, "teardown") ?? [];
+    const commands = commandsToRun(repo, "teardown") ?? [];
     if (commands.length === 0 || !exists(path)) return;
     const env = await scratchVariables(repo, path);
     const failure = await runCommands(repo, { commands, cwd: path, env }, { onOutput });
