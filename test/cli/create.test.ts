@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { closeClients, connect } from "../mcp/client";
 import { cloneRepository, git, itOnUnix, makeRepository, write } from "../support/sandbox";
@@ -21,6 +22,16 @@ describe("a name that a remote's branch has", () => {
 });
 
 describe("wtask enter --open", () => {
+  itOnUnix("does not pass the main checkout's environment on to the editor", async () => {
+    const main = makeRepository();
+    await wtaskJson(main, "create", "fix");
+    const WTASK_EDITOR = join(main, "editor");
+    writeFileSync(WTASK_EDITOR, '#!/bin/sh\necho "[$VIRTUAL_ENV]"', { mode: 0o755 });
+    const env = { ...process.env, WTASK_EDITOR, VIRTUAL_ENV: join(main, ".venv") };
+    const { stderr } = await startWtask(main, ["enter", "fix", "--open"], { env }).finished;
+    assert.equal(stderr, "[]\n");
+  });
+
   itOnUnix("names the folders of a workspace file that are not the worktree's", async () => {
     const api = makeRepository({}, "api");
     const folders = [{ path: "." }, { path: "web" }, { path: api }, { path: "../docs" }];

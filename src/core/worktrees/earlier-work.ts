@@ -1,4 +1,5 @@
-import { hasCommit } from "../git/has-commit";
+import { contains } from "../git/fork-point";
+import { resolveCommit } from "../git/rev-parse";
 import type { Repository } from "../repository";
 import { isUntrusted } from "../setup/trust";
 import type { WorktreeRecord } from "../store/schema";
@@ -20,9 +21,9 @@ export async function earlierRecord(
     .filter(({ branch }) => branch === existingBranch)
     .sort((a, b) => leftAt(a) - leftAt(b))
     .at(-1);
-  if (!record?.head) return undefined;
+  if (!record?.head || !(await resolveCommit(repo.git, record.head))) return undefined;
   // A name can be used again. It is the same branch if it has that commit, or once had it.
-  if (await hasCommit(repo.git, base.commit, record.head)) return record;
+  if (await contains(repo.git, base.commit, record.head)) return record;
   const reflog = ["--walk-reflogs", "--ignore-missing", `refs/heads/${String(existingBranch)}`];
   const tips = await repo.git.lines(["rev-list", ...reflog, "--"]);
   return tips.includes(record.head) ? record : undefined;

@@ -107,6 +107,7 @@ export async function register(
     with_changes: plan.changes !== null,
     changes_digest: plan.changes?.digest,
     pull_request,
+    landings: earlier?.landings,
   });
   tx.ledger.worktrees.push(record);
   const task_id = request.taskId ?? null;

@@ -1,4 +1,4 @@
-import { hasCommit } from "../git/has-commit";
+import { contains } from "../git/fork-point";
 import type { Repository } from "../repository";
 import { refused } from "../shared/errors";
 import { shellWord, t } from "../shared/text";
@@ -30,7 +30,7 @@ export async function checkSameRequest(
 
   const { ref, commit } = start.base;
   const hasMoved = ref === record.base?.ref && commit !== record.base.commit;
-  if (!hasMoved || (head && (await hasCommit(repo.git, head, commit)))) return;
+  if (!hasMoved || (head && (await contains(repo.git, head, commit)))) return;
   const message = t('"{0}" was made earlier, and lacks the newest commits of {1}.', name, ref);
   // A request can be repeated while its branch moves on, unless it asks for the newest.
   if (request.fetch) throw taken(message);

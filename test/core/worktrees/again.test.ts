@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { makeProject, openManager } from "../../support/manager";
 import { cloneRepository, commit, git, makeRepository } from "../../support/sandbox";
-import { rejectsWith, write } from "../../support/sandbox";
+import { installHook, itOnUnix, rejectsWith, write } from "../../support/sandbox";
 
 describe("continuing on the branch of a removed worktree", () => {
   async function removedFromRelease() {
@@ -48,6 +48,16 @@ describe("continuing on the branch of a removed worktree", () => {
     const gone = await removedFromRelease();
     git(gone.main, "branch", "-D", "release/1.x");
     assert.equal(await gone.target(), "main");
+  });
+
+  itOnUnix("knows what has landed, although a hook rewrote it on the way", async () => {
+    const { main, manager } = await makeProject();
+    commit((await manager.worktrees.create({ name: "fix" })).path, { fix: "Rough\n" });
+    installHook(main, "pre-commit", "echo Formatted > fix; git add fix");
+    await manager.integration.integrate(["fix"], { strategy: "squash" });
+    await manager.removal.remove("fix");
+    const again = await manager.worktrees.create({ branch: "wt/fix" });
+    assert.equal((await manager.upkeep.integratedStates([again]))[0].state, "integrated");
   });
 
   it("is still a pull request, as trusted as it was", async () => {
