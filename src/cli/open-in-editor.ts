@@ -1,13 +1,10 @@
 import { once } from "node:events";
-import { withoutOtherCheckouts } from "../core/git/other-checkouts";
-import { changedEnvironment } from "../core/shared/environment";
 import { failed, toWtaskError } from "../core/shared/errors";
 
 /** Runs `code`, or the program that WTASK_EDITOR names, on the folder. */
-export async function openInEditor(folder: string): Promise<void> {
+export async function openInEditor(folder: string, env: Record<string, string>): Promise<void> {
   const editor = process.env.WTASK_EDITOR || "code";
   const { default: spawn } = await import("cross-spawn");
-  const env = changedEnvironment(withoutOtherCheckouts(folder));
   // Standard output is for the result alone.
   const child = spawn(editor, [folder], { env, stdio: [0, 2, 2] });
   const problem = await once(child, "exit").then(

@@ -52,7 +52,7 @@ export function addWorktreeCommands(program: Command, session: Session): void {
       if (open) {
         for (const it of await manager.worktrees.describeOutsideFolders(worktree.path))
           session.warn(it);
-        await openInEditor(worktree.path);
+        await openInEditor(worktree.path, manager.worktrees.environmentFor(worktree.path));
       }
       if (!session.json) session.shell.goTo(worktree.path);
       // `cd "$(wtask enter NAME)"` needs the exact path.

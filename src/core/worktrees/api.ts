@@ -6,6 +6,6 @@ export type { CreateRequest } from "./creation-plan";
 export { startRefs, type StartRef } from "./start-refs";
 export type { Health } from "./survey";
 export { defaultBranch } from "./target";
-export { enter, keep, type KeepOptions } from "./visit";
+export { enter, environmentFor, keep, type KeepOptions } from "./visit";
 export { describeOutsideFolders } from "./workspace-files";
 export type { Worktree } from "./worktree";

@@ -1,4 +1,6 @@
+import { withoutOtherCheckouts } from "../git/other-checkouts";
 import type { Repository } from "../repository";
+import { changedEnvironment } from "../shared/environment";
 import { checkLength } from "../shared/limits";
 import { samePath } from "../shared/paths";
 import { now } from "../shared/time";
@@ -27,6 +29,11 @@ export async function enter(repo: Repository, name: string, origin?: string): Pr
     return facts;
   });
   return describeWorktree(repo, entered);
+}
+
+/** For a program that is opened on the checkout at `top`, such as an editor. */
+export function environmentFor(_repo: Repository, top: string): Record<string, string> {
+  return changedEnvironment(withoutOtherCheckouts(top));
 }
 
 export async function keep(
