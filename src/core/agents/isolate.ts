@@ -1,9 +1,11 @@
-import { removeWithoutTrace } from "../removal/execute";
+import { remove, removeWithoutTrace } from "../removal/execute";
 import { verdict } from "../removal/plan";
 import type { Finding, Verdict } from "../removal/verdict/finding";
 import type { Repository } from "../repository";
+import { holdsTemporaryFiles } from "../setup/resources";
 import { toWtaskError, type WtaskError } from "../shared/errors";
 import type { ProcessResult } from "../shared/process";
+import { t } from "../shared/text";
 import type { Transaction } from "../store/store";
 import { findTask, worktreeOfTask } from "../tasks/task";
 import { markStarted } from "../tasks/transitions";
@@ -69,7 +71,12 @@ async function removeIfUntouched(
         : lines;
     }
     const options = { task: "release", expected: await setupOutput() } as const;
-    await withoutStartedTask(repo, key, () => removeWithoutTrace(repo, key, options));
+    if (holdsTemporaryFiles(repo, key)) {
+      await withoutStartedTask(repo, key, () => remove(repo, key, { ...options, automatic: true }));
+      repo.warn(t('"{0}" is in the trash, with the files that it left in WTASK_TMP.', after.name));
+    } else {
+      await withoutStartedTask(repo, key, () => removeWithoutTrace(repo, key, options));
+    }
   } catch (thrown) {
     const { message, details } = toWtaskError(thrown);
     return details.verdict ? linesOf(details.verdict as Verdict) : [message];
@@ -82,18 +89,18 @@ async function removeIfUntouched(
 async function withoutStartedTask(
   repo: Repository,
   key: string,
-  remove: () => Promise<unknown>,
+  removal: () => Promise<unknown>,
 ): Promise<unknown> {
   const ledger = repo.store.ledger();
   const id = recordByKey(ledger, key).task_id;
-  if (id === null || findTask(ledger, id).status !== "in_progress") return remove();
+  if (id === null || findTask(ledger, id).status !== "in_progress") return removal();
   const bindTo = (taskId: number | null) => (tx: Transaction) => {
     if (taskId === null || !worktreeOfTask(tx.ledger, id))
       recordByKey(tx.ledger, key).task_id = taskId;
   };
   await repo.store.transact(bindTo(null));
   try {
-    return await remove();
+    return await removal();
   } catch (error) {
     await repo.store.transact(bindTo(id));
     throw error;

@@ -8,7 +8,7 @@ import { openRepository } from "../../../src/core/repository";
 import { takeLease } from "../../../src/core/store/leases";
 import { openManager } from "../../support/manager";
 import { cloneRepository, commit, git, itOnUnix, read, rejectsWith } from "../../support/sandbox";
-import { write } from "../../support/sandbox";
+import { temporaryFolder, write } from "../../support/sandbox";
 import { collectGarbage, configure, makeScene, stateOf, summarize } from "./scenario";
 
 describe("removal: what no discard overrides", () => {
@@ -146,13 +146,15 @@ describe("removal: plan and execution", () => {
     write(path, { "a.txt": "staged\n" });
     git(path, "add", "a.txt");
     const before = stateOf(path);
-    for (const folder of [path, other.path]) fs.renameSync(folder, `${folder}.away`);
+    const disk = temporaryFolder();
+    fs.renameSync(path, join(disk, "fix"));
+    fs.renameSync(other.path, join(disk, "other"));
     await rejectsWith(manager.removal.remove("fix"), "work_at_risk", /a.txt/);
     await manager.removal.remove("fix", { discard: true });
     assert.deepEqual(fs.readdirSync(join(main, ".git", "worktrees")), ["other"]);
     await manager.removal.compactTrash();
     collectGarbage(main);
-    fs.renameSync(`${path}.away`, path);
+    fs.renameSync(join(disk, "fix"), path);
     assert.equal((await manager.removal.restore("fix")).health, "ok");
     assert.deepEqual(stateOf(path), before);
   });
@@ -185,6 +187,6 @@ describe("removal: plan and execution", () => {
     await removeWithoutTrace(repo, "fix");
     assert.equal((await manager.worktrees.list({ removed: true })).length, 1);
     assert.deepEqual(fs.readdirSync(join(path, "..", ".wtask", "trash")), []);
-    assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
+    assert.equal(git(main, "for-each-ref", "refs/wtask*"), "");
   });
 });

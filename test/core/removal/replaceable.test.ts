@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { makeProject } from "../../support/manager";
 import { has, offline, runTool, tarball } from "../../support/packages";
-import { commit, eventually, read, write } from "../../support/sandbox";
+import { commit, eventually, git, read, write } from "../../support/sandbox";
 import { configure, node } from "../agents/support";
 import { treeOf } from "./scenario";
 
@@ -66,7 +66,8 @@ describe("only what is replaceable is deleted", () => {
     const mine = { [PATCHED]: "patch", ".venv/bin/activate": "edit", "docs/venv/howto.md": "how" };
     write(path, mine);
     assert.deepEqual((await app.manager.removal.verdict("fix")).at_risk, []);
-    assert.deepEqual((await roundTrip(app)).shed, ["node_modules/"]);
+    const { shed, kept } = await roundTrip(app);
+    assert.deepEqual([shed, kept], [["node_modules/"], [PATCHED]]);
     assertFiles(path, mine);
     assert.deepEqual(fs.readdirSync(join(path, "node_modules")), [".bin", "one"]);
     assert.ok(fs.existsSync(join(path, ".venv/pyvenv.cfg")));
@@ -153,6 +154,27 @@ describe("only what is replaceable is deleted", () => {
         assert.ok(kept.changes.includes(`  ${file}`), kept.changes.join("\n"));
       });
     }
+
+    it("an isolated run that leaves a file in WTASK_TMP goes to the trash with it", async () => {
+      const { manager, warnings } = await makeProject();
+      const command = node(`fs.writeFileSync(process.env.WTASK_TMP + "/db", "rows")`);
+      assert.equal((await manager.agents.isolate({ command })).kept, null);
+      const [{ name }] = await manager.removal.trash();
+      assert.match(warnings.join(), /WTASK_TMP/);
+      await manager.removal.restore(name);
+      const check = node(`fs.readFileSync(process.env.WTASK_TMP + "/db")`);
+      assert.equal((await manager.agents.runCommand(name, { command: check })).exitCode, 0);
+    });
+
+    it("the trash keeps the patch of a merged worktree that clean removed", async () => {
+      const app = await makeApp();
+      const path = await app.create();
+      commit(path, { "done.txt": "", [PATCHED]: "patch" });
+      git(app.main, "merge", "wt/fix");
+      assert.equal((await app.manager.upkeep.clean({ apply: true })).removed.length, 1);
+      await compactAndRestore(app);
+      assert.equal(read(path, PATCHED), "patch");
+    });
 
     it("a sweep, and its preview, leave a worktree with a patched package", async () => {
       const app = await makeApp();

@@ -102,7 +102,7 @@ describe("the trash", () => {
   it("shows an entry that is stuck, with its size and the cause", async () => {
     const { main, manager } = await makeScene();
     await manager.removal.remove("fix");
-    const pin = git(main, "for-each-ref", "--format=%(refname)", "refs/wtask*", "refs/wtask");
+    const pin = git(main, "for-each-ref", "--format=%(refname)", "refs/wtask*");
     write(main, { [`.git/${pin}.lock`]: "" });
     await assert.rejects(manager.removal.emptyTrash(), { code: "trash_stuck" });
     const [{ state, problem }] = await manager.removal.trash();

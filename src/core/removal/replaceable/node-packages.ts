@@ -81,7 +81,7 @@ function findDoubtful(
   for (const file of ordered) {
     const time = unpackedAt(file);
     const inOneGo = file.madeBy !== null || time - previous <= pause;
-    const inTime = time <= end && file.writtenAt <= record.lastAt;
+    const inTime = time <= end && file.writtenAt <= record.wiredAt;
     if (file.madeBy === "copy" || (inOneGo && inTime)) previous = time;
     else doubtful.add(file);
   }

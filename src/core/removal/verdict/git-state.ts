@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { LASTING_REFS } from "../../git/pins";
 import type { Git } from "../../git/runner";
 import type { Repository } from "../../repository";
 import { exists } from "../../shared/files";
@@ -19,9 +20,8 @@ export async function findUnheldCommits(
   const own = await repo.git.inGitDir(gitDir).lines(["for-each-ref", format, ...OWN_REFS]);
   const refs = own.map((line) => line.split(" "));
   const tips = [...refs.map(([id = ""]) => id), ...(branch === null && head ? [head] : [])];
-  // Our pins expire, and a stash is soon dropped: neither keeps a commit safe.
-  const surviving = ["--exclude=refs/wtask[-/]*", "--exclude=refs/stash", "--glob=refs/*"];
-  const commits = tips.length > 0 ? await listCommits(repo.git, tips, ["--not", ...surviving]) : [];
+  const commits =
+    tips.length > 0 ? await listCommits(repo.git, tips, ["--not", ...LASTING_REFS]) : [];
 
   const findings: Finding[] = [];
   if (commits.length > 0) {
