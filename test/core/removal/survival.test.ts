@@ -164,6 +164,19 @@ describe("a copy of the repository", () => {
     assert.equal((await manager.removal.restore("fix")).path, path);
   });
 
+  it("can forget a worktree that is the original's, which stays as it is", async () => {
+    const { main, manager, path } = await makeScene();
+    const { WTASK_TMP } = await manager.setup.variables("fix");
+    write(WTASK_TMP, { db: "rows" });
+    const before = stateOf(path);
+    const copy = (await copyOf(main)).manager;
+    await copy.upkeep.doctor({ fix: true });
+    await copy.removal.remove("fix", { discard: true });
+    await rejectsWith(copy.removal.restore("fix"), "path_taken");
+    await copy.removal.emptyTrash();
+    assert.deepEqual([stateOf(path), read(WTASK_TMP, "db")], [before, "rows"]);
+  });
+
   it("leaves the original's worktrees and temporary folders alone", async () => {
     const { main, manager, path } = await makeScene(nested);
     const original = await manager.setup.variables("fix");

@@ -154,7 +154,7 @@ async function careFor(repo: Repository, record: TrashedRecord): Promise<void> {
 
 function expiry(repo: Repository, record: TrashedRecord): number {
   const configured = expiryOf(repo, record.removed_at ?? 0);
-  // While a changed setting waits for approval the default applies, which must shorten nothing.
+  // While a setting waits for its first approval the default applies, which must shorten nothing.
   const unapproved = pendingApproval(repo)?.settings.trashDays !== undefined;
   return unapproved ? Math.max(configured, record.trash.expires_at) : configured;
 }
