@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { readConfig } from "../../config/read-config";
 import { readGitLink } from "../../git/worktree-links";
 import type { Repository } from "../../repository";
