@@ -30,6 +30,11 @@ jobs:
         run: ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum' || '' }} npm run test:host
         env:
           WTASK_VSCODE: desktop
+      - name: Test in the oldest VS Code that the extension supports
+        run: ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum' || '' }} npm run test:host
+        env:
+          WTASK_VSCODE: desktop
+          WTASK_VSCODE_VERSION: 1.101.0
 
   package:
     runs-on: ubuntu-latest

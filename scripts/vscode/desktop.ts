@@ -25,7 +25,8 @@ export async function getDesktop(): Promise<string | undefined> {
   if (!wantsDesktop()) return undefined;
   const cachePath = join(userCache, "desktop");
   mkdirSync(cachePath, { recursive: true });
-  download ??= downloadAndUnzipVSCode({ cachePath }).catch((error: unknown) => {
+  const version = process.env.WTASK_VSCODE_VERSION ?? "stable";
+  download ??= downloadAndUnzipVSCode({ cachePath, version }).catch((error: unknown) => {
     const problem = `Could not download desktop VS Code: ${messageOf(error)}.`;
     if (process.env.WTASK_VSCODE) throw new Error(problem);
     console.error(`${problem} Using code-server.`);

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { toWtaskError, type ErrorKind } from "../core/shared/errors";
+import { takeArguments } from "../core/shared/passed-arguments";
 import { addAgentCommands } from "./commands/agents";
 import { addCleanupCommands } from "./commands/cleanup";
 import { addCreateCommands } from "./commands/create";
@@ -71,7 +72,7 @@ function addSharedOptions(command: Command): void {
 // A reader such as `head` may close the pipe early; the operation itself must still finish.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
-void main(process.argv.slice(2)).then((exitCode) => {
+void main(takeArguments()).then((exitCode) => {
   // simple-git leaves a timer behind each call, so exit as soon as the output is written.
   process.stderr.write("", () => process.stdout.write("", () => process.exit(exitCode)));
 });

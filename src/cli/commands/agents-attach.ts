@@ -5,6 +5,7 @@ import type { RunControls, WorktreeManager } from "../../core/manager";
 import { toWtaskError } from "../../core/shared/errors";
 import type { ProcessResult } from "../../core/shared/process";
 import { signalTree, type ProcessTree } from "../../core/shared/process-tree";
+import { hasKeyboard, openKeyboard } from "../../core/shared/terminal-streams";
 import type { Session } from "../session";
 
 // What the commands share that hand the terminal to another program and pass on its exit code.
@@ -49,7 +50,7 @@ export async function attach(
     session.exitCode = OWN_FAILURE;
   }
   const askedToEnd = signals.stop();
-  if (pause && !askedToEnd && session.canPrompt) await waitForKey(session);
+  if (pause && !askedToEnd && hasKeyboard()) await waitForKey(session);
 }
 
 export function exitCodeOf(session: Session, { exitCode, timedOut }: ProcessResult): number {
@@ -63,7 +64,7 @@ function passSignals(): { controls: RunControls; stop: () => boolean } {
   let tree: ProcessTree | undefined;
   let askedToEnd = false;
   const pass = (signal: NodeJS.Signals): void => {
-    const byKeyboard = (signal === "SIGINT" || signal === "SIGQUIT") && process.stdin.isTTY;
+    const byKeyboard = (signal === "SIGINT" || signal === "SIGQUIT") && hasKeyboard();
     askedToEnd ||= !byKeyboard;
     if (!tree) stopper.abort();
     // The terminal has sent it to the command too, and a second Ctrl+C often means "quit".
@@ -81,7 +82,7 @@ function passSignals(): { controls: RunControls; stop: () => boolean } {
 
 async function waitForKey(session: Session): Promise<void> {
   session.note(`\nEnded with exit code ${session.exitCode}. Press any key to close.`);
-  await once(process.stdin.setRawMode(true).resume(), "data");
+  await once(openKeyboard().setRawMode(true).resume(), "data");
   // The editor would report the same failure again, as that of the terminal itself.
   session.exitCode = 0;
 }

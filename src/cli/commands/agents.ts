@@ -54,7 +54,20 @@ function addAgentGroup(agent: Command, session: Session): void {
     .action(async () => {
       const agents = (await session.open()).agents.available();
       const rows = agents.map(({ name, command }) => [name, command[0] ?? ""]);
-      session.print({ agents }, () => table(["AGENT", "PROGRAM"], rows) || "No agent was found.");
+      session.print(
+        { agents },
+        () =>
+          table(["AGENT", "PROGRAM"], rows) ||
+          "No agent was found. To name one: wtask agent add 'PROGRAM OPTIONS'",
+      );
+    });
+
+  agent
+    .command("add <command>")
+    .description("keep a program and its options, given as one argument, as an agent of this clone")
+    .action(async (line: string) => {
+      const name = await (await session.open()).agents.addAgent(line);
+      session.print({ name }, () => printable(`Added the agent ${name}.`));
     });
 
   agent

@@ -1,4 +1,5 @@
 export { prepareForShell } from "../setup/variables";
+export { addAgent, faultOfAgent } from "./add-agent";
 export { report } from "./agent-state";
 export { available, choose, type AgentProgram } from "./catalog";
 export { editClaimedFile, globClaimedFiles } from "./claimed-files";

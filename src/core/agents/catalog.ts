@@ -53,12 +53,12 @@ export function choose(repo: Repository, name?: string): AgentProgram {
     throw refused("agents_unapproved", message, { hint: "wtask approve" });
   }
   if (all.length === 0) {
-    throw invalid(
-      "no_agent",
-      t(
-        'No coding agent was found. Install Claude Code, Codex, Gemini CLI or Aider, or name another under "agents" in the configuration.',
-      ),
+    const message = t(
+      "No coding agent was found. Install Claude Code, Codex, Gemini CLI or Aider.",
     );
+    throw invalid("no_agent", message, {
+      hint: "To use another: wtask agent add 'PROGRAM OPTIONS'",
+    });
   }
   const names = all.map((agent) => agent.name).join(", ");
   throw invalid("agent_needed", t("Choose one of these agents: {0}", names), {

@@ -46,7 +46,11 @@ export function describeCommand(command: CommandLine, cwd: string): string {
 
 /** A configured command is read and reviewed as text, so it is shown whole if nothing hints at a secret. */
 export function describeStep(line: string, cwd: string): string {
-  return MAY_HOLD_SECRET.test(line) ? describeCommand({ shell: line }, cwd) : line;
+  return mayHoldSecret(line) ? describeCommand({ shell: line }, cwd) : line;
+}
+
+export function mayHoldSecret(line: string): boolean {
+  return MAY_HOLD_SECRET.test(line);
 }
 
 /** A comment and further lines, which may be a program's input, count as one word. */

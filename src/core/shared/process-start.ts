@@ -8,6 +8,7 @@ import { exists } from "./files";
 import type { ProcessOptions } from "./process";
 import { markedEnvironment } from "./process-tree";
 import { findProgram } from "./programs";
+import { standardStream } from "./terminal-streams";
 import { t } from "./text";
 
 const WINDOWS = process.platform === "win32";
@@ -21,7 +22,9 @@ export async function startProcess(
   const options: SpawnOptions = {
     cwd,
     env: variables,
-    stdio: attached ? [0, outputAsError ? 2 : 1, 2] : ["ignore", "pipe", "pipe"],
+    stdio: attached
+      ? ([0, outputAsError ? 2 : 1, 2] as const).map(standardStream)
+      : ["ignore", "pipe", "pipe"],
     // A group of its own can be ended as one, but has no terminal.
     detached: !attached && !WINDOWS,
     windowsHide: !attached,

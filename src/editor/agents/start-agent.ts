@@ -10,6 +10,7 @@ import { chooseTasks, chooseWorktrees } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { taskLabel } from "../ui/labels";
 import { pickOne } from "../ui/prompts";
+import { askForAgent } from "./first-agent";
 import { openWtaskTerminal } from "./terminals";
 
 interface Assignment {
@@ -73,6 +74,7 @@ async function chooseAgent(editor: Editor, project: Project): Promise<string> {
   const { agents, setup } = project.manager;
   if (setup.pendingApproval()?.settings.agents) await askApproval(project, t("Start Without Them"));
   const all = agents.available();
+  if (all.length === 0) return askForAgent(project);
   if (all.length < 2) return agents.choose().name;
   const { globalState } = editor.context;
   const last = globalState.get<string>(LAST_AGENT);

@@ -1,7 +1,7 @@
 import { delimiter } from "node:path";
 import * as vscode from "vscode";
 import { exists } from "../../core/shared/files";
-import { launcherFolder, writeLauncher } from "../../core/shared/launcher";
+import { launcherFolder, refreshLauncher, writeLauncher } from "../../core/shared/launcher";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { showInfo } from "../ui/messages";
@@ -12,14 +12,11 @@ const ON_PATH = "agents.cliOnPath";
 export function addTerminalPath(editor: Editor): void {
   const { globalState, environmentVariableCollection: variables } = editor.context;
   const cliScript = editor.context.asAbsolutePath("dist/cli.js");
-  const addToPath = (): string => {
-    const folder = writeLauncher(cliScript);
-    variables.append("PATH", delimiter + folder);
-    return folder;
-  };
+  const addToPath = (folder: string): void => variables.append("PATH", delimiter + folder);
 
   editor.command("installCli", async () => {
-    const folder = addToPath();
+    const folder = writeLauncher(cliScript);
+    addToPath(folder);
     await globalState.update(ON_PATH, true);
     editor.inBackground(tellInstalled(folder));
   });
@@ -33,9 +30,9 @@ export function addTerminalPath(editor: Editor): void {
   // Each window has its own variables, and an update moves the script that the launcher runs.
   editor.inBackground(
     Promise.resolve().then(() => {
-      if (globalState.get(ON_PATH)) return void addToPath();
+      if (globalState.get(ON_PATH)) return addToPath(refreshLauncher(cliScript));
       variables.delete("PATH");
-      if (exists(launcherFolder())) writeLauncher(cliScript);
+      if (exists(launcherFolder())) refreshLauncher(cliScript);
     }),
   );
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Variables } from "../../core/manager";
+import type { EnvironmentChanges } from "../../core/shared/environment";
 import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
 import { foldersIn } from "../model/folders";
@@ -11,7 +11,7 @@ export function provideVariables(editor: Editor): void {
   const collection = editor.context.environmentVariableCollection;
   // A later worktree at the same path must not start with this one's ports and database.
   collection.persistent = false;
-  const known = new Map<string, Variables>();
+  const known = new Map<string, EnvironmentChanges>();
   editor.rowContributions.push({
     notes: (row) => (isLinked(row) ? portNotes(known.get(row.worktree.path)) : []),
   });
@@ -26,12 +26,15 @@ export function provideVariables(editor: Editor): void {
       const inputs = inputsOf(project, row);
       if (applied.get(path) === inputs) return;
       applied.set(path, inputs);
-      const variables = await project.manager.setup.variables(path);
+      const variables = await project.manager.agents.prepareForShell(path);
       if (applied.get(path) !== inputs) return;
       for (const scope of scopesOf(path)) {
         scope.clear();
         scope.description = t("This worktree's ports and variables");
-        for (const [name, value] of Object.entries(variables)) scope.replace(name, value);
+        for (const [name, value] of Object.entries(variables)) {
+          // A replacement hides what we append for all folders, and VS Code cannot unset a variable.
+          scope.replace(name, (value ?? "") + (collection.get(name)?.value ?? ""));
+        }
       }
       known.set(path, variables);
       project.redraw();
@@ -57,7 +60,7 @@ function inputsOf(
   return JSON.stringify([name, branch, task_id, manager.setup.readConfig().env]);
 }
 
-function portNotes(variables: Variables | undefined): RowNote[] {
+function portNotes(variables: EnvironmentChanges | undefined): RowNote[] {
   const first = Number(variables?.WTASK_PORT);
   return first ? [{ tooltip: t("Ports {0} to {1}", String(first), String(first + 9)) }] : [];
 }

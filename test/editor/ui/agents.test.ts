@@ -51,7 +51,7 @@ describe("agents", () => {
     await window.quickPick.waitForItem("Worktree Tasks");
   });
 
-  it("get a terminal with their own variables from another worktree's window", async () => {
+  it("get a terminal with their own variables from another worktree's window, and can be named there", async () => {
     const main = makeRepository();
     const { path } = await wtaskJson(main, "create", "here");
     await wtaskJson(main, "create", "there");
@@ -60,6 +60,12 @@ describe("agents", () => {
     await worktrees.clickInline("there", "Open Terminal");
     await window.typeInTerminal('clear; echo "in $WTASK_NAME on $(git branch --show-current)"');
     await window.waitForTerminal("in there on wt/there");
+
+    await worktrees.chooseFromMenu("there", "Start Agent…");
+    await window.notifications.click("No coding agent was found", "Enter Its Command…");
+    await window.quickPick.type(`printf "%s and %.20s" 'my agent'`);
+    await window.quickPick.accept();
+    await window.waitForTerminal("my agent and You are in an");
   });
 
   it("start on imported tasks, after setup, and show their state", async () => {
