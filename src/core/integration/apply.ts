@@ -6,7 +6,13 @@ import { t } from "../shared/text";
 import type { Worktree } from "../worktrees/worktree";
 import { carryOver } from "./carry-over";
 import { fileList } from "./file-list";
-import { listFiles, refsOfTarget, startOfWork, usableWorktrees, type ChangedFile } from "./review";
+import {
+  listFiles,
+  refsOfTarget,
+  startOfUnlanded,
+  usableWorktrees,
+  type ChangedFile,
+} from "./review";
 import { requireHead, withScratchStore, type ScratchStore } from "./scratch-store";
 import { requireNothingPaused } from "./uncommitted";
 import { changeFiles, filesDifferingFrom, filesInTheWay, isPlainFile } from "./working-files";
@@ -50,7 +56,8 @@ async function merge(
     refsOfTarget(repo, source.target),
   ]);
   const known = [...refs, { commit: requireHead(here) }];
-  const base = await startOfWork(scratch.git, source, theirs, known);
+  const work = { worktree: source, snapshot: theirs, refs: known };
+  const { base } = await startOfUnlanded(repo, work, scratch.git);
   const merged = await trialPick(scratch.git, { base, ours: ours.commit, theirs: theirs.commit });
   if (!merged.clean) {
     const files = merged.conflicts;

@@ -22,7 +22,7 @@ export async function showFailure(
   if (!error) return;
   // A single failure speaks for itself.
   if (integrations.length > 1) void showInfo(summaryOf(report));
-  if (hasErrorCode(error, "verify_failed", "setup_failed")) runner.showOutput();
+  if (hasErrorCode(error, "verify_failed", "setup_failed", "hook_failed")) runner.showOutput();
   const stopped = integrations.find(({ outcome }) => outcome === "failed");
   if (stopped && hasErrorCode(error, "integration_conflict", "verify_failed")) {
     await offerToUpdate(stopped, error);

@@ -49,6 +49,17 @@ describe("apply", () => {
     assert.equal(git(older, "status", "--porcelain"), "?? b.txt");
   });
 
+  it("brings only what came after a squash", async () => {
+    const { main, integration, committed } = await makeScenario();
+    const one = await committed("one", { "a.txt": lines({ 2: "one" }), "debug.cfg": "on" });
+    commit(main, { "later.txt": "l" });
+    assert.ifError((await integration.integrate(["one"], { strategy: "squash" })).error);
+    rmSync(join(one, "debug.cfg"));
+    write(one, { "a.txt": lines({ 2: "again" }) });
+    await integration.apply("one");
+    assert.equal(git(main, "status", "--porcelain"), " M a.txt\n D debug.cfg");
+  });
+
   it("changes nothing on a conflict, an ignored file or a hidden edit", async () => {
     const { main, integration, edited } = await makeScenario();
     await edited("one", { "a.txt": lines({ 2: "one" }), ".gitignore": "", ".env": "theirs" });
