@@ -11,8 +11,8 @@ import { remoteFollowedBy } from "./remote-start";
 import type { StartContext, StartPoint } from "./start-point";
 import { defaultBranch } from "./target";
 
-/** A fetch lands in a ref of its own here, which is deleted as soon as it has been read. */
-export const FETCH_REFS = "refs/wtask/fetch";
+/** A fetch lands in a ref that starts so, which no push publishes. It is deleted once it is read. */
+export const FETCH_REFS = "refs/wtask-fetch-";
 
 export interface PullRequestAddress {
   number: number;
@@ -48,7 +48,7 @@ export async function fetchPullRequest(
     sources.reverse();
 
   context.controls.onProgress?.(t("Fetching pull request {0} from {1}…", number, remote));
-  const own = `${FETCH_REFS}/${uniqueKey()}`;
+  const own = `${FETCH_REFS}${uniqueKey()}`;
   for (const source of sources) {
     const fetching = fetchRefspec(repo.git, remote, `${source}:${own}`, context.controls.signal);
     if (!(await waitForRemote(remote, context.controls, fetching))) continue;

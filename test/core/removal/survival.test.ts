@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { editLedger, openManager } from "../../support/manager";
 import { commit, git, read, rejectsWith, temporaryFolder, write } from "../../support/sandbox";
+import { cloneRepository, installHook, itOnUnix, makeRepository } from "../../support/sandbox";
 import { wtask } from "../../support/wtask";
 import { collectGarbage, diverge, entryOf, gitStops, makeScene, stateOf } from "./scenario";
 import type { Scene } from "./scenario";
@@ -112,6 +113,20 @@ describe("the trash and git push --mirror", () => {
     const scene = await removedWithSecret();
     await deleteBranch(scene);
     assert.ok(!mirrorHas(scene.main, scene.tip));
+  });
+
+  itOnUnix("publishes nothing of a pull request while it is fetched", async () => {
+    const origin = makeRepository();
+    const main = cloneRepository(origin);
+    const tip = commit(origin, { "theirs.txt": "theirs" });
+    git(origin, "update-ref", "refs/pull/1/head", tip);
+    const mirror = temporaryFolder();
+    git(mirror, "init", "--bare");
+    const push = `[ "$1" != committed ] || ! grep -q fetch || git push --mirror '${mirror}'`;
+    installHook(main, "reference-transaction", push);
+    await (await openManager(main)).manager.worktrees.create({ pullRequest: "1" });
+    git(mirror, "rev-parse", "--verify", "main");
+    gitStops(mirror, "cat-file", "-e", tip);
   });
 
   it("has older pins renamed", async () => {

@@ -22,7 +22,7 @@ describe("doctor", () => {
     git(main, "update-ref", "refs/wtask/fetch/0123456789ab", "HEAD");
     git(main, "update-ref", "refs/wtask-fetch-0123456789ab", "HEAD");
     const { fixed, problems } = await manager.upkeep.doctor({ fix: true });
-    assert.deepEqual([codes(fixed), problems], [["temporary_file"], []]);
+    assert.deepEqual([codes(fixed), problems], [["temporary_file", "temporary_file"], []]);
     assert.equal(git(main, "for-each-ref", "refs/wtask", "refs/wtask*"), "");
   });
 

@@ -176,7 +176,7 @@ describe("a pull request", () => {
       [made[0].path, made[0].target],
       [join(`${main}.pull-requests`, "pr-1"), "main"],
     );
-    assert.equal(git(main, "for-each-ref", "refs/wtask"), "");
+    assert.equal(git(main, "for-each-ref", "refs/wtask*"), "");
     await rejectsWith(create({ pr: "9" }), "unknown_pull_request");
     await rejectsWith(create({ pr: "--all" }), "invalid_pull_request");
     fs.renameSync(origin, `${origin}-offline`);
