@@ -12,3 +12,4 @@ export type { CleanupEntry, CleanupResult } from "./cleanup-entry";
 export { measureSizes } from "./sizes";
 export { prune, type PruneOptions } from "./prune";
 export { sweep, type SweepOptions } from "./sweep";
+export { gitDirOf } from "./whereabouts";

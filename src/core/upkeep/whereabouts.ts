@@ -31,6 +31,11 @@ export function mayBeItsOwn(path: string): boolean {
   return listIfPresent(path).length > 0 && !isOwnedByAnother(path);
 }
 
+/** Git's record of the worktree at `path`. It stays the same when the folder moves. */
+export function gitDirOf(_repo: Repository, path: string): string | null {
+  return linkOf(path);
+}
+
 /** Git has forgotten it, and has another worktree at its path. */
 export function isReplaced(all: readonly WorktreeFacts[], facts: WorktreeFacts): boolean {
   return !facts.gitDir && all.some(({ gitDir, path }) => gitDir && samePath(path, facts.path));

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { readGitLink } from "../../core/git/worktree-links";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { foldersIn, pathIn, replaceFolders } from "../model/folders";
@@ -49,11 +48,11 @@ export function followMoves(editor: Editor, project: Project): void {
 }
 
 /** Worked out beforehand, while the links in these paths still resolve. */
-function sightingOf({ worktree: { path, key } }: WorktreeRow): Sighting {
+function sightingOf({ project, worktree: { path, key } }: WorktreeRow): Sighting {
   const folders = new Map(foldersIn(path).map((it) => [it, pathIn(path, it.uri) ?? ""]));
   const { workspaceFile } = vscode.workspace;
   const whole = workspaceFile ? pathIn(path, workspaceFile) : [...folders.values()][0];
-  return { path, key, gitDir: readGitLink(path), folders, whole };
+  return { path, key, gitDir: project.manager.upkeep.gitDirOf(path), folders, whole };
 }
 
 async function follow({ path, folders, whole }: Sighting, row: WorktreeRow): Promise<void> {

@@ -56,8 +56,8 @@ export function attend(repo: Repository, path: string, window: AttendingWindow):
   const secure = async (editors: UnsavedEditor[]): Promise<void> => {
     const linked = readGitLink(path);
     // A copy would bring a deleted folder back.
-    if (!linked) return leaveUnsaved(gitDir ?? join(path, ".git"), editors);
-    for (const editor of editors) await putAside(repo, { path, gitDir: linked }, editor);
+    if (!linked) leaveUnsaved(gitDir ?? join(path, ".git"), editors);
+    else for (const editor of editors) await putAside(repo, { path, gitDir: linked }, editor);
   };
 
   const handle = async (file: string): Promise<void> => {

@@ -95,7 +95,10 @@ export async function takeUnsaved(
 
 function write(gitDir: string, id: string, record: UnsavedRecord): void {
   const file = join(gitDir, FOLDER, `${id}.json`);
-  if (record.editors.length === 0) return deleteFile(file);
+  if (record.editors.length === 0) {
+    deleteFile(file);
+    return;
+  }
   ensureFolder(join(gitDir, FOLDER));
   writeAtomically(file, JSON.stringify(record), { flush: record.top === null });
 }
