@@ -83,5 +83,10 @@ export function folderMissing(folder: string): WtaskError {
 }
 
 export function verbOf(args: readonly string[]): string {
-  return args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c") ?? "";
+  return (
+    args.find(
+      (arg, index) =>
+        !arg.startsWith("-") && !["-c", "--config-env"].includes(args[index - 1] ?? ""),
+    ) ?? ""
+  );
 }

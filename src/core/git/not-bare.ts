@@ -13,5 +13,8 @@ export async function declareNotBare(
 ): Promise<void> {
   if (!isTrue(settings.get("extensions.worktreeconfig")) || !isTrue(settings.get("core.bare")))
     return;
+  // Where it is already in the repository's own `config.worktree`, it reaches no other.
+  const shared = ["config", "--local", "--type=bool", "--get", "core.bare"];
+  if ((await git.text(shared, { expect: [0, 1] })) !== "true") return;
   await git.run(["config", "--file", join(gitDir, "config.worktree"), "core.bare", "false"]);
 }
