@@ -124,7 +124,7 @@ describe("the trash and git push --mirror", () => {
     git(mirror, "init", "--bare");
     const push = `[ "$1" != committed ] || ! grep -q fetch || git push --mirror '${mirror}'`;
     installHook(main, "reference-transaction", push);
-    await (await openManager(main)).manager.worktrees.create({ pullRequest: "1" });
+    await (await openManager(main)).manager.worktrees.create({ pr: "1" });
     git(mirror, "rev-parse", "--verify", "main");
     gitStops(mirror, "cat-file", "-e", tip);
   });
