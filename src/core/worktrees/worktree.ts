@@ -1,6 +1,7 @@
 import { currentAgent } from "../agents/current-agent";
 import { findPausedCommand } from "../git/paused";
 import type { Repository } from "../repository";
+import { describeStep } from "../shared/describe-command";
 import { samePath } from "../shared/paths";
 import { liveLeases, type Lease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
@@ -50,6 +51,9 @@ export async function describeWorktrees(
       lock_reason: lock || null,
       agent: currentAgent(record, leases),
       setup: currentSetup(repo, record, own),
+      // An older release that shares the ledger stores the whole command.
+      last_command_preview:
+        record.last_command_preview && describeStep(record.last_command_preview, path),
       busy_with: facts.busyWith,
       paused: paused[index] ?? null,
       used_by: own.map(({ kind, label }) => ({ kind, label })),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import type { OwnCommand } from "../../core/agents/api";
+import type { OwnCommand } from "../../core/manager";
 import { changedEnvironment, type EnvironmentChanges } from "../../core/shared/environment";
 import { refreshLauncher } from "../../core/shared/launcher";
 import { passArguments } from "../../core/shared/passed-arguments";

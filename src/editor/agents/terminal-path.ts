@@ -12,11 +12,11 @@ const ON_PATH = "agents.cliOnPath";
 export function addTerminalPath(editor: Editor): void {
   const { globalState, environmentVariableCollection: variables } = editor.context;
   const cliScript = editor.context.asAbsolutePath("dist/cli.js");
-  const addToPath = (folder: string): void => variables.append("PATH", delimiter + folder);
+  const addToPath = (): void => variables.append("PATH", delimiter + launcherFolder());
 
   editor.command("installCli", async () => {
     const folder = writeLauncher(cliScript);
-    addToPath(folder);
+    addToPath();
     await globalState.update(ON_PATH, true);
     editor.inBackground(tellInstalled(folder));
   });
@@ -30,9 +30,10 @@ export function addTerminalPath(editor: Editor): void {
   // Each window has its own variables, and an update moves the script that the launcher runs.
   editor.inBackground(
     Promise.resolve().then(() => {
-      if (globalState.get(ON_PATH)) return addToPath(refreshLauncher(cliScript));
-      variables.delete("PATH");
-      if (exists(launcherFolder())) refreshLauncher(cliScript);
+      const isOnPath = globalState.get(ON_PATH);
+      if (isOnPath || exists(launcherFolder())) refreshLauncher(cliScript);
+      if (isOnPath) addToPath();
+      else variables.delete("PATH");
     }),
   );
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { closeClients, connect } from "../../mcp/client";
+import { editLedger } from "../../support/manager";
 import { itOnUnix, snapshot } from "../../support/sandbox";
 import { cliPath, wtask } from "../../support/wtask";
 import { configure, projectWithTask } from "./support";
@@ -47,6 +48,12 @@ describe("a secret in a command", () => {
       await manager.agents.runCommand("fix", { command: { shell } });
       assert.equal((await manager.worktrees.get("fix")).last_command_preview, shown);
     }
+  });
+
+  it("is not shown where an earlier release has stored it", async () => {
+    const { main, manager } = await projectWithTask();
+    editLedger(main, ({ worktrees }) => (worktrees[0].last_command_preview = "env KEY=hunter go"));
+    assert.equal((await manager.worktrees.get("fix")).last_command_preview, "env KEY=… go");
   });
 
   itOnUnix("stays out of what a failed setup, verification or teardown leaves", async () => {
