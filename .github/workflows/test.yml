@@ -24,6 +24,8 @@ jobs:
           cache: npm
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes tmux zsh fish strace lsof xvfb
+      - run: npm install --global pnpm@10 yarn@1
+      - run: pipx install uv
       - run: npm ci
       - run: npm run test:core
       - name: Test in desktop VS Code

@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
 import { hasErrorCode } from "../shared/errors";
-import { deleteFile, ensureFolder, exists, ifPresent } from "../shared/files";
+import { deleteFile, ensureFolder, ifPresent } from "../shared/files";
 import { canonical, isInside, samePath } from "../shared/paths";
 import { isPythonEnvironment } from "../shared/python-environment";
-import { t } from "../shared/text";
+import { shellWord, t } from "../shared/text";
 
 // `npm ci` deletes each entry of node_modules, through a link too, and any script may call it. So
 // before a command runs, the one link becomes a folder with a link for each package.
@@ -45,12 +45,13 @@ export function shieldLinkedPackages(repo: Repository, top: string, command = ""
     if (installsInto(source, command)) {
       fs.rmSync(own, { recursive: true, force: true });
       repo.warn(t("{0} is no longer linked, as the command would change the original.", folder));
-    } else if (basename(folder) === "node_modules" && !exists(join(source, ".pnpm"))) {
-      // pnpm's programs work only beside its store, and npm does not install pnpm's projects.
+    } else if (basename(folder) === "node_modules") {
       if (isLink(own)) ignoringRace(() => deleteFile(own));
       linkEach(source, own, (target) =>
-        // A workspace is the checkout's own code.
-        isInside(mainPath, target) ? join(top, relative(mainPath, target)) : target,
+        // A workspace is the checkout's own code, and a program runs from the linked package.
+        isInside(mainPath, target) && !/[\\/]node_modules[\\/]\./.test(target)
+          ? join(top, relative(mainPath, target))
+          : null,
       );
     }
   }
@@ -77,21 +78,28 @@ function packagesIn(folder: string): string[] {
 }
 
 /** Adds what is missing. Caches and the package manager's records stay behind. */
-function linkEach(source: string, own: string, ownTarget: (target: string) => string): void {
+function linkEach(source: string, own: string, ownTarget: (target: string) => string | null): void {
   ensureFolder(own);
   const present = new Set(fs.readdirSync(own));
   for (const entry of ifPresent(() => fs.readdirSync(source, { withFileTypes: true })) ?? []) {
     const [from, to] = [join(source, entry.name), join(own, entry.name)];
     if (entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) linkEach(from, to, ownTarget);
     else if (entry.name.startsWith(".") || present.has(entry.name)) continue;
-    else if (entry.isFile()) fs.copyFileSync(from, to);
+    else if (entry.isFile()) copyProgram(from, to);
     else {
-      const target = entry.isSymbolicLink() ? ownTarget(linkTarget(from)) : from;
+      const target = entry.isSymbolicLink() && ownTarget(linkTarget(from));
       // A relative link follows the worktree when that moves.
-      const text = entry.isSymbolicLink() ? relative(own, target) : target;
-      ignoringRace(() => fs.symlinkSync(text, to, "junction"));
+      ignoringRace(() => fs.symlinkSync(target ? relative(own, target) : from, to, "junction"));
     }
   }
+}
+
+/** The scripts that pnpm writes work only beside its store, so they are called where they are. */
+function copyProgram(from: string, to: string): void {
+  const kind = extname(from).toLowerCase();
+  const call = kind === ".cmd" ? `@"${from}" %*\r\n` : `#!/bin/sh\nexec ${shellWord(from)} "$@"\n`;
+  if (!fs.readFileSync(from).includes(".pnpm")) fs.copyFileSync(from, to);
+  else if (kind !== ".ps1") fs.writeFileSync(to, call, { mode: 0o755 });
 }
 
 /** Another command that starts at this moment does the same. */

@@ -33,8 +33,7 @@ export function shellOptions(
   row: WorktreeRow,
   changes: EnvironmentChanges,
 ): vscode.TerminalOptions {
-  const wouldExpand = Object.values(changes).some((value) => value?.includes("${"));
-  if (!wouldExpand && !addsOwnVariables(editor, row)) return { env: changes };
+  if (!addsOwnVariables(editor, row)) return { env: changes };
   const { context } = editor;
   if (WINDOWS) {
     const { PATH = "", ...rest } = changedEnvironment(changes);

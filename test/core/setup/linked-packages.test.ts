@@ -3,7 +3,15 @@ import { execFileSync, execSync } from "node:child_process";
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { makeProject } from "../../support/manager";
-import { commit, installHook, itOnUnix, snapshot, write } from "../../support/sandbox";
+import { has, offline, runTool, tarball } from "../../support/packages";
+import {
+  commit,
+  installHook,
+  itOnUnix,
+  snapshot,
+  withEnvironment,
+  write,
+} from "../../support/sandbox";
 import { wtask } from "../../support/wtask";
 import { configure, listen } from "../agents/support";
 
@@ -79,6 +87,26 @@ describe("the main checkout's linked packages", () => {
     assert.equal(code, 0, stderr);
     assert.ok(existsSync(join(main, "node_modules/@our/dep/cli.js")));
   });
+
+  for (const program of ["pnpm", "yarn"]) {
+    (has(program) ? it : it.skip)(`serve, and outlast a script that runs ${program}`, async () => {
+      const add = (name: string) => `${program} add ${name}@file:${tarball(name)}`;
+      const scripts = { one: "one", grow: add("two") };
+      const { main, manager } = await makeProject({ "package.json": json({ scripts }) });
+      runTool(main, program, "add", `one@file:${tarball("one")}`);
+      commit(main, {});
+      configure(main, { symlink: ["node_modules"] });
+      const before = snapshot(join(main, "node_modules"));
+      const { path } = await manager.worktrees.create({ name: "fix" });
+      const shell = `node -e "require('one')" && npm run one && npm run grow`;
+      const { code, stdout, stderr } = await withEnvironment({ ...offline(), CI: "1" }, () =>
+        wtask(main, "run", "fix", "--shell", "--", shell),
+      );
+      assert.equal(code, 0, stdout + stderr);
+      assert.ok(existsSync(join(path, "node_modules", "two")));
+      assert.deepEqual(snapshot(join(main, "node_modules")), before);
+    });
+  }
 
   itOnUnix("outlast a command that makes a Python environment anew", async () => {
     const { main, manager } = await makeProject({ ".gitignore": ".venv/\n" });

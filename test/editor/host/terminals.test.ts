@@ -74,7 +74,7 @@ describe("the editor's terminals and programs", () => {
   });
 
   it("open in a worktree with its variables as written, and none of the window's packages", async () => {
-    configure(main, { env: { LAYOUT: "${workspaceFolder}" } });
+    configure(main, { env: { LAYOUT: "${HOME} $(id)" } });
     const settings = vscode.workspace.getConfiguration("terminal.integrated.env");
     await settings.update(PLATFORM, { NODE_PATH: "${workspaceFolder}/node_modules" }, true);
     await vscode.commands.executeCommand("worktreeTasks.openTerminal", path);
@@ -83,7 +83,7 @@ describe("the editor's terminals and programs", () => {
     );
     terminal.sendText("node probe.js shell");
     const { env } = await answerIn("shell");
-    assert.deepEqual([env.WTASK_NAME, env.LAYOUT], ["fix", "${workspaceFolder}"]);
+    assert.deepEqual([env.WTASK_NAME, env.LAYOUT], ["fix", "${HOME} $(id)"]);
     assert.ok(!env.NODE_PATH?.toLowerCase().includes(main.toLowerCase()), env.NODE_PATH);
   });
 
