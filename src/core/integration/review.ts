@@ -94,7 +94,7 @@ export async function startOfUnlanded(
 }
 
 /** Where the work left its target. With the target gone, its base is what is left. */
-export async function startOfWork(
+async function startOfWork(
   git: Git,
   { base }: Pick<Worktree, "base">,
   { commit, parents }: Snapshot,

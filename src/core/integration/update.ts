@@ -2,6 +2,7 @@ import { diffChanges } from "../git/diff-changes";
 import { forkPoint } from "../git/fork-point";
 import { shortRefName } from "../git/refs";
 import type { Repository } from "../repository";
+import { shieldLinkedPackages } from "../setup/linked-packages";
 import type { Controls } from "../shared/controls";
 import { refused } from "../shared/errors";
 import { t } from "../shared/text";
@@ -53,6 +54,7 @@ export async function updateFromTarget(
     return { ...update, outcome: "up_to_date" };
   }
 
+  shieldLinkedPackages(repo, path);
   await settleUncommitted(repo, [worktree], options, controls);
   if (options.leaveUncommitted) {
     await requireRoomForUpdate(repo, worktree, { tip: tip.commit, rebase: options.rebase });

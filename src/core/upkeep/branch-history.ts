@@ -42,6 +42,16 @@ export async function readMoves(git: Git, branch: string | null): Promise<Move[]
   });
 }
 
+/** Newest first. */
+export function rebasesIn(
+  moves: readonly Move[],
+): { before: string | undefined; after: string; onto: string }[] {
+  return moves.flatMap(({ commit, action }, index) => {
+    const onto = /\(finish\): \S+ onto (\w+)$/.exec(action)?.[1];
+    return onto ? [{ before: moves[index + 1]?.commit, after: commit, onto }] : [];
+  });
+}
+
 /** The parents of each commit that `tip` has and the others lack, oldest first. */
 export async function readGraph(
   git: Git,

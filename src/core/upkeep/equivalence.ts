@@ -23,6 +23,8 @@ export interface Search {
   git: Git;
   history: TargetHistory;
   steps: readonly Step[];
+  /** Where the work started that the branch already shares with the target. */
+  origins: readonly string[];
 }
 
 /** Follows the target's commits, and finds each squash and each run of copies after the known ones. */
@@ -88,17 +90,21 @@ async function findCopies(
   return { work, landing, copies: copies.map(({ to }) => to), how: "rebased", ours: false };
 }
 
-/** The oldest commit that brings the work up to some step. It may change other files too. */
+/**
+ * The oldest commit that brings the work up to some step. It may change other files too. Of steps
+ * with the same content it takes the oldest, as those between them may land later.
+ */
 async function findSquash(
   search: Search,
   done: number,
   later: readonly TargetCommit[],
 ): Promise<Arrival | null> {
-  const { history, steps } = search;
+  const { history, steps, origins } = search;
   const spans = steps
     .slice(Math.max(done, 0))
-    .flatMap((step) => startsOf(step, steps[done]).map((from) => ({ from, to: step.commit })))
-    .reverse();
+    .flatMap((step) =>
+      [...origins, ...startsOf(step, steps[done])].map((from) => ({ from, to: step.commit })),
+    );
   const found = (await history.matches(spans, later))
     .flatMap((matches, index) => matches.map((it) => ({ ...it, work: spans[index] as Span })))
     // Every branch that merges the target shows the same work arriving once more.

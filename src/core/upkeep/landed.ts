@@ -4,6 +4,7 @@ import { resolveCommit } from "../git/rev-parse";
 import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
 import { memo } from "../shared/memo";
+import { absorbedLandings } from "./absorbed";
 import { ancestorsOf, changeOf, changesOf, readGraph, readMoves, stepsOf } from "./branch-history";
 import type { Graph, Step, Tip } from "./branch-history";
 import { findArrivals, findTakenBack, type Arrival, type Equivalence } from "./equivalence";
@@ -68,8 +69,12 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
   if (fork === null || isAtForeignBase(tip)) return plain;
 
   const steps = stepsOf({ head, fork }, own, moves);
+  // Only a target that has moved on can have reverted what they share.
+  const absorbed = fork === target ? [] : await absorbedLandings(repo, tip, { own, moves });
   const shared: Graph =
-    fork === target ? new Map() : await sharedOwnCommits(git, tip, { fork, target, moves });
+    fork === target
+      ? new Map()
+      : await sharedOwnCommits(git, tip, { fork, target, moves, absorbed });
   const all: Graph = new Map([...shared, ...own]);
   const changes = [...changesOf(all), ...steps.filter((it) => it.amended).map(changeOf)];
   const [left, first] = [steps[0]?.parent ?? fork, changesOf(shared)[0]?.from];
@@ -77,7 +82,9 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
   const history = await TargetHistory.read(repo, { from: since, to: target }, changes);
   if (history.commits.length === 0) return plain;
 
-  const context = { git, history, steps, target };
+  const restarts = absorbed.filter(({ to }) => shared.has(to)).map(({ from }) => from);
+  const origins = first ? [...new Set([first, ...restarts])] : [];
+  const context = { git, history, steps, origins, target };
   const arrivals = await findArrivals(context, await ourArrivals(git, tip, context, shared));
   const pieces = [...piecesOfArrivals(arrivals, all, steps), ...piecesOfShared(shared, history)];
   const [undone, minus]: [Set<string>, Landed["minus"]] = [new Set(), []];

@@ -1,6 +1,14 @@
+import type { Span } from "../git/edits";
 import { resolveCommit } from "../git/rev-parse";
 import type { Git } from "../git/runner";
-import { readGraph, readMoves, type BranchTip, type Move, type Tip } from "./branch-history";
+import {
+  readGraph,
+  readMoves,
+  rebasesIn,
+  type BranchTip,
+  type Move,
+  type Tip,
+} from "./branch-history";
 
 /** Reflog entries that move a branch without making a commit. */
 const ONLY_MOVES = /^(branch|reset|clone|fetch|rebase|pull.*\(finish\))\b|: fast-forward|^$/i;
@@ -25,24 +33,26 @@ export async function hasOwnCommits(git: Git, tip: Tip, target: string): Promise
 
 /**
  * The branch's own commits among those that it shares with the target, oldest first, with their
- * parents. The others it only took over from the target.
+ * parents. The others it only took over from the target. `absorbed` are landings that stand in
+ * for its commits.
  */
 export async function sharedOwnCommits(
   git: Git,
   tip: Tip,
-  { fork, target, moves }: { fork: string; target: string; moves: readonly Move[] },
+  {
+    fork,
+    target,
+    moves,
+    absorbed,
+  }: { fork: string; target: string; moves: readonly Move[]; absorbed: readonly Span[] },
 ): Promise<Map<string, string[]>> {
   const start = tip.base && !continuesItsBase(tip) ? [tip.base.commit] : [];
   if (start.includes(fork)) return new Map();
   const since = tip.base?.commit ?? moves.at(-1)?.commit;
   const shared = since ? await readGraph(git, fork, [since]) : new Map<string, string[]>();
   const made = new Set(moves.flatMap((it) => (ONLY_MOVES.test(it.action) ? [] : it.commit)));
-  const rebases = moves.flatMap(({ commit, action }) => {
-    const onto = /\(finish\): \S+ onto (\w+)$/.exec(action)?.[1];
-    return onto ? [{ head: commit, from: onto }] : [];
-  });
-  // After a rebase onto the target, our squash or copies are all that is left of the commits.
-  const copies = tip.landings.map(({ from, to }) => ({ head: to, from }));
+  const rebases = rebasesIn(moves).map(({ after, onto }) => ({ head: after, from: onto }));
+  const copies = absorbed.map(({ from, to }) => ({ head: to, from }));
   for (const { head, from } of [...rebases, ...tip.landings, ...copies]) {
     if (!shared.has(head)) continue;
     for (const commit of (await readGraph(git, head, [from])).keys()) made.add(commit);

@@ -37,8 +37,7 @@ interface Search {
  */
 export async function findReverts(search: Search, pieces: readonly Piece[]): Promise<Revert[]> {
   const { git, history, arrivals } = search;
-  // A branch may take back its own work, and land that.
-  const landed = new Set(arrivals.flatMap(({ copies }) => copies));
+  const landed = new Set(arrivals.flatMap(({ copies, ours }) => (ours ? copies : [])));
   const others = history.commits.filter(({ to }) => !landed.has(to));
   const inverses = await history.matches(
     pieces.map(({ change }) => reversed(change)),
@@ -51,10 +50,13 @@ export async function findReverts(search: Search, pieces: readonly Piece[]): Pro
     const isNamed = ({ names }: Piece): boolean =>
       commit.reverts.some((id) => names.some((name) => name.startsWith(id)));
     const alike = pieces.filter(looksUndone);
+    const brought = arrivals.find(({ copies }) => copies.includes(commit.to))?.work;
     const covered = new Set<string>();
     for (const piece of alike.length > 0 ? alike : pieces.filter(isNamed)) {
       if (piece.commits.every((it) => covered.has(it))) continue;
       if (!(await contains(git, commit.from, piece.landedIn))) continue;
+      // A branch may take back its own work, and land that.
+      if (brought && (await history.isIn(brought.to, reversed(piece.change)))) continue;
       for (const it of piece.commits) covered.add(it);
       if (!(await cameBack(search, { commit, piece }))) reverts.push({ commit, piece });
     }
@@ -66,12 +68,12 @@ async function cameBack(search: Search, { commit, piece }: Revert): Promise<bool
   const { git, history, target, arrivals } = search;
   const later = history.commits.slice(history.commits.indexOf(commit) + 1);
   const redone = (await history.matches([reversed(commit), piece.change], later)).flat();
-  const returns = [
-    ...arrivals
-      .filter(({ ours, work }) => ours || work.from === piece.start)
-      .map(({ landing }) => landing.to),
-    ...redone.map((match) => match.commit.to),
-  ];
-  for (const again of new Set(returns)) if (await contains(git, again, commit.to)) return true;
+  const returns = redone.map((match) => match.commit.to);
+  for (const { ours, work, landing } of arrivals) {
+    if (ours || (await contains(git, piece.start, work.from))) returns.push(landing.to);
+  }
+  for (const again of new Set(returns)) {
+    if (again !== commit.to && (await contains(git, again, commit.to))) return true;
+  }
   return history.isIn(target, piece.change);
 }

@@ -139,6 +139,14 @@ describe("a branch that goes on after it has landed", () => {
     assert.equal(git(one, "status", "--porcelain"), " M README.md");
   });
 
+  it("applies only the rest", async () => {
+    const { main, integration, land, goOn } = await start();
+    await land("squash");
+    goOn();
+    await integration.apply("one");
+    assert.deepEqual(filesOf(main), SECOND);
+  });
+
   it("remembers a squash that a hook has changed", async () => {
     const { main, one, state, land } = await start();
     installHook(main, "pre-commit", "echo formatted > debug.cfg; git add debug.cfg");

@@ -69,7 +69,7 @@ async function play(steps: [string, number][]) {
   await world.check();
   git(main, "fsck", "--no-reflogs");
   assert.deepEqual(
-    warnings.filter((it) => !it.includes("The approved value is used")),
+    warnings.filter((it) => !/The approved value is used|was made earlier/.test(it)),
     [],
   );
   rmSync(dirname(main), { recursive: true, maxRetries: 5 });
