@@ -74,6 +74,16 @@ describe("the main checkout's linked packages", () => {
     assert.deepEqual([packages(), warnings], [before, []]);
   });
 
+  it("outlast a hook that installs after an update from the target", async () => {
+    const { main, manager, create, packages, before } = await projectWithPackages();
+    const { path } = await create();
+    commit(main, { "new.txt": "" });
+    installHook(main, "post-merge", "npm ci");
+    await manager.integration.updateFromTarget("fix");
+    assert.ok(existsSync(join(path, "node_modules", ".package-lock.json")));
+    assert.deepEqual(packages(), before);
+  });
+
   it("serve the worktree, new ones too, beside its own workspaces", async () => {
     const { main, manager, create, run, warnings } = await projectWithPackages();
     const { path } = await create();
