@@ -8,6 +8,7 @@ import { exists } from "../shared/files";
 import { findProgram } from "../shared/programs";
 import { t } from "../shared/text";
 import { explainFailure, folderMissing, verbOf } from "./failures";
+import { endHelpersOnAbort } from "./helpers";
 import { withoutOtherCheckouts } from "./other-checkouts";
 import { defaultGitProgram } from "./program";
 
@@ -61,6 +62,8 @@ const LOCK_PATIENCE = [
 /** Their hooks are the user's commands, which often install or test. */
 const HOOK_RUNNERS =
   /^(am|checkout|cherry-pick|commit|hook|merge|post-checkout|push|rebase|switch)$/;
+
+const REMOTE_USERS = /^(clone|fetch|ls-remote|push|submodule)$/;
 
 /** Runs git in one folder. The only user of simple-git, and the one place that handles its traps. */
 export class Git {
@@ -138,18 +141,21 @@ export class Git {
     { input = "", env: extraEnv, consume, onStderr }: GitOptions,
     abort: AbortSignal,
   ): Promise<GitResult> {
-    const apart = HOOK_RUNNERS.test(verbOf(args)) ? withoutOtherCheckouts(this.cwd) : {};
+    const verb = verbOf(args);
+    const apart = HOOK_RUNNERS.test(verb) ? withoutOtherCheckouts(this.cwd) : {};
     const env = changedEnvironment({ ...apart, ...FIXED_VARIABLES, ...this.env, ...extraEnv });
     const program = this.setup.gitPath ?? defaultGitProgram();
     const output: Record<"stdout" | "stderr", Buffer[]> = { stdout: [], stderr: [] };
     let exitCode = -1;
     let consumed: Promise<void> | undefined;
-    await simpleGit({
+    const helpers =
+      HOOK_RUNNERS.test(verb) || REMOTE_USERS.test(verb) ? endHelpersOnAbort(abort) : null;
+    const running = simpleGit({
       baseDir: this.cwd,
       // It stays the same git, even if that lies in a folder that has left the PATH.
       binary: ("PATH" in apart && findProgram(program)) || program,
       abort,
-      config: REF_WRITERS.has(verbOf(args)) ? LOCK_PATIENCE : [],
+      config: REF_WRITERS.has(verb) ? LOCK_PATIENCE : [],
       // A hook's background job can hold the pipes open long after git has ended.
       completion: { onClose: true, onExit: 250 },
       input: () => (typeof input === "string" ? Buffer.from(input) : input),
@@ -173,6 +179,7 @@ export class Git {
     })
       .env(env)
       .outputHandler((_command, stdout, stderr) => {
+        helpers?.identify(stdout);
         // simple-git waits 50 ms more for a command that printed nothing.
         stderr.once("end", () => stderr.emit("data", Buffer.alloc(0)));
         if (onStderr) {
@@ -189,6 +196,7 @@ export class Git {
         }
       })
       .raw([...args]);
+    await Promise.resolve(running).finally(helpers?.finish);
     // On a busy machine the 250 ms can pass before the pipes are read. Two turns include a read.
     await nextTurn();
     await nextTurn();
