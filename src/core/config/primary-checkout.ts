@@ -4,7 +4,7 @@ import { listGitWorktrees, type GitWorktree } from "../git/worktree";
 import type { Repository } from "../repository";
 import { exists } from "../shared/files";
 import { canonical, samePath } from "../shared/paths";
-import { defaultBranch } from "../worktrees/target";
+import { defaultBranch, readTargetRefs } from "../worktrees/target";
 import { TEAM_FILE } from "./definition";
 
 export interface PrimaryCheckout {
@@ -29,21 +29,18 @@ export async function followPrimary(
   listed?: readonly GitWorktree[],
 ): Promise<void> {
   if (repo.mainPath) return;
-  const [all, own, usual] = await Promise.all([
+  const [all, usual] = await Promise.all([
     listed ?? listGitWorktrees(repo.git),
-    // A bare clone has no record of the remote's default branch but its own HEAD.
-    repo.git.text(["branch", "--show-current"]),
     defaultBranch(repo),
   ]);
-  const branches = [...new Set([own, usual ?? ""])].filter((branch) => branch !== "");
   const present = all.slice(1).filter(({ path }) => exists(join(path, ".git")));
   // Like a main checkout, it keeps its part while another branch is checked out there.
   const last = repo.primary.checkout?.path ?? repo.store.ledgerFile.read().ledger.main_checkout;
   const found =
-    branches.flatMap((name) => present.filter(({ branch }) => branch === name))[0] ??
+    present.find(({ branch }) => usual !== null && branch === usual) ??
     present.find(({ path }) => last !== null && samePath(canonical(path), last));
   if (!found) {
-    repo.primary = { checkout: null, committed: await readCommitted(repo.git, branches) };
+    repo.primary = { checkout: null, committed: await readCommitted(repo, usual) };
     return;
   }
   const path = canonical(found.path);
@@ -53,11 +50,14 @@ export async function followPrimary(
   repo.store.mainCheckout = path;
 }
 
-async function readCommitted(git: Git, branches: string[]): Promise<Primary["committed"]> {
-  for (const file of branches.map((branch) => `${branch}:${TEAM_FILE}`)) {
-    const answer = await git.text(["cat-file", "--batch"], { input: `refs/heads/${file}\n` });
-    const text = /^\w+ blob \d+\n\ufeff?(.*)$/s.exec(answer)?.[1];
-    if (text !== undefined) return { file, text };
-  }
-  return undefined;
+async function readCommitted(
+  repo: Repository,
+  branch: string | null,
+): Promise<Primary["committed"]> {
+  const tip = (await readTargetRefs(repo, [branch])).get(branch ?? "")?.[0];
+  if (!branch || !tip) return undefined;
+  const input = `${tip.commit}:${TEAM_FILE}\n`;
+  const answer = await repo.git.text(["cat-file", "--batch"], { input });
+  const text = /^\w+ blob \d+\n\ufeff?(.*)$/s.exec(answer)?.[1];
+  return text === undefined ? undefined : { file: `${branch}:${TEAM_FILE}`, text };
 }

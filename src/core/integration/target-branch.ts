@@ -1,14 +1,19 @@
-import { listRefs } from "../git/refs";
 import type { Repository } from "../repository";
 import { invalid, type WtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+import { shellWord, t } from "../shared/text";
+import { readTargetRefs } from "../worktrees/target";
 
 /** The commit of the local branch that a worktree's work goes into. */
 export async function tipOfTarget(repo: Repository, name: string, target: string): Promise<string> {
-  const ref = `refs/heads/${target}`;
-  const tip = (await listRefs(repo.git, ref)).find((candidate) => candidate.name === ref);
+  const tip = (await readTargetRefs(repo, [target])).get(target)?.[0];
   if (!tip) throw noTarget(name, target);
-  return tip.commit;
+  if (tip.name === `refs/heads/${target}`) return tip.commit;
+  const copy = tip.name.slice("refs/remotes/".length);
+  const command = `git branch ${shellWord(target)} ${shellWord(copy)}`;
+  throw invalid(
+    "no_target",
+    t('There is no local branch "{0}". Make it with: {1}', target, command),
+  );
 }
 
 export function noTarget(name: string, target: string | null): WtaskError {

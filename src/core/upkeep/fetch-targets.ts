@@ -1,13 +1,12 @@
 import { readGitConfig } from "../git/config";
-import { fetchRemoteBranch, trackingRef } from "../git/remote-branch";
-import { resolveCommit } from "../git/rev-parse";
+import { fetchRemoteBranch, trackingRef, type RemoteBranch } from "../git/remote-branch";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
 import { t } from "../shared/text";
-import { followRemoteDefault } from "../worktrees/remote-default";
+import { followRename } from "../worktrees/remote-default";
 import { surveyWorktrees } from "../worktrees/survey";
-import { defaultBranch, targetFinder } from "../worktrees/target";
+import { defaultBranch, readTargetRefs, targetFinder, USUAL_DEFAULTS } from "../worktrees/target";
 
 /** Updates the remotes' copies of the targets, and no local branch. Returns their names. */
 export async function fetchTargets(repo: Repository, controls: Controls = {}): Promise<string[]> {
@@ -23,6 +22,19 @@ export async function fetchTargets(repo: Repository, controls: Controls = {}): P
   const failures: WtaskError[] = [];
   // A remote that has failed or was given up on is not waited for again.
   const unreachable = new Set<string>();
+  /** For a branch that the remote lacks: whether it was once the default one there. */
+  const wasDefault = async (wanted: RemoteBranch): Promise<boolean> => {
+    const { remote, branch } = wanted;
+    // The user may have followed the rename already, from one usual name to another.
+    const areUsual = [branch, fallback ?? ""].every((name) => USUAL_DEFAULTS.includes(name));
+    if (branch !== fallback && !areUsual) return false;
+    const refs = (await readTargetRefs(repo, [branch])).get(branch) ?? [];
+    return (
+      refs.length === 0 ||
+      refs.some(({ name }) => name === trackingRef(wanted)) ||
+      followed.get(`branch.${branch}.remote`) === remote
+    );
+  };
   for (const target of [...targets].filter((name) => name !== null)) {
     const likely = [followed.get(`branch.${target}.remote`), "origin", "upstream"];
     for (const remote of remotes.filter((it) => remotes.length === 1 || likely.includes(it))) {
@@ -34,9 +46,8 @@ export async function fetchTargets(repo: Repository, controls: Controls = {}): P
         else if (outcome === "skipped") {
           unreachable.add(remote);
           repo.warn(t("{0} is used as last fetched.", remote));
-        } else if (target === fallback && (await resolveCommit(repo.git, trackingRef(wanted)))) {
-          // The remote once had it, so it has been renamed.
-          const renamed = await followRemoteDefault(repo, remote, target, controls);
+        } else if (await wasDefault(wanted)) {
+          const renamed = await followRename(repo, remote, target, controls);
           if (renamed) fetched.push(`${remote}/${renamed}`);
         }
       } catch (thrown) {

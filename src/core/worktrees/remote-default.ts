@@ -2,6 +2,8 @@ import { askDefaultBranch, fetchRemoteBranch, trackingRef } from "../git/remote-
 import type { Repository } from "../repository";
 import type { Controls } from "../shared/controls";
 import { t } from "../shared/text";
+import type { WorktreeRecord } from "../store/schema";
+import { configuredTarget } from "./target";
 
 /**
  * Fetches the branch that the remote calls its default now, and returns it. It is recorded as
@@ -28,5 +30,23 @@ export async function followRemoteDefault(
       ),
     );
   }
+  return branch;
+}
+
+/** The same for a `former` that the remote had and has lost. Work that was meant for it follows. */
+export async function followRename(
+  repo: Repository,
+  remote: string,
+  former: string,
+  controls: Controls,
+): Promise<string | null> {
+  const branch = await followRemoteDefault(repo, remote, former, controls);
+  if (!branch || (await configuredTarget(repo)) === former) return branch;
+  const follows = (it: WorktreeRecord): boolean => it.target === former && it.branch !== branch;
+  if (!repo.store.ledger().worktrees.some(follows)) return branch;
+  await repo.store.transact((tx) => {
+    for (const record of tx.ledger.worktrees.filter(follows)) record.target = branch;
+  });
+  repo.warn(t('Worktrees that had the target "{0}" now have "{1}".', former, branch));
   return branch;
 }

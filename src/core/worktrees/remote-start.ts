@@ -12,7 +12,7 @@ import type { GitSettings } from "../setup/git-settings";
 import type { Controls } from "../shared/controls";
 import { failed, invalid, toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
-import { followRemoteDefault } from "./remote-default";
+import { followRemoteDefault, followRename } from "./remote-default";
 import type { StartContext } from "./start-point";
 import { defaultBranch } from "./target";
 
@@ -35,7 +35,9 @@ export async function freshRef(
   const former = known?.slice(prefix.length);
   if (former && (!fetch || (await fetchBase(repo, { remote, branch: former }, controls))))
     return prefix + former;
-  const branch = await followRemoteDefault(repo, remote, former ?? usual, controls);
+  const branch = former
+    ? await followRename(repo, remote, former, controls)
+    : await followRemoteDefault(repo, remote, usual, controls);
   if (branch) return prefix + branch;
   // A server's HEAD may name a branch that was never pushed.
   if (usual && usual !== former && (await fetchBase(repo, { remote, branch: usual }, controls)))

@@ -4,18 +4,21 @@ import type { Repository } from "../repository";
 import { toWtaskError } from "../shared/errors";
 import type { WorktreeFacts } from "./survey";
 
-const USUAL_DEFAULTS = ["main", "master", "trunk"];
+export const USUAL_DEFAULTS = ["main", "master", "trunk"];
 
-/** The remote's default branch, else a local one with a usual name, else the main checkout's. */
+/**
+ * The remote's default branch, else a local one with a usual name, else the main checkout's. A bare
+ * clone has no record of the remote's but its own HEAD, so there that comes before the usual names.
+ */
 export async function defaultBranch(repo: Repository): Promise<string | null> {
-  const usual = USUAL_DEFAULTS.map((name) => `refs/heads/${name}`);
+  const current = (): Promise<string> => repo.git.text(["branch", "--show-current"]);
+  const names = [...(repo.mainPath ? [] : [await current()]), ...USUAL_DEFAULTS].filter(Boolean);
+  const usual = names.map((name) => `refs/heads/${name}`);
   const refs = await listRefs(repo.git, "refs/remotes/*/HEAD", ...usual);
   const remoteHead = originFirst(refs).find(({ pointsAt }) => pointsAt.startsWith("refs/remotes/"));
   if (remoteHead) return remoteHead.pointsAt.slice(remoteHead.name.length - "HEAD".length);
-  const local = USUAL_DEFAULTS.find((name) =>
-    refs.some((ref) => ref.name === `refs/heads/${name}`),
-  );
-  return local ?? ((await repo.git.text(["branch", "--show-current"])) || null);
+  const local = names.find((name) => refs.some((ref) => ref.name === `refs/heads/${name}`));
+  return local ?? ((await current()) || null);
 }
 
 /** The branch that `main`, `origin/main` or `refs/heads/main` stands for. Null if there is none. */
@@ -76,7 +79,7 @@ function originFirst(refs: Ref[]): Ref[] {
 }
 
 /** A mistake in the configuration must not hide the worktrees. */
-async function configuredTarget(repo: Repository): Promise<string | undefined> {
+export async function configuredTarget(repo: Repository): Promise<string | undefined> {
   try {
     const { target } = readConfig(repo);
     return target?.includes("/") ? ((await branchMeantBy(repo, target)) ?? target) : target;
