@@ -6,7 +6,8 @@ import { openRepository, type Host, type Repository } from "./repository";
 import * as setup from "./setup/api";
 import type { WtaskError } from "./shared/errors";
 import * as spare from "./spare/api";
-import { readEvents, type EventPage, type EventQuery } from "./store/event-log";
+import type { EventPage, EventQuery } from "./store/event-log";
+import { eventsToShow } from "./store/shown-events";
 import * as tasks from "./tasks/api";
 import * as upkeep from "./upkeep/api";
 import * as watching from "./watching/api";
@@ -75,7 +76,7 @@ export class WorktreeManager {
   }
 
   events(query: EventQuery): EventPage {
-    return readEvents(this.repo.store.eventsPath, query);
+    return eventsToShow(this.repo, query);
   }
 
   /** Whether this manager has changed the ledger. */

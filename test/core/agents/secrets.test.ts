@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { closeClients, connect } from "../../mcp/client";
 import { editLedger } from "../../support/manager";
@@ -54,6 +55,9 @@ describe("a secret in a command", () => {
     const { main, manager } = await projectWithTask();
     editLedger(main, ({ worktrees }) => (worktrees[0].last_command_preview = "env KEY=hunter go"));
     assert.equal((await manager.worktrees.get("fix")).last_command_preview, "env KEY=… go");
+    const before = { event: "worktree.run.before", ts: 1, command: "env KEY=hunter go" };
+    appendFileSync(join(main, ".git/wtask/events.jsonl"), `${JSON.stringify(before)}\n`);
+    assert.equal(manager.events({ limit: 1 }).events[0].command, "env KEY=… go");
   });
 
   itOnUnix("stays out of what a failed setup, verification or teardown leaves", async () => {
