@@ -3,6 +3,7 @@ import { verdict } from "../removal/plan";
 import type { Finding, Verdict } from "../removal/verdict/finding";
 import type { Repository } from "../repository";
 import { holdsTemporaryFiles } from "../setup/resources";
+import { requireVariables } from "../setup/trust";
 import { toWtaskError, type WtaskError } from "../shared/errors";
 import type { ProcessResult } from "../shared/process";
 import { t } from "../shared/text";
@@ -33,6 +34,7 @@ export async function isolate(
   controls: RunControls = {},
 ): Promise<IsolatedRun> {
   checkCommand(request.command);
+  requireVariables(repo);
   const created = await create(repo, { ephemeral: true, taskId }, controls);
   const key = created.key as string;
   let setupOutput = (): Promise<Finding[]> => Promise.resolve([]);

@@ -1,4 +1,5 @@
 import type { Repository } from "../repository";
+import { requireVariables } from "../setup/trust";
 import { waitForSetup } from "../setup/waiting";
 import { prepareForCommand, variablesOf } from "../setup/variables";
 import type { Controls } from "../shared/controls";
@@ -76,6 +77,7 @@ export async function occupy(
   controls: Controls,
   alsoRecord?: (tx: Transaction, record: WorktreeRecord, lease: Lease) => void,
 ): Promise<Occupancy> {
+  requireVariables(repo);
   await waitForSetup(repo, name, controls);
   let held: HeldLease | undefined;
   try {

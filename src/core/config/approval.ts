@@ -32,11 +32,11 @@ export function pendingApproval(repo: Repository): PendingApproval | null {
       (it) => it.settings[key] !== undefined && (it.fromRepository || !MERGED_KEYS.includes(key)),
     );
     if (decisive === layers.at(-1)) continue;
-    if (decisive?.fromRepository && !isEmpty(decisive.settings[key])) {
+    if (decisive?.fromRepository && !isHarmless(decisive, key, layers)) {
       if (holdsApproved(decisive, key, approved)) continue;
       settings[key] = decisive.settings[key];
       files.add(decisive.file);
-    } else if (approved[key] !== undefined) {
+    } else if (isSet(approved[key])) {
       if (decisive?.fromRepository || !layers.some((it) => holdsApproved(it, key, approved)))
         removed[key] = approved[key];
     }
@@ -58,12 +58,14 @@ export async function approve(repo: Repository, shown: PendingApproval): Promise
 export function approvedLayers(repo: Repository, layers: readonly SourcedLayer[]): ConfigFile[] {
   const approved = readApproved(repo);
   const inForce = (layer: SourcedLayer, key: GuardedKey): boolean =>
-    approved[key] === undefined
-      ? isEmpty(layer.settings[key])
-      : holdsApproved(layer, key, approved);
+    holdsApproved(layer, key, approved) ||
+    (!isSet(approved[key]) && isHarmless(layer, key, layers));
   const kept = pick(
     approved,
-    (key) => isGuarded(key) && !layers.some((it) => holdsApproved(it, key, approved)),
+    (key) =>
+      isGuarded(key) &&
+      isSet(approved[key]) &&
+      !layers.some((it) => holdsApproved(it, key, approved)),
   );
   // What no file holds any longer ranks with the team's file: just below the private one.
   return layers
@@ -83,6 +85,19 @@ export function readApproved(repo: Repository): GuardedSettings {
 
 function holdsApproved(layer: SourcedLayer, key: GuardedKey, approved: GuardedSettings): boolean {
   return layer.fromRepository && isDeepStrictEqual(layer.settings[key], approved[key]);
+}
+
+/** An empty value runs nothing, but it can turn off what the user has set. */
+function isHarmless(layer: SourcedLayer, key: GuardedKey, all: readonly SourcedLayer[]): boolean {
+  const replaced = MERGED_KEYS.includes(key) ? [] : all.slice(0, all.indexOf(layer));
+  return (
+    isEmpty(layer.settings[key]) &&
+    !replaced.some((it) => !it.fromRepository && isSet(it.settings[key]))
+  );
+}
+
+export function isSet(value: unknown): boolean {
+  return value !== undefined && !isEmpty(value);
 }
 
 function isGuarded(key: string): key is GuardedKey {

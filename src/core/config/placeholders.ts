@@ -20,6 +20,10 @@ export function expandPlaceholders(text: string, values: PlaceholderValues): str
   });
 }
 
+export function hasPlaceholder(text: string): boolean {
+  return text.search(PLACEHOLDER) >= 0;
+}
+
 export function unknownPlaceholder(text: string): string | undefined {
   return [...text.matchAll(PLACEHOLDER)].find(([, inner = ""]) => !KNOWN.test(inner))?.[0];
 }

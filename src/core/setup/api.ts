@@ -9,4 +9,5 @@ export { waitForSetup } from "./waiting";
 export { run, type SetupOptions, type SetupResult } from "./run";
 export { listFolders } from "./sparse";
 export { answerSuggestion, init, suggest, type SetupSuggestion } from "./suggest";
+export { missingVariables } from "./trust";
 export { worktreeVariables as variables, type Variables } from "./variables";

@@ -1,7 +1,9 @@
-import { pendingApproval, readApproved } from "../config/approval";
+import { isSet, pendingApproval, readApproved } from "../config/approval";
 import type { GuardedKey } from "../config/definition";
+import { hasPlaceholder } from "../config/placeholders";
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository";
+import { refused } from "../shared/errors";
 import { t } from "../shared/text";
 import type { WorktreeRecord } from "../store/schema";
 
@@ -13,12 +15,12 @@ export function approvedCommands(repo: Repository, key: CommandKey): string[] | 
   const asked = pendingApproval(repo)?.settings;
   if (!asked) return commands;
   // Passing the earlier checks would claim more than it shows.
-  if (key === "verify" && asked.verify) return null;
+  if (key === "verify" && isSet(asked.verify)) return null;
   const approved = readApproved(repo);
-  if (approved[key]) return commands;
+  if (isSet(approved[key])) return commands;
   // Without its variables, a command that resets a worktree's database would reset the main one.
   const lacksVariables = asked.env && !approved.env && commands.length > 0;
-  return asked[key] || lacksVariables ? null : commands;
+  return isSet(asked[key]) || lacksVariables ? null : commands;
 }
 
 /** The same, for a caller that is about to run them. */
@@ -33,12 +35,36 @@ export function warnIfWaiting(repo: Repository, key: GuardedKey): void {
   const pending = pendingApproval(repo);
   if (!pending || !(key in pending.settings || key in pending.removed)) return;
   repo.warn(
-    key in readApproved(repo)
+    isSet(readApproved(repo)[key])
       ? t(
           'The repository\'s "{0}" has changed or is gone. The approved value is used until you approve that: wtask approve',
           key,
         )
       : t('The repository\'s "{0}" is left out until you approve it: wtask approve', key),
+  );
+}
+
+/** The variables of a first, unapproved `env` that set a worktree apart, and have no other value. */
+export function missingVariables(repo: Repository): string[] {
+  const asked = pendingApproval(repo)?.settings.env;
+  if (!asked || readApproved(repo).env) return [];
+  const { env } = readConfig(repo);
+  return Object.entries(asked)
+    .filter(([name, value]) => hasPlaceholder(value) && !Object.hasOwn(env, name))
+    .map(([name]) => name);
+}
+
+/** Without them, a command would use the main checkout's database or ports. */
+export function requireVariables(repo: Repository): void {
+  const missing = missingVariables(repo);
+  if (missing.length === 0) return;
+  throw refused(
+    "approval_needed",
+    t(
+      "The repository's \"env\" gives each worktree its own {0}, and is not approved yet. Without it, a command could use the main checkout's data.",
+      missing.join(", "),
+    ),
+    { hint: "wtask approve" },
   );
 }
 

@@ -10,6 +10,9 @@ export function describePending(pending: {
     [
       t("From {0}:", pending.files.map(printable).join(", ")),
       ...describeSettings(pending.settings),
+      ...Object.entries(pending.settings)
+        .filter(([, value]) => Array.isArray(value) && value.length === 0)
+        .map(([key]) => t("{0}: none, in place of your own", key)),
     ],
     [
       t("To be removed, as the checked-out files no longer have it:"),

@@ -39,6 +39,11 @@ export async function askApproval(project: Project, goOnWithout?: string): Promi
   project.redraw();
 }
 
+/** Before a command or an agent, which is refused while a worktree would lack its own variables. */
+export async function askForVariables(project: Project): Promise<void> {
+  if (project.manager.setup.missingVariables().length > 0) await askApproval(project);
+}
+
 async function mentionRemoved(project: Project, keys: string[]): Promise<void> {
   const message = t(
     "The repository's files no longer have {0}. What you approved stays in force.",
