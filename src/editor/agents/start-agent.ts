@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { Task, Worktree } from "../../core/manager";
+import { attemptEach } from "../../core/shared/attempt-each";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { isWorkable, worktreeOfTask, type TaskRow, type WorktreeRow } from "../model/rows";
-import { askApproval } from "../setup/approval";
+import { askApproval, askForVariables } from "../setup/approval";
 import { createWorktree } from "../setup/create-flow";
 import { chooseTasks, chooseWorktrees } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
@@ -28,13 +29,15 @@ const terminals = new Map<string, vscode.Terminal>();
 /** Worktree, setup, then the agent. Where one is already at work, its terminal is shown. */
 export async function startAgent(editor: Editor, args: unknown[]): Promise<void> {
   const chosen = new Map<Project, string>();
-  for (const assignment of await chooseAssignments(editor, args)) {
+  const nameOf = ({ task, worktree }: Assignment): string =>
+    task ? taskLabel(task, 30) : (worktree?.name ?? "");
+  await attemptEach(await chooseAssignments(editor, args), nameOf, async (assignment) => {
     const { project, task } = assignment;
     const atWork = assignment.worktree?.used_by.find(({ kind }) => kind === "agent")?.label;
     const open = terminals.get(assignment.worktree?.path ?? "");
     if (atWork && open && vscode.window.terminals.includes(open)) {
       open.show();
-      continue;
+      return;
     }
     const agent = atWork ?? chosen.get(project) ?? (await chooseAgent(editor, project));
     if (!atWork) chosen.set(project, agent);
@@ -51,7 +54,7 @@ export async function startAgent(editor: Editor, args: unknown[]): Promise<void>
     });
     terminals.set(path, terminal);
     terminal.show();
-  }
+  });
 }
 
 async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assignment[]> {
@@ -72,6 +75,7 @@ async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assig
 
 async function chooseAgent(editor: Editor, project: Project): Promise<string> {
   const { agents, setup } = project.manager;
+  await askForVariables(project);
   if (setup.pendingApproval()?.settings.agents) await askApproval(project, t("Start Without Them"));
   const all = agents.available();
   if (all.length === 0) return askForAgent(project);

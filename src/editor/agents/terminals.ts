@@ -5,7 +5,9 @@ import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { idOf, isUsable, isWorkable, type WorktreeRow } from "../model/rows";
+import { askForVariables } from "../setup/approval";
 import { chooseWorktrees } from "../ui/choose";
+import { allRows, eachRow } from "../ui/each-row";
 import { withSpinner } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { shellOptions, wtaskOptions } from "./terminal-options";
@@ -31,6 +33,7 @@ export async function runInWorktree(editor: Editor, args: unknown[]): Promise<vo
   lastCommand = command;
   await workspaceState.update(LAST_COMMAND, mayHoldSecret(command) ? undefined : command);
   for (const { project, worktree } of rows) {
+    await askForVariables(project);
     openWtaskTerminal(project, {
       name: `${worktree.name}: ${shorten(describeStep(command, worktree.path), 30)}`,
       icon: "play",
@@ -45,12 +48,12 @@ export async function openTerminal(editor: Editor, args: unknown[]): Promise<voi
     placeholder: t("Choose the worktree to open a terminal in"),
     accepts: isUsable,
   });
-  for (const row of rows) {
+  await eachRow(rows, async (row) => {
     const { manager } = row.project;
     const cwd = await manager.agents.verifiedPath(idOf(row));
     const options = shellOptions(editor, row, await manager.agents.prepareForShell(cwd));
     vscode.window.createTerminal({ name: printable(row.worktree.name), cwd, ...options }).show();
-  }
+  });
 }
 
 export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {
@@ -61,7 +64,7 @@ export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {
     accepts: isBusy,
   });
   await withSpinner(t("Stopping"), () =>
-    Promise.all(rows.map((row) => row.project.manager.agents.stop(idOf(row)))),
+    allRows(rows, (row) => row.project.manager.agents.stop(idOf(row))),
   );
 }
 

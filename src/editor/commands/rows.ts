@@ -3,6 +3,7 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, isLive, isUsable } from "../model/rows";
 import { chooseWorktree, chooseWorktrees } from "../ui/choose";
+import { eachRow } from "../ui/each-row";
 import { reportError } from "../ui/errors";
 import { enterWorktree, type OpenIn } from "../windows";
 
@@ -29,7 +30,7 @@ export function addRowCommands(editor: Editor): void {
       placeholder: t("Choose the worktree to keep"),
       accepts: isLinked,
     });
-    for (const row of rows) await row.project.manager.worktrees.keep(idOf(row));
+    await eachRow(rows, (row) => row.project.manager.worktrees.keep(idOf(row)));
   });
 
   editor.command("copyPath", async (...args) => {

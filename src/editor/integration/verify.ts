@@ -3,6 +3,7 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
 import { chooseWorktrees } from "../ui/choose";
+import { eachRow } from "../ui/each-row";
 import { showError, showInfo, showWarning } from "../ui/messages";
 import { configureVerify } from "./configure-verify";
 import type { Runner } from "./runner";
@@ -14,7 +15,7 @@ export function addVerifyCommand(editor: Editor, runner: Runner): void {
       accepts: isWorkable,
       preferCurrent: true,
     });
-    for (const row of rows) await verify(editor, runner, row);
+    await eachRow(rows, (row) => verify(editor, runner, row));
   });
 }
 

@@ -3,6 +3,7 @@ import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLive, type WorktreeRow } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { allRows } from "../ui/each-row";
 import { ask, showInfo, withSpinner } from "../ui/messages";
 
 /** Of the rows that it is called on, or else of the whole repository. */
@@ -34,8 +35,7 @@ export async function emptyTrash({ model }: Editor, args: unknown[]): Promise<vo
         );
   if (!(await ask(question, detail, t("Delete Permanently")))) throw cancelled();
   // Only what was asked about goes, whatever has been removed while the question was open.
-  const outcomes = await withSpinner(t("Emptying the trash"), () =>
-    Promise.allSettled(rows.map((row) => row.project.manager.removal.emptyTrash(idOf(row)))),
+  await withSpinner(t("Emptying the trash"), () =>
+    allRows(rows, (row) => row.project.manager.removal.emptyTrash(idOf(row))),
   );
-  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }

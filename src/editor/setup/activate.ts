@@ -4,6 +4,7 @@ import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { isUsable, isWorkable } from "../model/rows";
 import { chooseProject, chooseWorktree, chooseWorktrees } from "../ui/choose";
+import { eachRow } from "../ui/each-row";
 import { showInfo } from "../ui/messages";
 import { askApproval } from "./approval";
 import { askName, createWorktree } from "./create-flow";
@@ -34,7 +35,7 @@ export function activateSetup(editor: Editor): void {
       accepts: isWorkable,
       preferCurrent: true,
     });
-    for (const { project, worktree } of rows) await runSetup(editor, project, worktree);
+    await eachRow(rows, ({ project, worktree }) => runSetup(editor, project, worktree));
   });
 
   editor.command("showSetupOutput", async (...args) => {

@@ -14,11 +14,12 @@ export function addBranchCommands(editor: Editor): void {
       accepts: (row) => !isLive(row) && row.worktree.branch !== null,
     });
     const deleted: WorktreeRow[] = [];
-    try {
-      for (const row of rows) if (await deleteBranch(row)) deleted.push(row);
-    } finally {
-      editor.inBackground(offerUndo(editor, deleted));
+    for (const row of rows) {
+      await editor.guarded(async () => {
+        if (await deleteBranch(row)) deleted.push(row);
+      });
     }
+    editor.inBackground(offerUndo(editor, deleted));
   });
 
   editor.command("fetchAndCheck", async (...args) => {

@@ -1,13 +1,13 @@
 import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
-import { attemptEach } from "../../core/shared/attempt-each";
 import { cancelled } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isLinked, isWorkable, type WorktreeRow } from "../model/rows";
 import { saveOthersIn } from "../removal/open-things";
 import { chooseWorktree, chooseWorktrees } from "../ui/choose";
+import { eachRow } from "../ui/each-row";
 import { showInfo, withSpinner } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { saveFirst } from "../ui/save-first";
@@ -15,7 +15,6 @@ import { saveFirst } from "../ui/save-first";
 /** Lock, Unlock, Rename and Move. */
 export function addPlaceCommands(editor: Editor): void {
   const { model } = editor;
-  const nameOf = ({ worktree }: WorktreeRow): string => worktree.name;
 
   editor.command("lock", async (...args) => {
     const rows = await chooseWorktrees(model, args, {
@@ -24,7 +23,7 @@ export function addPlaceCommands(editor: Editor): void {
     });
     const prompt = t("A locked worktree cannot be removed, moved or pruned.");
     const reason = await askText({ prompt, placeHolder: t("Reason (optional)") });
-    await attemptEach(rows, nameOf, (row) => row.project.manager.upkeep.lock(idOf(row), reason));
+    await eachRow(rows, (row) => row.project.manager.upkeep.lock(idOf(row), reason));
   });
 
   editor.command("unlock", async (...args) => {
@@ -32,7 +31,7 @@ export function addPlaceCommands(editor: Editor): void {
       placeholder: t("Unlock which worktree?"),
       accepts: (row) => isLinked(row) && row.worktree.locked,
     });
-    await attemptEach(rows, nameOf, (row) => row.project.manager.upkeep.unlock(idOf(row)));
+    await eachRow(rows, (row) => row.project.manager.upkeep.unlock(idOf(row)));
   });
 
   editor.command("rename", async (...args) => {
