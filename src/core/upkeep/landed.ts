@@ -86,13 +86,22 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
   const origins = first ? [...new Set([first, ...restarts])] : [];
   const context = { git, history, steps, origins, target };
   const arrivals = await findArrivals(context, await ourArrivals(git, tip, context, shared));
+  const done = steps.findLastIndex(({ commit }) => arrivals.some(({ work }) => work.to === commit));
+  const latest = steps[done]?.commit ?? fork;
   const pieces = [...piecesOfArrivals(arrivals, all, steps), ...piecesOfShared(shared, history)];
   const [undone, minus]: [Set<string>, Landed["minus"]] = [new Set(), []];
-  for (const { commit, piece } of await findReverts({ ...context, arrivals }, pieces)) {
+  for (const { commit, piece } of await findReverts(
+    { ...context, arrivals, shared, latest },
+    pieces,
+  )) {
     // Merging the target has taken the work out of the branch too, unless git never knew it had landed.
     const isMerged = await contains(git, head, commit.to);
     if (!isMerged) minus.push({ ...reversed(piece.change), start: piece.start });
     for (const it of piece.commits) if (!isMerged || own.has(it)) undone.add(it);
+    // A revert may happen to make the branch's next change too. Landing again needs that commit.
+    const alike = arrivals.find(({ copies }) => copies.includes(commit.to))?.work;
+    const earlier = ancestorsOf(own, alike?.from);
+    for (const it of ancestorsOf(own, alike?.to)) if (!earlier.has(it)) undone.add(it);
   }
 
   const landedUpTo = (done: number, how: Equivalence | null): Landed => {
@@ -110,12 +119,13 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
       how,
     };
   };
-  const done = steps.findLastIndex(({ commit }) => arrivals.some(({ work }) => work.to === commit));
   const landed = landedUpTo(done, null);
   for (const { work, landing } of landed.upTo === fork ? arrivals : []) {
     if (own.has(work.to) && !(await contains(git, fork, landing.to))) landed.plus.push(work);
   }
   if (undone.size > 0 || steps.length === 0) return landed;
+  // The fork point does not show this work, so it cannot show that the head took it back either.
+  for (const work of landed.plus) if (!(await history.isIn(head, work))) return landed;
 
   const rest = { from: landed.upTo ?? fork, to: head };
   if ((await touchedFiles(git, [rest])).flat().length === 0) {

@@ -1,6 +1,7 @@
 import { reversed, type Span } from "../git/edits";
 import { contains } from "../git/fork-point";
 import type { Git } from "../git/runner";
+import type { Graph } from "./branch-history";
 import type { Arrival } from "./equivalence";
 import type { TargetCommit, TargetHistory } from "./target-history";
 
@@ -29,6 +30,10 @@ interface Search {
   history: TargetHistory;
   target: string;
   arrivals: readonly Arrival[];
+  /** The branch's own commits that the target has. */
+  shared: Graph;
+  /** The newest state of the branch that has landed. */
+  latest: string;
 }
 
 /**
@@ -36,9 +41,11 @@ interface Search {
  * Other later edits, of the same lines too, build on the work and leave it merged.
  */
 export async function findReverts(search: Search, pieces: readonly Piece[]): Promise<Revert[]> {
-  const { git, history, arrivals } = search;
+  const { git, history, arrivals, shared, latest } = search;
   const landed = new Set(arrivals.flatMap(({ copies, ours }) => (ours ? copies : [])));
-  const others = history.commits.filter(({ to }) => !landed.has(to));
+  const others = history.commits.filter(
+    ({ to, merged }) => !landed.has(to) && ![to, ...merged].some((it) => shared.has(it)),
+  );
   const inverses = await history.matches(
     pieces.map(({ change }) => reversed(change)),
     others,
@@ -50,13 +57,12 @@ export async function findReverts(search: Search, pieces: readonly Piece[]): Pro
     const isNamed = ({ names }: Piece): boolean =>
       commit.reverts.some((id) => names.some((name) => name.startsWith(id)));
     const alike = pieces.filter(looksUndone);
-    const brought = arrivals.find(({ copies }) => copies.includes(commit.to))?.work;
     const covered = new Set<string>();
     for (const piece of alike.length > 0 ? alike : pieces.filter(isNamed)) {
       if (piece.commits.every((it) => covered.has(it))) continue;
       if (!(await contains(git, commit.from, piece.landedIn))) continue;
       // A branch may take back its own work, and land that.
-      if (brought && (await history.isIn(brought.to, reversed(piece.change)))) continue;
+      if (await history.isIn(latest, reversed(piece.change))) continue;
       for (const it of piece.commits) covered.add(it);
       if (!(await cameBack(search, { commit, piece }))) reverts.push({ commit, piece });
     }

@@ -21,6 +21,10 @@ describe("random edits, landings, updates and reverts of one branch", () => {
   });
 
   const STORIES = {
+    "a deletion of what landed after an update":
+      "squash toggleFile update theirSquash toggleFile squash",
+    "a revert of what the branch took back in part":
+      "toggleFile squash toggleFile edit revert updateByRebase",
     "a revert after the landed commits were rebased away":
       "theirSquash updateByRebase revert merge",
     "a second revert of the same lines": "edit squash revert update squash revert updateByRebase",

@@ -296,6 +296,21 @@ describe("work that the target has reverted", () => {
     assert.equal(await state(), "integrated");
   });
 
+  it("is not what the branch took back itself, and had merged again", async () => {
+    const { main, one, state } = await start();
+    git(main, "merge", "--no-ff", "wt/one");
+    git(main, "branch", "other");
+    git(one, "revert", "--no-edit", "HEAD");
+    git(main, "merge", "--no-ff", "wt/one");
+    assert.equal(await state(), "integrated");
+    git(main, "switch", "other");
+    commit(main, { "other.txt": "o" });
+    git(main, "merge", "main");
+    git(main, "switch", "main");
+    git(main, "merge", "--no-ff", "other");
+    assert.equal(await state(), "integrated");
+  });
+
   it("is not another's commit that the branch was rebased onto", async () => {
     const { main, one, state } = await start();
     git(one, "rebase", "main");

@@ -183,6 +183,9 @@ export async function restore(world: World, tree: Tree, as: string | undefined) 
     ...tree,
     name: as ?? tree.name,
     path: back.path,
+    // A folder that the user deleted comes back with what git still had.
+    health: "ok",
+    picture: tree.picture ?? pictureOf(back.path),
     task: free ? tree.task : null,
   });
   adoptState(world, world.taskOf(tree));
