@@ -17,7 +17,7 @@ import { parseStored } from "../shared/json";
 import { userFolder } from "../shared/paths";
 import { t } from "../shared/text";
 import { withLock } from "../store/lock";
-import { isKeptByAnother } from "../store/other-repository";
+import { isKeptByAnother, markOf, mayBeAnothers } from "../store/other-repository";
 import type { WorktreeRecord } from "../store/schema";
 import { repositoryName } from "../worktrees/place";
 import { readKey } from "../worktrees/survey";
@@ -48,6 +48,7 @@ const registrySchema = z.record(
     key: z.optional(z.string()),
     /** The git common dir. A copy of a repository has the same keys, but gets slots of its own. */
     repository: z.optional(z.string()),
+    repository_mark: z.optional(z.string()),
   }),
 );
 type Registry = z.infer<typeof registrySchema>;
@@ -87,7 +88,7 @@ export const releaseForsakenResources: Chore = {
   run: async (repo) => {
     await changeRegistry((all) => {
       for (const { name, ...slot } of unmarked(repo, all)) {
-        all[name] = { ...slot, repository: repo.commonDir };
+        all[name] = { ...slot, ...ownerFields(repo) };
       }
     });
     for (const owner of forsaken(repo)) await releaseResources(repo, owner);
@@ -101,7 +102,7 @@ async function release(
 ): Promise<void> {
   try {
     const slot = findSlot(repo, readRegistry(), key);
-    if (!slot || !mayGo(slot)) return;
+    if (!slot || !mayGo(slot) || isBorrowed(repo, slot)) return;
     await rm(temporaryFolderOf(slot.name), { recursive: true, force: true });
     await changeRegistry((all) => Reflect.deleteProperty(all, slot.name));
   } catch (error) {
@@ -115,6 +116,7 @@ function forsaken(repo: Repository): ResourceOwner[] {
   const gone = slotsOfRecords(repo, readRegistry()).filter(([record, slot]) => {
     const { path, operation, trash, status } = record;
     if (operation || trash || exists(path) || exists(slot.path)) return false;
+    if (isBorrowed(repo, slot)) return false;
     // An unplugged disk takes the folder around it too, and `git worktree prune` then the record.
     return exists(dirname(path)) && (status === "removed" || !holdsFiles(slot));
   });
@@ -127,7 +129,17 @@ function forsaken(repo: Repository): ResourceOwner[] {
 function unmarked(repo: Repository, all: Registry): Slot[] {
   return slotsOfRecords(repo, all)
     .map(([, slot]) => slot)
-    .filter(({ repository }) => repository !== repo.commonDir);
+    .filter((slot) => slot.repository !== repo.commonDir && !isBorrowed(repo, slot));
+}
+
+function ownerFields({ commonDir }: Repository): Pick<Slot, "repository" | "repository_mark"> {
+  return { repository: commonDir, repository_mark: markOf(commonDir) };
+}
+
+/** Its files may be those of an original that is away. They can be used, but not taken or deleted. */
+function isBorrowed({ commonDir }: Repository, slot: Slot): boolean {
+  const { repository } = slot;
+  return !!repository && mayBeAnothers(commonDir, { ...slot, repository }) && holdsFiles(slot);
 }
 
 function slotsOfRecords(repo: Repository, all: Registry): [WorktreeRecord, Slot][] {
@@ -160,11 +172,11 @@ async function allocate(
   { key, name, path }: ResourceOwner,
 ): Promise<Slot> {
   const give = (slot: string, { port, id }: Pick<Slot, "port" | "id">): Slot => {
-    all[slot] = { port, id, path, key, repository: repo.commonDir };
+    all[slot] = { port, id, path, key, ...ownerFields(repo) };
     return { ...all[slot], name: slot };
   };
   const known = findSlot(repo, all, key);
-  if (known) return give(known.name, known);
+  if (known) return isBorrowed(repo, known) ? known : give(known.name, known);
   const slot = key in all ? uniqueKey() : key;
   const findPort = (): Promise<number | null> =>
     findFreeBlock(parseInt(slot, 16), new Set(Object.values(all).map(({ port }) => port)));

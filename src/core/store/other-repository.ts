@@ -21,6 +21,21 @@ export function isKeptByAnother(
   );
 }
 
+/** A move on one disk keeps this. A copy does not, and neither does a move to another disk. */
+export function markOf(commonDir: string): string {
+  // Not the device, whose number can change when a disk is plugged in again.
+  const { ino, birthtimeNs } = statSync(commonDir, { bigint: true });
+  return `${ino} ${birthtimeNs}`;
+}
+
+/** Whether what another git folder has marked may still be that one's, wherever it is by now. */
+export function mayBeAnothers(
+  commonDir: string,
+  owner: { repository: string; repository_mark?: string },
+): boolean {
+  return owner.repository !== commonDir && owner.repository_mark !== markOf(commonDir);
+}
+
 /** A link or a second mount shows one folder under two paths. */
 function identityOf(folder: string): string {
   const stat = ifPresent(() => statSync(folder, { bigint: true }));

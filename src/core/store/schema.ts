@@ -38,6 +38,8 @@ const operationSchema = z.object({
   kind: z.string(),
   /** Null once the process has given up. */
   holder: z.nullable(holderSchema),
+  /** The git folder in which it began. A moved or copied repository has another. */
+  repository: z.optional(z.string()),
   /** What finishing or undoing it needs; each kind defines its own. */
   details: z.record(z.string(), z.unknown()),
 });

@@ -12,6 +12,7 @@ import type { Ledger } from "./schema";
 export interface Transaction {
   /** Freshly read. Change it in place. */
   readonly ledger: Ledger;
+  readonly commonDir: string;
   /** Logs the event once the change is saved. */
   emit(event: string, fields?: EventFields): void;
   /** Saves now, to record an intent before acting on it. The end of the work saves by itself. */
@@ -30,7 +31,7 @@ export class Store {
   mainCheckout: string | null = null;
 
   constructor(
-    commonDir: string,
+    private readonly commonDir: string,
     private readonly warn: (message: string) => void,
   ) {
     this.folder = join(commonDir, "wtask");
@@ -67,7 +68,7 @@ export class Store {
       const emit = (event: string, fields?: EventFields): void => {
         events.push(stamp(event, fields));
       };
-      const result = await work({ ledger, emit, save });
+      const result = await work({ ledger, commonDir: this.commonDir, emit, save });
       save();
       return result;
     });

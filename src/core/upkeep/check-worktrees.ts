@@ -9,6 +9,7 @@ import { liveLeases } from "../store/leases";
 import { recoverCreation } from "../worktrees/recover-creation";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import type { Finding } from "./finding";
+import { inheritOperation } from "./inherited-operation";
 import { recoverMove } from "./move-steps";
 import { isDisconnected, repair } from "./repair";
 import { folderOf, isReplaced } from "./whereabouts";
@@ -55,9 +56,14 @@ export async function checkOperations(repo: Repository): Promise<Finding[]> {
       return about(facts, {
         code: "operation_interrupted",
         message: operation?.explain(name) ?? t('An operation on "{0}" was interrupted.', name),
-        fix: operation && (() => operation.recover(repo, facts)),
+        fix: operation && (() => recover(repo, facts, operation)),
       });
     });
+}
+
+async function recover(repo: Repository, facts: WorktreeFacts, how: Operation): Promise<void> {
+  const own = await inheritOperation(repo, facts);
+  if (own) await how.recover(repo, own);
 }
 
 export async function checkWorktrees(repo: Repository): Promise<Finding[]> {

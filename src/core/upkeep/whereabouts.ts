@@ -65,13 +65,13 @@ export function isFolderOf({ gitDir, record, path: known }: WorktreeFacts, path:
   return !exists(link) || (readKey(link) === record.key && !isOwnedByAnother(path));
 }
 
-/** A repository of its own, or a checkout that some repository has registered at this path. */
+/** A repository of its own, or a checkout that some repository has registered here or is missing. */
 function isOwnedByAnother(path: string): boolean {
   const link = linkOf(path);
   if (!link) return exists(join(path, ".git", "HEAD"));
   if (!exists(link)) return false;
   const owner = listRegistrations(dirname(dirname(link))).find((it) => samePath(it.gitDir, link));
-  return !owner || samePath(owner.path ?? "", path);
+  return !owner || (owner.path !== null && (samePath(owner.path, path) || !exists(owner.path)));
 }
 
 /** The end of the old path, under each folder around the repository's new place. */

@@ -41,7 +41,7 @@ export function beginOperation(
   kind: string,
   details: Record<string, unknown>,
 ): void {
-  record.operation = { kind, holder: thisProcess(), details };
+  record.operation = { kind, holder: thisProcess(), repository: tx.commonDir, details };
   tx.save();
 }
 

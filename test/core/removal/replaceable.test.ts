@@ -53,11 +53,12 @@ describe("only what is replaceable is deleted", () => {
   const withPython = has("python3") && process.platform !== "win32" ? it : it.skip;
   const VENV = "python3 -m venv --without-pip .venv";
 
-  withPython("all that setup installed goes", async () => {
+  withPython("all that setup installed goes, but no loose file", async () => {
     const app = await makeApp(VENV);
     const path = await app.create();
     assert.deepEqual((await roundTrip(app)).shed.sort(), [".venv/", "node_modules/"]);
-    assert.ok(![".venv", "node_modules"].some((it) => fs.existsSync(join(path, it))));
+    assert.ok(!fs.existsSync(join(path, ".venv")));
+    assert.deepEqual(fs.readdirSync(join(path, "node_modules")), [".generated"]);
   });
 
   withPython("a patch, an edited activate and a note in a folder called venv stay", async () => {
@@ -69,7 +70,7 @@ describe("only what is replaceable is deleted", () => {
     const { shed, kept } = await roundTrip(app);
     assert.deepEqual([shed, kept], [["node_modules/"], [PATCHED]]);
     assertFiles(path, mine);
-    assert.deepEqual(fs.readdirSync(join(path, "node_modules")), [".bin", "one"]);
+    assert.deepEqual(fs.readdirSync(join(path, "node_modules")), [".bin", ".generated", "one"]);
     assert.ok(fs.existsSync(join(path, ".venv/pyvenv.cfg")));
   });
 
@@ -94,8 +95,14 @@ describe("only what is replaceable is deleted", () => {
     const { path } = await app.manager.worktrees.create({ name: "fix" });
     const setup = app.setUp();
     await eventually(() => fs.existsSync(join(path, "node_modules/.generated")));
-    const mine = { [PATCHED]: "patch", "docs/venv/howto.md": "how" };
-    write(path, mine);
+    const mine = {
+      [PATCHED]: "patch",
+      "node_modules/notes.md": "notes",
+      "node_modules/mine/try.js": "try",
+      ".venv/notes.md": "notes",
+      "docs/venv/howto.md": "how",
+    };
+    write(path, { ".venv/pyvenv.cfg": "", ...mine });
     await setup;
     await roundTrip(app);
     assertFiles(path, mine);

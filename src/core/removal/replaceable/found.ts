@@ -39,3 +39,8 @@ export function toFound(
 export function fateBySetup({ madeBy }: Found): Fate {
   return madeBy ? "replaceable" : "unexplained";
 }
+
+/** For a file that is part of no package. The user may have written it while setup's commands ran. */
+export function fateOfLoose(file: Found): Fate {
+  return file.madeBy === "commands" ? "along" : fateBySetup(file);
+}

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { InstallTime } from "../../setup/install-times";
 import { bytesOf, parentOf, type RawPath } from "../disk/raw-path";
 import { statOf } from "../disk/tree";
-import { fateBySetup, type Fate, type Found } from "./found";
+import { fateBySetup, fateOfLoose, type Fate, type Found } from "./found";
 import { isManagersFile, type NodeRecord } from "./node-record";
 
 /** A package is unpacked in one go. What follows a longer pause may be a patch between installs. */
@@ -70,7 +70,10 @@ function findDoubtful(
   record: NodeRecord | null,
   installs: readonly InstallTime[],
 ): Set<Found> {
-  if (!record?.names.has(name)) return new Set(files.filter(({ madeBy }) => !madeBy));
+  if (!record?.names.has(name)) {
+    const fateOf = statOf(`${folder}/package.json`) ? fateBySetup : fateOfLoose;
+    return new Set(files.filter((file) => fateOf(file) !== "replaceable"));
+  }
   const ordered = files.toSorted((a, b) => unpackedAt(a) - unpackedAt(b));
   let previous = ordered[0] ? unpackedAt(ordered[0]) : 0;
   const began = Math.min(statOf(folder)?.birthtimeMs || Infinity, previous);
@@ -97,7 +100,8 @@ function unpackedAt({ stat, writtenAt }: Found): number {
 function judgeLoose(modules: RawPath, file: Found, record: NodeRecord | null): Fate {
   if (isManagersFile(file.path.slice(modules.length + 1))) return "replaceable";
   const isWiring = file.stat.isSymbolicLink() || isCommand(file.path);
-  return record && isWiring && file.writtenAt <= record.wiredAt ? "replaceable" : fateBySetup(file);
+  if (!isWiring) return fateOfLoose(file);
+  return record && file.writtenAt <= record.wiredAt ? "replaceable" : fateBySetup(file);
 }
 
 function leadsInto(modules: RawPath, { path, stat }: Found, packages: Set<RawPath>): boolean {

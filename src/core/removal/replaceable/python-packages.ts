@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { bytesOf, parentOf, type RawPath } from "../disk/raw-path";
 import { hashFile } from "../disk/tree";
-import { fateBySetup, type Fate, type Found } from "./found";
+import { fateOfLoose, type Fate, type Found } from "./found";
 
 /** What makes the folder an environment. No record lists these. */
 const FRAME =
@@ -34,7 +34,7 @@ export async function judgePythonPackages(
 
   const unlisted = files.filter((file) => !fates.has(file));
   const frame = unlisted.filter(({ path }) => FRAME.test(path.slice(environment.length + 1)));
-  for (const file of unlisted) fates.set(file, fateBySetup(file));
+  for (const file of unlisted) fates.set(file, fateOfLoose(file));
   const edited = findEdited(frame);
   for (const file of frame)
     fates.set(file, edited.has(file) && !file.madeBy ? "unexplained" : "replaceable");

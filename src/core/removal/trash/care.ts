@@ -20,6 +20,7 @@ import { deleteEntry, findTrashed, isTrashed, postpone, trashed, updateTrash } f
 import type { TrashedRecord } from "./delete";
 import { Entry } from "./entry";
 import { expiryOf } from "./move-in";
+import { absentOwnerOf } from "./place";
 import { isUnsettled, settleTrash } from "./settle";
 
 export interface TrashItem extends Pick<Trash, "expires_at" | "problem"> {
@@ -86,13 +87,24 @@ export async function emptyTrash(repo: Repository, name?: string): Promise<Trash
   const failures: unknown[] = [];
   const { records, branches } = await chooseToEmpty(repo, name);
   for (const record of records) {
-    await deleteEntry(repo, record, "trash.emptied").catch((error: unknown) =>
-      failures.push(error),
-    );
+    await emptyEntry(repo, record).catch((error: unknown) => failures.push(error));
   }
   for (const deleted of branches) await forgetDeleted(repo, deleted);
   if (failures.length > 0) throw failures[0];
   return trash(repo);
+}
+
+async function emptyEntry(repo: Repository, record: TrashedRecord): Promise<void> {
+  const { path } = record.trash;
+  const owner = absentOwnerOf(repo, path);
+  if (!owner) return deleteEntry(repo, record, "trash.emptied");
+  const message = t(
+    '"{0}" stays in the trash, because this repository may be a copy of {1}. If that one is gone for good, delete the folder {2} and try again.',
+    record.name,
+    owner,
+    path,
+  );
+  throw refused("trash_shared", message, { details: { path } });
 }
 
 /** The deleted or rewound branches that have commits of which `emptyTrash` would take the last copy. */
@@ -156,5 +168,7 @@ function expiry(repo: Repository, record: TrashedRecord): number {
   const configured = expiryOf(repo, record.removed_at ?? 0);
   // While a setting waits for its first approval the default applies, which must shorten nothing.
   const unapproved = pendingApproval(repo)?.settings.trashDays !== undefined;
-  return unapproved ? Math.max(configured, record.trash.expires_at) : configured;
+  // Nor may a copy of the repository shorten the original's term.
+  const mayOnlyGrow = unapproved || absentOwnerOf(repo, record.trash.path) !== null;
+  return mayOnlyGrow ? Math.max(configured, record.trash.expires_at) : configured;
 }

@@ -14,6 +14,8 @@ const manifestSchema = z.object({
   version: z.literal(1),
   /** The git common dir of the clone that owns the entry. */
   repository: z.string(),
+  /** Tells that folder, once it has moved, from a copy of it. */
+  repository_mark: z.optional(z.string()),
   /** Where the folder and git's record of it were. */
   path: z.string(),
   git_dir: z.nullable(z.string()),
@@ -85,6 +87,12 @@ export class Entry {
   requireReachable(): void {
     const trash = dirname(this.folder);
     if (!exists(trash)) throw failed("folder_missing", t("The folder {0} does not exist.", trash));
+  }
+
+  /** Where git's record of the worktree was, in the repository as it is now. */
+  formerGitDir(): string | null {
+    const gitDir = exists(this.manifestPath) && this.readManifest().git_dir;
+    return gitDir ? join(this.repo.commonDir, "worktrees", basename(gitDir)) : null;
   }
 
   writeManifest(manifest: Manifest): void {

@@ -10,6 +10,7 @@ import { toWtaskError } from "../../shared/errors";
 import { ensureFolder, exists, uniqueKey } from "../../shared/files";
 import { t } from "../../shared/text";
 import { now, SECONDS_PER_DAY } from "../../shared/time";
+import { markOf } from "../../store/other-repository";
 import type { WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
 import { abandonOperation, beginOperation } from "../../worktrees/records";
@@ -80,7 +81,7 @@ export async function resumeRemoval(repo: Repository, record: WorktreeRecord): P
     await undoRemoval(repo, record, t("It was interrupted."));
     return;
   }
-  const gitDir = entry.readManifest().git_dir;
+  const gitDir = entry.formerGitDir();
   // Git may have pruned the record since, and given its name to another worktree.
   if (gitDir && isRecordOf(gitDir, record)) await moveRecordIn(entry, gitDir);
   await finishRemoval(repo, record);
@@ -115,6 +116,7 @@ async function prepareEntry(repo: Repository, entry: Entry, inspection: Inspecti
   const manifest: Manifest = {
     version: 1,
     repository: repo.commonDir,
+    repository_mark: markOf(repo.commonDir),
     path: facts.path,
     git_dir: facts.gitDir,
     head: facts.head,
@@ -159,7 +161,7 @@ async function undoRemoval(repo: Repository, begun: WorktreeRecord, cause: unkno
     await moveTree(entry.filesMove("out", begun.path));
     await settleMoves(entry, begun);
   }
-  const gitDir = exists(entry.manifestPath) && entry.readManifest().git_dir;
+  const gitDir = entry.formerGitDir();
   if (gitDir && isRecordOf(gitDir, begun)) releaseRecord(gitDir);
   await destroyEntry(repo, entry);
   await repo.store.transact((tx) => {
@@ -171,7 +173,7 @@ async function undoRemoval(repo: Repository, begun: WorktreeRecord, cause: unkno
 
 async function settleMoves(entry: Entry, { path }: WorktreeRecord): Promise<void> {
   if (!exists(entry.manifestPath)) return;
-  const gitDir = entry.readManifest().git_dir;
+  const gitDir = entry.formerGitDir();
   await settleMove(entry.filesMove("in", path));
   await settleMove(entry.filesMove("out", path));
   if (gitDir) await settleMove(entry.gitDirMove("in", gitDir));

@@ -3,7 +3,7 @@ import { readConfig } from "../../config/read-config";
 import type { Repository } from "../../repository";
 import { exists } from "../../shared/files";
 import { isInside, samePath } from "../../shared/paths";
-import { isKeptByAnother } from "../../store/other-repository";
+import { isKeptByAnother, mayBeAnothers } from "../../store/other-repository";
 import type { WorktreeRecord } from "../../store/schema";
 import { worktreeRoot } from "../../worktrees/place";
 import { readOwner } from "./owner";
@@ -31,13 +31,24 @@ export function locateEntry(
   repo: Repository,
   recorded: string,
 ): { folder: string; original: string | null } {
-  if (readOwner(recorded) === repo.commonDir) return { folder: recorded, original: null };
+  if (readOwner(recorded)?.repository === repo.commonDir)
+    return { folder: recorded, original: null };
   const id = basename(recorded);
   const [inRoot, inGitFolder] = trashFolders(repo);
   const found = [join(inGitFolder, id), join(inRoot, id), recorded].filter(exists);
   const own = found.find((folder) => !originalOf(repo, folder));
   const original = !own && found[0] ? originalOf(repo, found[0]) : null;
   return { folder: own ?? (original ? join(inGitFolder, id) : recorded), original };
+}
+
+/**
+ * The repository that made an entry and has left its place, unless that is certainly this one or
+ * the entry came along. It may be on an unplugged disk, with this one a copy of it.
+ */
+export function absentOwnerOf(repo: Repository, recorded: string): string | null {
+  const owner = readOwner(recorded);
+  if (!owner || locateEntry(repo, recorded).folder !== recorded) return null;
+  return mayBeAnothers(repo.commonDir, owner) ? owner.repository : null;
 }
 
 /** A removed worktree's place moves along with its entry, if that leads to a place of ours. */
@@ -66,7 +77,7 @@ export function entryPathOf({ trash, operation }: WorktreeRecord): string | null
 }
 
 function originalOf({ commonDir }: Repository, entry: string): string | null {
-  const owner = readOwner(entry);
+  const owner = readOwner(entry)?.repository;
   const hasIt = (record: WorktreeRecord): boolean => samePath(entryPathOf(record) ?? "", entry);
   return owner && isKeptByAnother(commonDir, owner, hasIt) ? owner : null;
 }

@@ -4,12 +4,13 @@ import type { Repository } from "../../repository";
 import { toWtaskError } from "../../shared/errors";
 import { ensureFolder, exists } from "../../shared/files";
 import { shellWord, t } from "../../shared/text";
+import { markOf } from "../../store/other-repository";
 import { listDeleted, notePinsHidden } from "../../upkeep/deleted-branches";
 import type { Finding } from "../../upkeep/finding";
 import { moveTree, settleMove } from "../disk/move-tree";
 import { findTrashed, trashed, updateTrash, type TrashedRecord } from "./delete";
 import { Entry } from "./entry";
-import { isExposed, placeAfterMove, trashFolders } from "./place";
+import { absentOwnerOf, isExposed, placeAfterMove, trashFolders } from "./place";
 
 /** True after an older version has stored something, and after the repository has moved. */
 export function isUnsettled(repo: Repository): boolean {
@@ -61,7 +62,7 @@ async function settleEntry(repo: Repository, listed: TrashedRecord): Promise<voi
   const to = join(safe, entry.id);
   const move = { from: entry.folder, aside: `${entry.folder}.out`, to, draft: `${to}.in` };
   await settleMove(move);
-  if (!exists(entry.manifestPath)) return;
+  if (!exists(entry.manifestPath) || absentOwnerOf(repo, record.trash.path)) return;
 
   const noteAt = (folder: string): Promise<void> =>
     repo.store.transact(({ ledger }) => {
@@ -70,11 +71,9 @@ async function settleEntry(repo: Repository, listed: TrashedRecord): Promise<voi
       current.path = placeAfterMove(repo, current.path, { recorded: current.trash.path, folder });
       current.trash.path = folder;
     });
+  const owner = { repository: repo.commonDir, repository_mark: markOf(repo.commonDir) };
+  entry.writeManifest({ ...entry.readManifest(), ...owner });
   await noteAt(entry.folder);
-  const manifest = entry.readManifest();
-  if (manifest.repository !== repo.commonDir) {
-    entry.writeManifest({ ...manifest, repository: repo.commonDir });
-  }
   if (!isExposed(repo, entry.folder)) return;
   ensureFolder(safe);
   await moveTree(move).finally(() => settleMove(move));
