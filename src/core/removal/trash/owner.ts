@@ -16,5 +16,5 @@ export function ownerOfTrashed(folder: string): string | null {
 
 /** The git folder that an entry names as its owner. */
 export function readOwner(entry: string): z.infer<typeof ownerSchema> | null {
-  return parseStored(ownerSchema, readTextIfPresent(join(entry, "entry.json"))) ?? null;
+  return parseStored(ownerSchema, readTextIfPresent(join(entry, "entry.json")));
 }
