@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
-import { commit, git, makeRepository } from "../../support/sandbox";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { thisProcess } from "../../../src/core/store/holder";
+import { editLedger } from "../../support/manager";
+import { commit, eventually, git, makeRepository } from "../../support/sandbox";
 import { wtaskJson } from "../../support/wtask";
 import { openEditor } from "../support/open-editor";
 
@@ -29,5 +33,25 @@ describe("the editor says only what happened", () => {
     await window.screenshot("settings-removal");
     await window.dialog.click("Cancel");
     assert.deepEqual((await wtaskJson(main, "approve", "--yes")).removed, { verify: ["npm test"] });
+  });
+
+  it("to several worktrees, and to a command that would lack its variables", async () => {
+    const main = makeRepository({ ".wtask.json": '{"env": {"DB": "${name}"}}' });
+    await wtaskJson(main, "create", "a-stuck");
+    const { path } = await wtaskJson(main, "create", "b-fine");
+    const holder = { ...thisProcess(), pid: 2 ** 22 + 1 };
+    editLedger(main, (it) => (it.worktrees[0].operation = { kind: "move", holder, details: {} }));
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+
+    await worktrees.select("a-stuck", "b-fine");
+    await worktrees.chooseFromMenu("b-fine", "Keep");
+    await window.notifications.waitFor("Done: b-fine. Not done: a-stuck.");
+
+    await worktrees.chooseFromMenu("b-fine", "Run in Worktree…");
+    await window.quickPick.type(`node -e "fs.writeFileSync(process.env.DB, '')"`);
+    await window.quickPick.accept();
+    await window.dialog.click("Approve");
+    await eventually(() => existsSync(join(path, "b-fine")), 30_000);
   });
 });
