@@ -76,7 +76,7 @@ export class WorktreeManager {
   }
 
   events(query: EventQuery): EventPage {
-    return eventsToShow(this.repo, query);
+    return eventsToShow(this.repo.store.eventsPath, query, this.repo.openedFrom);
   }
 
   /** Whether this manager has changed the ledger. */

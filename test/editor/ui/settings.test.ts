@@ -48,7 +48,9 @@ describe("the editor says only what happened", () => {
     await worktrees.chooseFromMenu("b-fine", "Keep");
     await window.notifications.waitFor("Done: b-fine. Not done: a-stuck.");
 
-    await worktrees.chooseFromMenu("b-fine", "Run in Worktree…");
+    await window.runCommand("Run in Worktree…");
+    await window.quickPick.choose("b-fine");
+    await window.quickPick.waitFor("The command to run");
     await window.quickPick.type(`node -e "fs.writeFileSync(process.env.DB, '')"`);
     await window.quickPick.accept();
     await window.dialog.click("Approve");
