@@ -21,7 +21,10 @@ export interface Merge {
 export async function mergeChange(git: Git, run: Run, merge: Merge): Promise<void> {
   const { other, change, message, options } = merge;
   const pick = await throwawayCommit(git, change.to, [change.from], message);
-  await run(["merge", ...options, "--strategy=ours", "--no-commit", "--no-autostash", other]);
+  // Git would say that the merge went well, before anything has been merged.
+  await run(["merge", ...options, "--strategy=ours", "--no-commit", "--no-autostash", other], {
+    onStderr: undefined,
+  });
   try {
     await run(["cherry-pick", "--no-commit", pick]);
   } catch (error) {

@@ -15,6 +15,7 @@ import { requireUsable } from "../worktrees/find";
 import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
 import { fileList } from "./file-list";
 import { foldersOf } from "./footprint";
+import { requireNothingHidden } from "./hidden-content";
 import { withScratchStore } from "./scratch-store";
 import { requireNothingPaused } from "./uncommitted";
 import {
@@ -127,6 +128,7 @@ export async function checkLanding(repo: Repository, landing: Landing): Promise<
         { details: { files, path: checkout.path } },
       );
     }
+    await requireNothingHidden(repo.git.inCheckout(checkout.path), () => changing);
   }
   return checkouts;
 }

@@ -1,28 +1,25 @@
-import { diffChanges } from "../git/diff-changes";
 import { forkPoint } from "../git/fork-point";
 import { readStatus, type StatusEntry } from "../git/status";
-import { trialMerge } from "../git/trial-merge";
 import type { Repository } from "../repository";
 import { refused } from "../shared/errors";
 import { t } from "../shared/text";
 import type { Worktree } from "../worktrees/worktree";
 import { fileList } from "./file-list";
-import { withScratchStore } from "./scratch-store";
 import { commitOffer } from "./uncommitted";
+import { filesWrittenBy, type UpdatePlan } from "./update-writes";
 
 /** Refuses an update that git could not make around the work that stays uncommitted. */
 export async function requireRoomForUpdate(
   repo: Repository,
   worktree: Worktree,
-  { tip, rebase = false }: { tip: string; rebase?: boolean },
+  plan: UpdatePlan,
 ): Promise<void> {
   const git = repo.git.inCheckout(worktree.path);
   const edits = (await readStatus(git)).filter(
     (entry) => entry.kind === "changed" && (!entry.submodule || isStaged(entry)),
   );
   if (edits.length === 0) return;
-  const head = await git.text(["rev-parse", "HEAD"]);
-  const obstacles = rebase ? edits : await inTheWayOfMerge(repo, edits, head, tip);
+  const obstacles = plan.rebase ? edits : await inTheWayOfMerge(repo, edits, plan);
   if (obstacles.length === 0) return;
   const files = obstacles.map(({ path }) => path);
   throw refused(
@@ -43,14 +40,10 @@ export async function requireRoomForUpdate(
 async function inTheWayOfMerge(
   repo: Repository,
   edits: readonly StatusEntry[],
-  head: string,
-  tip: string,
+  plan: UpdatePlan,
 ): Promise<StatusEntry[]> {
-  const commits = (await forkPoint(repo.git, head, [tip])) !== head;
-  const written = await withScratchStore(repo, async ({ git }) => {
-    const { tree, conflicts } = await trialMerge(git, head, tip);
-    return new Set([...conflicts, ...(await diffChanges(git, head, tree)).map(({ path }) => path)]);
-  });
+  const commits = (await forkPoint(repo.git, plan.head, [plan.tip])) !== plan.head;
+  const written = await filesWrittenBy(repo, plan);
   return edits.filter(
     (entry) =>
       (commits && isStaged(entry)) ||

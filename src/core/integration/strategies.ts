@@ -81,8 +81,12 @@ export async function rebase(
 
 export function runner(git: Git, settings: readonly string[], controls: Controls): Run {
   const usual = withHooks(controls);
-  return (args, { input, env } = {}) =>
-    git.run([...settings, ...args], { ...usual, input, env: { ...usual.env, ...env } });
+  return (args, options = {}) =>
+    git.run([...settings, ...args], {
+      ...usual,
+      ...options,
+      env: { ...usual.env, ...options.env },
+    });
 }
 
 /** Runs a merge or the like. A stop at conflicts gives their files; any other failure is thrown. */

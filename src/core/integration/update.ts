@@ -1,22 +1,26 @@
 import { diffChanges } from "../git/diff-changes";
 import { forkPoint } from "../git/fork-point";
 import { shortRefName } from "../git/refs";
+import type { Git } from "../git/runner";
 import type { Repository } from "../repository";
 import { shieldLinkedPackages } from "../setup/linked-packages";
 import type { Controls } from "../shared/controls";
-import { refused } from "../shared/errors";
+import { failed, refused, type WtaskError } from "../shared/errors";
 import { t } from "../shared/text";
 import { unlandedWork } from "../upkeep/unlanded";
 import { locateUsable, requireLinked } from "../worktrees/find";
 import { describeWorktree } from "../worktrees/worktree";
+import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";
 import { mergeChange } from "./from-start";
+import { requireNothingHidden } from "./hidden-content";
 import { requireRoomForUpdate } from "./left-out";
 import { refsOfTarget } from "./review";
 import { requireHead } from "./scratch-store";
 import { conflictsOf, mergeMessage, rebase, runner } from "./strategies";
 import { noTarget } from "./target-branch";
 import { requireNothingPaused, settleUncommitted, type UncommittedChoice } from "./uncommitted";
+import { filesWrittenBy } from "./update-writes";
 import { filesInTheWay } from "./working-files";
 
 export interface UpdateOptions extends UncommittedChoice {
@@ -56,10 +60,12 @@ export async function updateFromTarget(
 
   shieldLinkedPackages(repo, path);
   await settleUncommitted(repo, [worktree], options, controls);
-  if (options.leaveUncommitted) {
-    await requireRoomForUpdate(repo, worktree, { tip: tip.commit, rebase: options.rebase });
-  }
   const git = repo.git.inCheckout(path);
+  const head = await git.text(["rev-parse", "HEAD"]);
+  const unlanded = await unlandedWork(repo, { ...worktree, head }, [tip.commit]);
+  const start = unlanded && unlanded.start !== fork ? unlanded.start : null;
+  const plan = { head, tip: tip.commit, start, rebase: options.rebase ?? false };
+  if (options.leaveUncommitted) await requireRoomForUpdate(repo, worktree, plan);
   // Git itself would overwrite an ignored file without a word.
   const obstacles = filesInTheWay(path, await diffChanges(git, "HEAD", tip.commit));
   if (obstacles.length > 0) {
@@ -73,20 +79,31 @@ export async function updateFromTarget(
       { details: { files: obstacles, path } },
     );
   }
+  await requireNothingHidden(git, () => filesWrittenBy(repo, plan));
+
   const message = mergeMessage(shortRefName(tip.name), branch ?? name);
-  const head = await git.text(["rev-parse", "HEAD"]);
-  const unlanded = await unlandedWork(repo, { ...worktree, head }, [tip.commit]);
-  // Stopped halfway, git would leave the user's own files in between, so it is not cancelled.
-  const run = runner(git, [], { onOutput: controls.onOutput });
-  const files = await conflictsOf(git, () => {
-    if (options.rebase) return rebase(git, run, tip.name, unlanded?.commits ?? null);
-    if (!unlanded || unlanded.start === fork) {
+  const bringIn = (traced: Git): Promise<unknown> => {
+    // Stopped halfway, git would leave the user's own files in between, so it is not cancelled.
+    const run = runner(traced, [], { onOutput: controls.onOutput });
+    if (plan.rebase) return rebase(git, run, tip.name, unlanded?.commits ?? null);
+    if (!start)
       return run(["merge", "--ff", "--no-edit", "--no-autostash", "-m", message, tip.name]);
-    }
-    const change = { from: unlanded.start, to: tip.commit };
+    const change = { from: start, to: tip.commit };
     return mergeChange(git, run, { other: tip.name, change, message, options: ["--no-ff"] });
-  });
+  };
+  const files = await conflictsOf(git, () =>
+    explainingHooks(git, bringIn, (failure) => hookFailed(name, failure)),
+  );
   const outcome = files.length > 0 ? "conflicts" : "updated";
   repo.store.log("worktree.update", { worktree: name, task_id, target, outcome });
   return { ...update, outcome, files };
+}
+
+function hookFailed(name: string, { hook, output }: FailedHook): WtaskError {
+  const message = t(
+    'Your {0} hook stopped the update of "{1}". Fix what it reports. If a merge or rebase is left unfinished there, finish or abort it.',
+    hook,
+    name,
+  );
+  return failed("hook_failed", `${message}\n${output}`.trim(), { details: { hook, output } });
 }

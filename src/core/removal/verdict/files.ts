@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { readGitConfig } from "../../git/config";
 import type { Git } from "../../git/runner";
 import { readStatus } from "../../git/status";
 import { exists, listIfPresent } from "../../shared/files";
@@ -73,7 +72,7 @@ async function scanCheckout(
   const [status, { folders, hidden }, filtered] = await Promise.all([
     readStatus(git, { ignored: true, unreadable: true }),
     scanIndex(),
-    readGitConfig(git, "^filter\\.").then((config) => findFilteredEdits(git, [...config.keys()])),
+    findFilteredEdits(git),
   ]);
 
   const ignored: string[] = [];

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { readGitConfig } from "../../git/config";
 import type { Git } from "../../git/runner";
 import { inScratchFolder } from "../../store/scratch-folder";
 import { nulTerminated, parentOf, rawFields, toRaw, type RawPath } from "../disk/raw-path";
@@ -31,8 +32,8 @@ export async function findFlaggedEdits(git: Git, flagged: IndexEntry[]): Promise
 }
 
 /** Files that a checkout would not give back, as a clean filter drops part of them. */
-export async function findFilteredEdits(git: Git, configKeys: string[]): Promise<RawPath[]> {
-  const filters = configKeys
+export async function findFilteredEdits(git: Git): Promise<RawPath[]> {
+  const filters = [...(await readGitConfig(git, "^filter\\.")).keys()]
     .map((key) => /^filter\.([\w.-]+)\.(?:clean|process)$/.exec(key)?.[1])
     // Git LFS keeps every byte.
     .filter((name) => name !== undefined && name !== "lfs");
