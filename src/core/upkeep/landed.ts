@@ -1,4 +1,4 @@
-import { reversed, touchedFiles, type Span } from "../git/edits";
+import { touchedFiles, type Span } from "../git/edits";
 import { contains, forkPoint } from "../git/fork-point";
 import { resolveCommit } from "../git/rev-parse";
 import type { Git } from "../git/runner";
@@ -12,6 +12,7 @@ import { isAtForeignBase, sharedOwnCommits } from "./own-commits";
 import { piecesOfArrivals, piecesOfShared } from "./landed-pieces";
 import { findReverts } from "./reverts";
 import { TargetHistory } from "./target-history";
+import { undoneBy, type Undone } from "./undone";
 
 /** How much of a branch one commit of its target has. */
 export interface Landed {
@@ -22,7 +23,7 @@ export interface Landed {
   /** Landed work that `upTo` does not show, because the branch has merged the target meanwhile. */
   plus: Span[];
   /** The changes that take reverted work out of `upTo`, each with the commit at which that work starts. */
-  minus: (Span & { start: string })[];
+  minus: Undone["minus"];
   /** The commits whose work the target lacks, oldest first. */
   lacking: Lacking[];
   /** How many commits it lacks by git's count. */
@@ -89,20 +90,12 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
   const done = steps.findLastIndex(({ commit }) => arrivals.some(({ work }) => work.to === commit));
   const latest = steps[done]?.commit ?? fork;
   const pieces = [...piecesOfArrivals(arrivals, all, steps), ...piecesOfShared(shared, history)];
-  const [undone, minus]: [Set<string>, Landed["minus"]] = [new Set(), []];
-  for (const { commit, piece } of await findReverts(
-    { ...context, arrivals, shared, latest },
-    pieces,
-  )) {
-    // Merging the target has taken the work out of the branch too, unless git never knew it had landed.
-    const isMerged = await contains(git, head, commit.to);
-    if (!isMerged) minus.push({ ...reversed(piece.change), start: piece.start });
-    for (const it of piece.commits) if (!isMerged || own.has(it)) undone.add(it);
-    // A revert may happen to make the branch's next change too. Landing again needs that commit.
-    const alike = arrivals.find(({ copies }) => copies.includes(commit.to))?.work;
-    const earlier = ancestorsOf(own, alike?.from);
-    for (const it of ancestorsOf(own, alike?.to)) if (!earlier.has(it)) undone.add(it);
-  }
+  const reverts = await findReverts({ ...context, arrivals, shared, latest }, pieces);
+  const { undone, minus } = await undoneBy(
+    reverts,
+    { git, history, arrivals },
+    { head, own, all, since, left },
+  );
 
   const landedUpTo = (done: number, how: Equivalence | null): Landed => {
     const step = steps[done];

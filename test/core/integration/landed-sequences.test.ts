@@ -21,6 +21,8 @@ describe("random edits, landings, updates and reverts of one branch", () => {
   });
 
   const STORIES = {
+    "a revert of only the last landing":
+      "merge editMain edit cherry-pick update toggleFile rebase revert edit cherry-pick",
     "a deletion of what landed after an update":
       "squash toggleFile update theirSquash toggleFile squash",
     "a revert of what the branch took back in part":
@@ -53,7 +55,7 @@ function setDebug(top: string, present: boolean) {
   else rmSync(join(top, "debug.cfg"), { force: true });
 }
 
-export async function play(steps: string[]) {
+async function play(steps: string[]) {
   const { main, manager, integration, committed } = await makeScenario();
   const one = await committed("one", { "a.txt": lines({ 2: "first" }) });
   const tip = () => git(main, "rev-parse", "HEAD");
