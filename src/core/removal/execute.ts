@@ -91,6 +91,7 @@ async function inspectNow(
   const all = await surveyWorktrees(repo);
   return inspect(repo, all, asRemovable(repo, all, findLive(repo, all, name)), {
     thorough: automatic,
+    quiet: !automatic,
   });
 }
 

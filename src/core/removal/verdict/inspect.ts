@@ -32,12 +32,19 @@ export interface Inspection {
   startedAt: number;
 }
 
+interface InspectOptions {
+  /** Also reads what is too slow for a removal that someone waits for. */
+  thorough?: boolean;
+  /** Nobody sees a verdict that has no objection, so such a one need not say whether it is merged. */
+  quiet?: boolean;
+}
+
 /** Runs every check, side by side. One that fails blocks the removal: unknown is not clean. */
 export async function inspect(
   repo: Repository,
   all: readonly WorktreeFacts[],
   facts: WorktreeFacts,
-  { thorough = false } = {},
+  { thorough = false, quiet = false }: InspectOptions = {},
 ): Promise<Inspection> {
   const startedAt = Date.now();
   const lost = judgeLostFolder(repo, all, facts);
@@ -55,12 +62,12 @@ export async function inspect(
       return nothing;
     });
 
-  const [scan, state, hooks, users, progress] = await Promise.all([
+  const [scan, state, hooks, users, knownProgress] = await Promise.all([
     orBlock(scanWorktree(repo, facts, thorough), emptyScan()),
     orBlock(inspectGitState(repo, facts), []),
     isDisplaced(facts) ? [] : orBlock(findSharedHooks(repo, path), []),
     orBlock(findUsers(repo, facts), { atRisk: [], noted: [] }),
-    inspectProgress(repo, facts),
+    quiet ? null : inspectProgress(repo, facts),
   ]);
   const history = gitDir
     ? await orBlock(findSubmoduleHistory(repo, { path, gitDir }, scan.submodules), [])
@@ -86,6 +93,10 @@ export async function inspect(
     ...hooks,
     ...users.atRisk,
   ];
+  const objects = blocks.length + verdict.at_risk.length > 0;
+  const progress =
+    knownProgress ??
+    (objects ? await inspectProgress(repo, facts) : { noted: [], integrated: false });
   verdict.noted = [
     ...pathFindings("build_output", scan.output),
     ...pathFindings("package_edits", edits),
