@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import type { Changes, Finding, Task, Verdict, Worktree, WorktreeManager } from "../core/manager";
-import { isInside, samePath } from "../core/shared/paths";
+import { isInside, samePath } from "../core/system/paths";
 import { printable, shorten } from "../core/shared/text";
 import { ago, paint, type Style, fields, table, type Cell } from "./format";
 

@@ -1,31 +1,31 @@
-import * as agents from "./agents/api";
-import { runDueChores, startDueChores } from "./chores";
-import * as integration from "./integration/api";
-import * as removal from "./removal/api";
-import { openRepository, type Host, type Repository } from "./repository";
-import * as setup from "./setup/api";
+import * as agents from "./api/agents";
+import { runDueChores, startDueChores } from "./workflows/chores";
+import * as integration from "./api/integration";
+import * as removal from "./api/removal";
+import { openRepository, type Host, type Repository } from "./repository/repository";
+import * as setup from "./api/setup";
 import type { WtaskError } from "./shared/errors";
-import * as spare from "./spare/api";
+import * as spare from "./api/spare";
 import type { EventPage, EventQuery } from "./store/event-log";
-import { eventsToShow } from "./store/shown-events";
-import * as tasks from "./tasks/api";
-import * as upkeep from "./upkeep/api";
-import * as watching from "./watching/api";
-import * as worktrees from "./worktrees/api";
+import { eventsToShow } from "./model/shown-events";
+import * as tasks from "./tasks/tasks";
+import * as upkeep from "./api/upkeep";
+import * as watching from "./api/watching";
+import * as worktrees from "./api/worktrees";
 
-export type * from "./agents/api";
+export type * from "./api/agents";
 export type { GitCall } from "./git/runner";
 export type { StatusEntry } from "./git/status";
-export type * from "./integration/api";
-export type * from "./removal/api";
-export type { Host } from "./repository";
-export type * from "./setup/api";
-export type * from "./spare/api";
+export type * from "./api/integration";
+export type * from "./api/removal";
+export type { Host } from "./repository/repository";
+export type * from "./api/setup";
+export type * from "./api/spare";
 export type { LoggedEvent } from "./store/event-log";
-export type { Task, TaskFields } from "./tasks/api";
-export type * from "./upkeep/api";
-export type * from "./watching/api";
-export type * from "./worktrees/api";
+export type { Task, TaskFields } from "./tasks/tasks";
+export type * from "./api/upkeep";
+export type * from "./api/watching";
+export type * from "./api/worktrees";
 
 /** An area's use cases, with the repository already given. */
 type Bound<Area> = {

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as vscode from "vscode";
-import { readTextIfPresent, writeAtomically } from "../core/shared/files";
+import { readTextIfPresent, writeAtomically } from "../core/system/files";
 import { now } from "../core/shared/time";
 import type { Editor } from "./editor";
 import { foldersIn } from "./model/folders";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import * as vscode from "vscode";
 import type { Worktree } from "../core/manager";
-import { canonical, isInside } from "../core/shared/paths";
+import { canonical, isInside } from "../core/system/paths";
 import { t } from "../core/shared/text";
 import type { Editor } from "./editor";
 import { foldersIn, isIn, replaceFolders, windowFolders } from "./model/folders";

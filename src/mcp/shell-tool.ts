@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import type { WorktreeManager } from "../core/manager";
 import type { Controls } from "../core/shared/controls";
-import { findProgram } from "../core/shared/programs";
+import { findProgram } from "../core/system/programs";
 import { CappedOutput } from "./caps";
 
 const WINDOWS = process.platform === "win32";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { projectWithTask } from "../core/agents/support";
-import { findProgram } from "../../src/core/shared/programs";
+import { findProgram } from "../../src/core/system/programs";
 import { temporaryFolder, withEnvironment } from "../support/sandbox";
 import { wtask } from "../support/wtask";
 

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { holderOf } from "../../src/core/store/holder";
+import { holderOf } from "../../src/core/system/holder";
 
 const folders: string[] = [];
 process.on("exit", () => {

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { invalid } from "../../core/shared/errors";
-import { exists } from "../../core/shared/files";
+import { exists } from "../../core/system/files";
 import { printable } from "../../core/shared/text";
 import type { Session } from "../session";
 

@@ -4,9 +4,9 @@ import { configFileSchema } from "../config/definition";
 import { privateConfigFile } from "../config/layers";
 import { readSettings } from "../config/settings-file";
 import { updatePrivateConfig } from "../config/write-config";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { invalid } from "../shared/errors";
-import { findProgram } from "../shared/programs";
+import { findProgram } from "../system/programs";
 import { t } from "../shared/text";
 
 /** Why this line would start no agent, if so. */

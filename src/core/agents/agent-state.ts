@@ -1,14 +1,14 @@
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { refused } from "../shared/errors";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
 import { liveLeases } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { findLive } from "../worktrees/find";
-import { eventOf, recordOf } from "../worktrees/records";
-import { surveyWorktrees } from "../worktrees/survey";
-import { currentAgent, isAtWork, type Agent } from "./current-agent";
+import { findLive } from "../model/find";
+import { eventOf, recordOf } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
+import { currentAgent, isAtWork, type Agent } from "../model/current-agent";
 
 export type AgentReport = "running" | "waiting" | "finished";
 

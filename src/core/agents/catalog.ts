@@ -1,8 +1,8 @@
 import { pendingApproval } from "../config/approval";
 import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { invalid, refused } from "../shared/errors";
-import { findProgram } from "../shared/programs";
+import { findProgram } from "../system/programs";
 import { t } from "../shared/text";
 
 export interface AgentProgram {

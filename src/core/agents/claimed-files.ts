@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { invalid, refused } from "../shared/errors";
-import { exists, ifPresent, writeAtomically } from "../shared/files";
-import { canonical, isInside, isWindowsDevice } from "../shared/paths";
+import { exists, ifPresent, writeAtomically } from "../system/files";
+import { canonical, isInside, isWindowsDevice } from "../system/paths";
 import { formatBytes } from "../shared/text";
-import { claimedFolder } from "./claims";
+import { claimedFolder } from "../tasks/claims";
 
 // A teammate's file tools. No path leaves the claimed worktree, through ".." or through a link.
 

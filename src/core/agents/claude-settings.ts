@@ -3,11 +3,11 @@ import { dirname, join } from "node:path";
 import * as jsonc from "jsonc-parser";
 import * as z from "zod/mini";
 import { excludePath } from "../git/exclude";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { hasErrorCode, invalid, refused } from "../shared/errors";
-import { ifPresent, writeAtomically } from "../shared/files";
-import { writeLauncher } from "../shared/launcher";
-import { canonical, slashed } from "../shared/paths";
+import { ifPresent, writeAtomically } from "../system/files";
+import { writeLauncher } from "../system/launcher";
+import { canonical, slashed } from "../system/paths";
 import { shellWord } from "../shared/text";
 
 export interface InstalledHooks {

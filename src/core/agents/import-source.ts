@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { toWtaskError } from "../shared/errors";
-import { ifPresent, listIfPresent, readTextIfPresent } from "../shared/files";
+import { ifPresent, listIfPresent, readTextIfPresent } from "../system/files";
 import { TEXT_LIMITS } from "../shared/limits";
 import { formatBytes, t } from "../shared/text";
 import type { LoggedEvent } from "../store/event-log";

@@ -1,17 +1,17 @@
 import { join, resolve } from "node:path";
-import { uniqueKey } from "../shared/files";
-import { canonical, samePath } from "../shared/paths";
-import { describeStep } from "../shared/describe-command";
+import { uniqueKey } from "../system/files";
+import { canonical, samePath } from "../system/paths";
+import { describeStep } from "../system/describe-command";
 import { shorten, t } from "../shared/text";
 import { now } from "../shared/time";
 import { newWorktreeRecord, type TaskRecord, type WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { worktreeOfTask } from "../tasks/task";
-import { recordOf } from "../worktrees/records";
-import type { WorktreeFacts } from "../worktrees/survey";
+import { worktreeOfTask } from "../model/task";
+import { recordOf } from "../model/records";
+import type { WorktreeFacts } from "../model/survey";
 import type { ImportedTasks } from "./import";
 import { INDEX_FILE, worktreeFrom, type HarnessState, type HarnessWorktree } from "./import-source";
-import { PREVIEW_LENGTH } from "./run";
+import { PREVIEW_LENGTH } from "../run/command";
 
 interface Context {
   checkout: string;

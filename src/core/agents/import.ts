@@ -1,11 +1,11 @@
-import type { Repository } from "../repository";
-import { describeStep } from "../shared/describe-command";
+import type { Repository } from "../repository/repository";
+import { describeStep } from "../system/describe-command";
 import { invalid } from "../shared/errors";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
 import { readEvents, type LoggedEvent } from "../store/event-log";
 import { newTaskRecord, type Ledger, type TaskRecord } from "../store/schema";
-import { surveyWorktrees } from "../worktrees/survey";
+import { surveyWorktrees } from "../model/survey";
 import { listTaskFiles, readHarness, type HarnessState, type SkippedImport } from "./import-source";
 import { importWorktrees } from "./import-worktrees";
 

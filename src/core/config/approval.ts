@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Repository } from "../repository";
-import { readTextIfPresent, writeAtomically } from "../shared/files";
+import type { Repository } from "../repository/repository";
+import { readTextIfPresent, writeAtomically } from "../system/files";
 import { parseStored } from "../shared/json";
 import { configFileSchema, GUARDED_KEYS, type ConfigFile, type GuardedKey } from "./definition";
 import { readLayers, type SourcedLayer } from "./layers";

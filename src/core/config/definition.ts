@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { t } from "../shared/text";
-import { isPlainFolder } from "./folders";
+import { isPlainFolder } from "../system/user-folders";
 import { unknownPlaceholder } from "./placeholders";
 
 export const TEAM_FILE = ".wtask.json";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../repository";
-import { userFolder } from "../shared/paths";
+import type { Repository } from "../repository/repository";
+import { userFolder } from "../system/paths";
 import { t } from "../shared/text";
-import { mayRepositoryName } from "../worktrees/place";
+import { mayRepositoryName } from "./place";
 import { configFileSchema, TEAM_FILE, type ConfigFile, type Layer } from "./definition";
 import { readOtherTools } from "./other-tools";
 import { parseSettings, readSettings, repositoryFile } from "./settings-file";

@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
 import { folders, texts, type ConfigFile, type Layer } from "./definition";

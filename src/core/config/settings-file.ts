@@ -10,8 +10,8 @@ import {
 } from "jsonc-parser";
 import type * as z from "zod/mini";
 import { invalid, type WtaskError } from "../shared/errors";
-import { ifPresent, readTextIfPresent } from "../shared/files";
-import { canonical, isInside } from "../shared/paths";
+import { ifPresent, readTextIfPresent } from "../system/files";
+import { canonical, isInside } from "../system/paths";
 import { formatBytes, shorten, t } from "../shared/text";
 import { describeIssue } from "./issues";
 

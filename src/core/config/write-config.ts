@@ -1,8 +1,8 @@
 import { applyEdits, modify } from "jsonc-parser";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { invalid } from "../shared/errors";
-import { writeAtomically } from "../shared/files";
-import { canonical } from "../shared/paths";
+import { writeAtomically } from "../system/files";
+import { canonical } from "../system/paths";
 import { configFileSchema, type ConfigFile } from "./definition";
 import { describeIssue } from "./issues";
 import { privateConfigFile } from "./layers";

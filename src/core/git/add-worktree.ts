@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { failed, hasErrorCode } from "../shared/errors";
-import { exists, readIfPresent, uniqueKey } from "../shared/files";
-import { canonical, samePath, slashed } from "../shared/paths";
+import { exists, readIfPresent, uniqueKey } from "../system/files";
+import { canonical, samePath, slashed } from "../system/paths";
 import { t } from "../shared/text";
 import { isTrue } from "./config";
 import { declareNotBare } from "./not-bare";

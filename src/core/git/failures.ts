@@ -1,7 +1,7 @@
 import { statfsSync } from "node:fs";
 import { join } from "node:path";
 import { failed, invalid, type WtaskError } from "../shared/errors";
-import { exists, ifPresent } from "../shared/files";
+import { exists, ifPresent } from "../system/files";
 import { shellWord, t } from "../shared/text";
 import { readGitLink } from "./worktree-links";
 

@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { uniqueKey } from "../shared/files";
-import { endTree } from "../shared/process-tree";
+import { uniqueKey } from "../system/files";
+import { endTree } from "../system/process-tree";
 
 /**
  * A git that is stopped leaves its ssh or its hook running, so an abort ends them with it. Call it

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { userEnvironment, type EnvironmentChanges } from "../shared/environment";
-import { canonical, isInside, samePath } from "../shared/paths";
-import { foldersInstalledIn, isPythonEnvironment } from "../shared/python-environment";
+import { userEnvironment, type EnvironmentChanges } from "../system/environment";
+import { canonical, isInside, samePath } from "../system/paths";
+import { foldersInstalledIn, isPythonEnvironment } from "../system/python-environment";
 import { readGitLink } from "./worktree-links";
 
 const PACKAGE_FOLDER =

@@ -1,4 +1,4 @@
-import { findProgram } from "../shared/programs";
+import { findProgram } from "../system/programs";
 
 let found: string | undefined;
 

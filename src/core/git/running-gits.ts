@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { hasErrorCode } from "../shared/errors";
-import { canonical } from "../shared/paths";
-import { argumentsOf, listWithFolders, readProcStat } from "../shared/process-table";
-import { askSystemPatiently } from "../shared/system-tool";
+import { canonical } from "../system/paths";
+import { argumentsOf, listWithFolders, readProcStat } from "../system/process-table";
+import { askSystemPatiently } from "../system/system-tool";
 
 export interface RunningGit {
   /** In milliseconds, good to about a second. */

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { failed, hasErrorCode } from "../shared/errors";
-import { exists } from "../shared/files";
+import { exists } from "../system/files";
 import { t } from "../shared/text";
 import { damagedMetadata } from "./failures";
 import { readGitLink } from "./worktree-links";

@@ -1,8 +1,8 @@
 import { closeSync, constants, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { hasErrorCode } from "../shared/errors";
-import { listIfPresent, readTextIfPresent } from "../shared/files";
-import { canonical } from "../shared/paths";
+import { listIfPresent, readTextIfPresent } from "../system/files";
+import { canonical } from "../system/paths";
 
 // No git command reports these two links. Their format is in gitrepository-layout(5).
 

@@ -1,7 +1,7 @@
 import { branchHeldBy } from "../git/held-branch";
 import type { Git } from "../git/runner";
-import type { Repository } from "../repository";
-import { surveyWorktrees } from "../worktrees/survey";
+import type { Repository } from "../repository/repository";
+import { surveyWorktrees } from "../model/survey";
 
 /** Who makes a commit, and how it is signed. */
 const IDENTITY = "^(user|author|committer|gpg)\\.|^commit\\.gpgsign$";

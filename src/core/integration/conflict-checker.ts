@@ -4,15 +4,15 @@ import { diffChanges } from "../git/diff-changes";
 import type { Ref } from "../git/refs";
 import type { StatusEntry } from "../git/status";
 import { treeOf, trialMerge, trialPick } from "../git/trial-merge";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { toWtaskError } from "../shared/errors";
 import { altersFiles } from "../shared/operations";
 import { t } from "../shared/text";
-import { readTargetRefs } from "../worktrees/target";
-import type { Worktree } from "../worktrees/worktree";
+import { readTargetRefs } from "../model/target";
+import type { Worktree } from "../model/worktree";
 import { footprintOf, overlap, type Footprint } from "./footprint";
 import { startOfUnlanded } from "./review";
-import { ScratchStore, type Snapshot } from "./scratch-store";
+import { ScratchStore, type Snapshot } from "../git/scratch-store";
 
 export interface CheckInput {
   worktree: Worktree;

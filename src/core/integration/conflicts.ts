@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { conflictedPaths, readStatus } from "../git/status";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { toWtaskError } from "../shared/errors";
-import { isReadable } from "../worktrees/changes";
-import { list } from "../worktrees/list";
+import { isReadable } from "../model/changes";
+import { list } from "../model/list";
 import { ConflictChecker, isChecked, type CheckInput, type CheckResult } from "./conflict-checker";
 
 export interface ConflictReport {

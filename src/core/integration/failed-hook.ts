@@ -2,8 +2,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
-import { readTextIfPresent } from "../shared/files";
-import { makeScratchFolder } from "../store/scratch-folder";
+import { readTextIfPresent } from "../system/files";
+import { makeScratchFolder } from "../system/scratch-folder";
 import type { Git } from "../git/runner";
 
 export interface FailedHook {

@@ -1,7 +1,7 @@
 import type { Git, GitOptions } from "../git/runner";
 import { readStatus } from "../git/status";
 import { throwawayCommit } from "../git/trial-merge";
-import type { Lacking } from "../upkeep/landed";
+import type { Lacking } from "../merged/landed";
 
 // Git merges and rebases from the fork point, and takes no other. After a squash or a revert the
 // work starts elsewhere. These leave the states that git's own commands do, so that a stop at

@@ -1,6 +1,6 @@
 import type { Git } from "../git/runner";
-import { toText } from "../removal/disk/raw-path";
-import { findFilteredEdits } from "../removal/verdict/hidden-edits";
+import { toText } from "../system/raw-path";
+import { findFilteredEdits } from "../git/hidden-edits";
 import { refused } from "../shared/errors";
 import { t } from "../shared/text";
 import { fileList } from "./file-list";

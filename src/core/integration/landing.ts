@@ -6,17 +6,17 @@ import { branchHeldBy } from "../git/held-branch";
 import { updateRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import type { Git } from "../git/runner";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { failed, refused, toWtaskError } from "../shared/errors";
-import { exists } from "../shared/files";
+import { exists } from "../system/files";
 import { t } from "../shared/text";
-import { withLock } from "../store/lock";
-import { requireUsable } from "../worktrees/find";
-import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
+import { withLock } from "../system/lock";
+import { requireUsable } from "../model/find";
+import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
 import { fileList } from "./file-list";
 import { foldersOf } from "./footprint";
 import { requireNothingHidden } from "./hidden-content";
-import { withScratchStore } from "./scratch-store";
+import { withScratchStore } from "../git/scratch-store";
 import { requireNothingPaused } from "./uncommitted";
 import {
   changeFiles,

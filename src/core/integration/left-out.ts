@@ -1,9 +1,9 @@
 import { forkPoint } from "../git/fork-point";
 import { readStatus, type StatusEntry } from "../git/status";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { refused } from "../shared/errors";
 import { t } from "../shared/text";
-import type { Worktree } from "../worktrees/worktree";
+import type { Worktree } from "../model/worktree";
 import { fileList } from "./file-list";
 import { commitOffer } from "./uncommitted";
 import { filesWrittenBy, type UpdatePlan } from "./update-writes";

@@ -10,16 +10,16 @@ import {
   trialPick,
   type TrialMerge,
 } from "../git/trial-merge";
-import type { Repository } from "../repository";
-import { runCommands, stepFailed } from "../setup/commands";
+import type { Repository } from "../repository/repository";
+import { runCommands, stepFailed } from "../run/command-list";
 import { prepareScratchCheckout } from "../setup/scratch";
-import type { Variables } from "../setup/variables";
+import type { Variables } from "../run/variables";
 import type { Controls } from "../shared/controls";
 import { failed, refused, type WtaskError } from "../shared/errors";
-import { listIfPresent } from "../shared/files";
+import { listIfPresent } from "../system/files";
 import { t } from "../shared/text";
-import type { BranchTip } from "../upkeep/branch-history";
-import { unlandedWork } from "../upkeep/unlanded";
+import type { BranchTip } from "../merged/branch-history";
+import { unlandedWork } from "../merged/unlanded";
 import { commitSettings, homeOfTarget } from "./commit-settings";
 import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";

@@ -3,13 +3,13 @@ import { diffChanges, SUBMODULE_MODE, type TreeChange } from "../git/diff-change
 import { forkPoint } from "../git/fork-point";
 import type { Ref } from "../git/refs";
 import type { Git } from "../git/runner";
-import type { Repository } from "../repository";
-import { unlandedWork } from "../upkeep/unlanded";
-import { findLive, requireReadable } from "../worktrees/find";
-import { surveyWorktrees } from "../worktrees/survey";
-import { readTargetRefs } from "../worktrees/target";
-import { describeWorktree, type Worktree } from "../worktrees/worktree";
-import { withScratchStore, type ScratchStore, type Snapshot } from "./scratch-store";
+import type { Repository } from "../repository/repository";
+import { unlandedWork } from "../merged/unlanded";
+import { findLive, requireReadable } from "../model/find";
+import { surveyWorktrees } from "../model/survey";
+import { readTargetRefs } from "../model/target";
+import { describeWorktree, type Worktree } from "../model/worktree";
+import { withScratchStore, type ScratchStore, type Snapshot } from "../git/scratch-store";
 
 export interface ChangedFile {
   status: TreeChange["status"];

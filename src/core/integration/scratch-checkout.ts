@@ -1,13 +1,13 @@
 import * as fs from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { readConfig } from "../config/read-config";
-import { deleteTree } from "../removal/disk/tree";
-import type { Repository } from "../repository";
+import { deleteTree } from "../system/tree";
+import type { Repository } from "../repository/repository";
 import { releaseScratchCheckout } from "../setup/scratch";
 import type { Controls } from "../shared/controls";
-import { exists, listIfPresent, readTextIfPresent } from "../shared/files";
-import { checkOut } from "../worktrees/checkout";
-import { hideRoot, worktreeRoot } from "../worktrees/place";
+import { exists, listIfPresent, readTextIfPresent } from "../system/files";
+import { checkOut } from "../checkout/checkout";
+import { hideRoot, worktreeRoot } from "../config/place";
 import { registerScratch, unregisterScratch } from "./scratch-record";
 
 /** Our note of a scratch checkout, which says where it is. It is made first and deleted last. */

@@ -1,7 +1,7 @@
 import type { Git, GitOptions } from "../git/runner";
 import { readStatus } from "../git/status";
 import type { Controls } from "../shared/controls";
-import type { Lacking } from "../upkeep/landed";
+import type { Lacking } from "../merged/landed";
 import { commitsToCopy, mergeChange, rebaseCommits, type Run } from "./from-start";
 
 export const STRATEGIES = ["merge", "squash", "rebase", "cherry-pick"] as const;

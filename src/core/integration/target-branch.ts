@@ -1,7 +1,7 @@
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { invalid, type WtaskError } from "../shared/errors";
 import { shellWord, t } from "../shared/text";
-import { readTargetRefs } from "../worktrees/target";
+import { readTargetRefs } from "../model/target";
 
 /** The commit of the local branch that a worktree's work goes into. */
 export async function tipOfTarget(repo: Repository, name: string, target: string): Promise<string> {

@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { findPausedCommand } from "../git/paused";
 import { readStatus, type StatusEntry } from "../git/status";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { failed, invalid, refused, type WtaskError } from "../shared/errors";
-import { exists } from "../shared/files";
+import { exists } from "../system/files";
 import { checkLength } from "../shared/limits";
 import { t } from "../shared/text";
-import { taskOfWorktree } from "../tasks/task";
-import { locateUsable } from "../worktrees/find";
-import type { Worktree } from "../worktrees/worktree";
+import { taskOfWorktree } from "../model/task";
+import { locateUsable } from "../model/find";
+import type { Worktree } from "../model/worktree";
 import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";
-import { gitDirOf, stageEverything } from "./scratch-store";
+import { gitDirOf, stageEverything } from "../git/scratch-store";
 
 interface Place {
   name: string;

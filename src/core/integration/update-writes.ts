@@ -1,9 +1,9 @@
 import { diffChanges } from "../git/diff-changes";
 import { touchedFiles } from "../git/edits";
 import { trialMerge, trialPick } from "../git/trial-merge";
-import type { Repository } from "../repository";
-import { changesOf, readGraph } from "../upkeep/branch-history";
-import { withScratchStore } from "./scratch-store";
+import type { Repository } from "../repository/repository";
+import { changesOf, readGraph } from "../merged/branch-history";
+import { withScratchStore } from "../git/scratch-store";
 
 export interface UpdatePlan {
   head: string;

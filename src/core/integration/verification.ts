@@ -1,9 +1,9 @@
 import { treeOf } from "../git/trial-merge";
-import type { Repository } from "../repository";
-import { approvedCommands } from "../setup/trust";
+import type { Repository } from "../repository/repository";
+import { approvedCommands } from "../config/trust";
 import { digest } from "../shared/digest";
-import type { Worktree } from "../worktrees/worktree";
-import { withScratchStore, type Checkout } from "./scratch-store";
+import type { Worktree } from "../model/worktree";
+import { withScratchStore, type Checkout } from "../git/scratch-store";
 
 /** `stale`: the files or the commands have changed since. */
 export type VerificationState = "none" | "passed" | "failed" | "stale" | "unknown";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../repository";
-import { exists, readTextIfPresent } from "../shared/files";
+import type { Repository } from "../repository/repository";
+import { exists, readTextIfPresent } from "../system/files";
 import { parseStored } from "../shared/json";
 import { usableWorktree } from "./review";
 

@@ -3,10 +3,10 @@ import { dirname, join, posix, relative } from "node:path";
 import type { TreeChange, TreeEntry } from "../git/diff-changes";
 import { SUBMODULE_MODE } from "../git/diff-changes";
 import type { Git } from "../git/runner";
-import { exists, ifPresent, listIfPresent, uniqueKey } from "../shared/files";
-import { slashed } from "../shared/paths";
+import { exists, ifPresent, listIfPresent, uniqueKey } from "../system/files";
+import { slashed } from "../system/paths";
 import { foldersOf } from "./footprint";
-import type { ScratchStore } from "./scratch-store";
+import type { ScratchStore } from "../git/scratch-store";
 
 // All of these take changes without renames.
 

@@ -1,11 +1,11 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import type { Ledger } from "../store/schema";
-import { describeTask, taskOfWorktree, type Task } from "../tasks/task";
-import { currentCheckout, findLive } from "../worktrees/find";
-import { surveyWorktrees, type WorktreeFacts } from "../worktrees/survey";
-import { describeWorktrees, type Worktree } from "../worktrees/worktree";
+import { describeTask, taskOfWorktree, type Task } from "../model/task";
+import { currentCheckout, findLive } from "../model/find";
+import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
+import { describeWorktrees, type Worktree } from "../model/worktree";
 import { asRemovable } from "./lost-folder";
 import type { Finding, Verdict } from "./verdict/finding";
 import { inspect, type Inspection } from "./verdict/inspect";

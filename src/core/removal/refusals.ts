@@ -1,6 +1,6 @@
 import { refused, type WtaskError } from "../shared/errors";
 import { printable, shellWord, t } from "../shared/text";
-import type { Task } from "../tasks/task";
+import type { Task } from "../model/task";
 import type { Finding, FindingKind, Verdict } from "./verdict/finding";
 
 const MAX_LINES_OF_A_FINDING = 10;

@@ -2,10 +2,10 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { isTrue } from "../git/config";
 import { retryingRaces } from "../git/worktree";
-import type { Repository } from "../repository";
-import { readTextIfPresent, writeAtomically } from "../shared/files";
-import { slashed } from "../shared/paths";
-import { KEY_FILE } from "../worktrees/survey";
+import type { Repository } from "../repository/repository";
+import { readTextIfPresent, writeAtomically } from "../system/files";
+import { slashed } from "../system/paths";
+import { KEY_FILE } from "../model/survey";
 
 /** Every hook whose mere presence changes nothing. */
 const HOOKS = [

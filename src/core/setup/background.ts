@@ -1,17 +1,17 @@
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { cancelled, failed } from "../shared/errors";
-import { exists } from "../shared/files";
+import { exists } from "../system/files";
 import { t } from "../shared/text";
-import { spawnCli } from "../spawn-cli";
-import { locateUsable } from "../worktrees/find";
-import { get } from "../worktrees/list";
-import type { Worktree } from "../worktrees/worktree";
-import { POLL_MS, setupLease } from "./waiting";
-import type { SetupOptions } from "./run";
+import { spawnCli } from "../repository/spawn-cli";
+import { locateUsable } from "../model/find";
+import { get } from "../model/list";
+import type { Worktree } from "../model/worktree";
+import { POLL_MS, setupLease } from "../run/waiting";
+import type { SetupOptions } from "./run-setup";
 import { requestCancel, setupLogFile } from "./setup-log";
 
 /** Starts setup in a process of its own, which outlives a window. Returns once it is under way. */

@@ -1,15 +1,15 @@
 import { lstatSync, readdirSync, type Dirent, type Stats } from "node:fs";
 import { join, posix } from "node:path";
 import type { Config } from "../config/definition";
-import type { PrimaryCheckout } from "../config/primary-checkout";
+import type { PrimaryCheckout } from "../model/primary-checkout";
 import { listIgnoredEntries, listIgnoredFilesAt } from "../git/ignored-files";
-import type { Repository } from "../repository";
-import { exists, ifPresent } from "../shared/files";
-import { canonical, isInside } from "../shared/paths";
+import type { Repository } from "../repository/repository";
+import { exists, ifPresent } from "../system/files";
+import { canonical, isInside } from "../system/paths";
 import { t } from "../shared/text";
-import { worktreeRoot } from "../worktrees/place";
+import { worktreeRoot } from "../config/place";
 import { compilePatterns, gitignoreMatcher, readIncludeFile, withPathSpellings } from "./patterns";
-import { isInCone } from "./sparse";
+import { isInCone } from "../checkout/sparse";
 
 export interface IncludeRules {
   config: Config;

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import type { Config } from "../config/definition";
 import { excludePath } from "../git/exclude";
 import { withoutIgnored } from "../git/ignored-files";
-import type { Repository } from "../repository";
-import { ifPresent } from "../shared/files";
-import { canonical, samePath } from "../shared/paths";
+import type { Repository } from "../repository/repository";
+import { ifPresent } from "../system/files";
+import { canonical, samePath } from "../system/paths";
 import { t } from "../shared/text";
 import { Destination } from "./destination";
-import { installsInto, isLinkedTo } from "./linked-packages";
+import { installsInto, isLinkedTo } from "../checkout/linked-packages";
 
 /** Links the configured folders to the main checkout's. Returns those that it linked. */
 export async function linkFolders(

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../shared/digest";
-import { ifPresent, readTextIfPresent, writeAtomically } from "../shared/files";
+import { ifPresent, readTextIfPresent, writeAtomically } from "../system/files";
 
 interface Checkout {
   path: string;

@@ -1,16 +1,16 @@
 import { basename } from "node:path";
 import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { refused } from "../shared/errors";
-import { exists } from "../shared/files";
+import { exists } from "../system/files";
 import { t } from "../shared/text";
-import { runCommands, setupFailed, teardownFailed } from "./commands";
-import { commandsToRun } from "./trust";
-import { provideFiles } from "./files";
-import { readGitSettings } from "./git-settings";
-import { releaseResources } from "./resources";
-import { keyOfPath, variablesFor, type Variables } from "./variables";
+import { runCommands, setupFailed, teardownFailed } from "../run/command-list";
+import { commandsToRun } from "../config/trust";
+import { provideFiles } from "./provide-files";
+import { readGitSettings } from "../git/settings";
+import { releaseResources } from "../run/resources";
+import { keyOfPath, variablesFor, type Variables } from "../run/variables";
 
 /** Gives a temporary checkout its files and runs setup there. Returns its variables. */
 export async function prepareScratchCheckout(

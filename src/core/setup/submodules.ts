@@ -4,11 +4,11 @@ import { readGitConfig } from "../git/config";
 import { fetchEnvironment } from "../git/fetch-refspec";
 import type { Git } from "../git/runner";
 import { waitForRemote } from "../git/slow-remote";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { hasErrorCode } from "../shared/errors";
-import { exists } from "../shared/files";
-import { canonical, isInside } from "../shared/paths";
+import { exists } from "../system/files";
+import { canonical, isInside } from "../system/paths";
 import { t } from "../shared/text";
 
 const PARALLEL_CLONES = 4;

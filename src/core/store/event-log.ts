@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as z from "zod/mini";
-import { ifPresent } from "../shared/files";
+import { ifPresent } from "../system/files";
 import { parseStored } from "../shared/json";
 import { unset } from "./fields/unset";
 

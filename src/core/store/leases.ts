@@ -7,12 +7,12 @@ import {
   exists,
   listIfPresent,
   readTextIfPresent,
-} from "../shared/files";
-import { uniqueKey, writeAtomically } from "../shared/files";
+} from "../system/files";
+import { uniqueKey, writeAtomically } from "../system/files";
 import { parseStored } from "../shared/json";
 import { translateStored } from "../shared/stored-text";
 import { now } from "../shared/time";
-import { holderOf, holderSchema, livenessOf, thisProcess } from "./holder";
+import { holderOf, holderSchema, livenessOf, thisProcess } from "../system/holder";
 import type { Store } from "./store";
 
 const leaseSchema = z.object({

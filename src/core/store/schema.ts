@@ -4,7 +4,7 @@ import { integrationFields } from "./fields/integration";
 import { removalFields } from "./fields/removal";
 import { setupFields } from "./fields/setup";
 import { unset } from "./fields/unset";
-import { holderSchema } from "./holder";
+import { holderSchema } from "../system/holder";
 
 export const LEDGER_VERSION = 1;
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Git } from "../git/runner";
 import { readStatus, type StatusEntry } from "../git/status";
-import { exists } from "../shared/files";
+import { exists } from "../system/files";
 import { MAX_PARTIAL_PATHS, readWholeStatus, updateStatus } from "./partial-status";
 import type { StatusReading } from "./partial-status";
 import { childOf, isWithin } from "./relative-paths";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Git } from "../git/runner";
 import { readStatus, type StatusEntry } from "../git/status";
-import { exists } from "../shared/files";
+import { exists } from "../system/files";
 import { isWithin, parentOf } from "./relative-paths";
 
 export interface StatusReading {

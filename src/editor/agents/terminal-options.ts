@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import type { OwnCommand } from "../../core/manager";
-import { changedEnvironment, type EnvironmentChanges } from "../../core/shared/environment";
-import { refreshLauncher } from "../../core/shared/launcher";
-import { passArguments } from "../../core/shared/passed-arguments";
+import { changedEnvironment, type EnvironmentChanges } from "../../core/system/environment";
+import { refreshLauncher } from "../../core/system/launcher";
+import { passArguments } from "../../core/system/passed-arguments";
 import type { Editor } from "../editor";
 import { isOwn, type WorktreeRow } from "../model/rows";
 

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { describeStep, mayHoldSecret } from "../../core/shared/describe-command";
+import { describeStep, mayHoldSecret } from "../../core/system/describe-command";
 import { cancelled } from "../../core/shared/errors";
 import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor } from "../editor";

@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import type { IntegrationReport, Strategy } from "../../core/manager";
 import { invalid } from "../../core/shared/errors";
-import { exists } from "../../core/shared/files";
+import { exists } from "../../core/system/files";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isWorkable, type WorktreeRow } from "../model/rows";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { exists } from "../../core/shared/files";
+import { exists } from "../../core/system/files";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
 import type { Project } from "../model/project";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { Collision } from "../../core/manager";
-import { exists } from "../../core/shared/files";
+import { exists } from "../../core/system/files";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { idOf, isUsable, isWorkable, type WorktreeRow } from "../model/rows";

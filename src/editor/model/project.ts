@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Follower, Task, WorktreeManager } from "../../core/manager";
 import type { WtaskError } from "../../core/shared/errors";
-import { samePath } from "../../core/shared/paths";
+import { samePath } from "../../core/system/paths";
 import type { WorktreeRow } from "./rows";
 
 /** One repository's state, as the trees, the status bar and the commands all read it. */

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import * as vscode from "vscode";
 import type { RemovalPlan } from "../../core/manager";
 import { cancelled } from "../../core/shared/errors";
-import { exists } from "../../core/shared/files";
+import { exists } from "../../core/system/files";
 import { t } from "../../core/shared/text";
 import { inertLabel } from "../ui/inert-text";
 

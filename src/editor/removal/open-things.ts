@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { UnsavedEditor } from "../../core/manager";
 import { failed } from "../../core/shared/errors";
-import { canonical } from "../../core/shared/paths";
+import { canonical } from "../../core/system/paths";
 import { t } from "../../core/shared/text";
 import { isIn, pathIn } from "../model/folders";
 

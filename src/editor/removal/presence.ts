@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { WindowAttendance } from "../../core/manager";
-import { exists } from "../../core/shared/files";
-import { isInside } from "../../core/shared/paths";
+import { exists } from "../../core/system/files";
+import { isInside } from "../../core/system/paths";
 import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
 import { windowFolders } from "../model/folders";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { EnvironmentChanges } from "../../core/shared/environment";
+import type { EnvironmentChanges } from "../../core/system/environment";
 import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
 import { foldersIn } from "../model/folders";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Controls, WayOut } from "../../core/shared/controls";
-import { uniqueKey } from "../../core/shared/files";
+import { uniqueKey } from "../../core/system/files";
 import { t } from "../../core/shared/text";
 import { inertMessage } from "./inert-text";
 

@@ -8,7 +8,7 @@ import { delimiter, join } from "node:path";
 import { openManager } from "../../support/manager";
 import { eventually, git, itOnUnix, read, temporaryFolder } from "../../support/sandbox";
 import { withEnvironment } from "../../support/sandbox";
-import { projectWithSubmodule } from "../upkeep/support";
+import { projectWithSubmodule } from "../../support/upkeep";
 import { LAYOUTS } from "../whole/layouts";
 import { recover } from "./recovery";
 import { choose, everyStep, remember } from "./sampling";

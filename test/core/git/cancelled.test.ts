@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Controls } from "../../../src/core/shared/controls";
-import { listWithVariables } from "../../../src/core/shared/process-table";
+import { listWithVariables } from "../../../src/core/system/process-table";
 import { openManager } from "../../support/manager";
 import { cloneRepository, itOnUnix, makeRepository, rejectsWith } from "../../support/sandbox";
 import { stallSsh } from "../../support/stalled-ssh";

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { recoverIntegration } from "../../../src/core/integration/operation";
-import { openRepository } from "../../../src/core/repository";
-import { surveyWorktrees } from "../../../src/core/worktrees/survey";
+import { openRepository } from "../../../src/core/repository/repository";
+import { surveyWorktrees } from "../../../src/core/model/survey";
 import {
   commit,
   git,

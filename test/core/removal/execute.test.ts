@@ -4,7 +4,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { removeWithoutTrace } from "../../../src/core/removal/execute";
-import { openRepository } from "../../../src/core/repository";
+import { openRepository } from "../../../src/core/repository/repository";
 import { takeLease } from "../../../src/core/store/leases";
 import { openManager } from "../../support/manager";
 import { cloneRepository, commit, git, itOnUnix, read, rejectsWith } from "../../support/sandbox";

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { useTranslator } from "../../../src/core/shared/text";
-import { thisProcess } from "../../../src/core/store/holder";
+import { thisProcess } from "../../../src/core/system/holder";
 import { leaseFolder, liveLeases, takeLease } from "../../../src/core/store/leases";
 import { Store } from "../../../src/core/store/store";
 import { temporaryFolder, write } from "../../support/sandbox";

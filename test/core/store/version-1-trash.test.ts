@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { slashed } from "../../../src/core/shared/paths";
+import { slashed } from "../../../src/core/system/paths";
 import { openManager } from "../../support/manager";
 import { git, read, temporaryFolder, write } from "../../support/sandbox";
 import { filesOf } from "../whole/picture";

@@ -12,7 +12,7 @@ import { listGitWorktrees } from "../../../src/core/git/worktree";
 import { shellWord, shorten } from "../../../src/core/shared/text";
 import { readEvents } from "../../../src/core/store/event-log";
 import { LedgerFile } from "../../../src/core/store/ledger-file";
-import { branchFor, nameFault, nameFromText } from "../../../src/core/worktrees/names";
+import { branchFor, nameFault, nameFromText } from "../../../src/core/model/names";
 import { ledgerPath, makeProject } from "../../support/manager";
 import { commit, git, itOnUnix, makeRepository, read } from "../../support/sandbox";
 import { temporaryFolder, write } from "../../support/sandbox";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { thisProcess } from "../../../src/core/store/holder";
+import { thisProcess } from "../../../src/core/system/holder";
 import { editLedger } from "../../support/manager";
 import { commit, eventually, git, makeRepository } from "../../support/sandbox";
 import { wtaskJson } from "../../support/wtask";

@@ -1,6 +1,6 @@
-import { readIfPresent } from "../../shared/files";
-import { toText, type RawPath } from "../disk/raw-path";
-import { statOf } from "../disk/tree";
+import { readIfPresent } from "../../system/files";
+import { toText, type RawPath } from "../../system/raw-path";
+import { statOf } from "../../system/tree";
 
 /** https://bford.info/cachedir/ */
 const TAG_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55";

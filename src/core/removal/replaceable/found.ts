@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import type { InstallTime } from "../../setup/install-times";
-import type { RawPath } from "../disk/raw-path";
+import type { RawPath } from "../../system/raw-path";
 
 /** A file or link in a folder of packages or caches. */
 export interface Found {

@@ -1,8 +1,8 @@
 import { readlinkSync } from "node:fs";
 import { posix } from "node:path";
 import type { InstallTime } from "../../setup/install-times";
-import { bytesOf, parentOf, type RawPath } from "../disk/raw-path";
-import { statOf } from "../disk/tree";
+import { bytesOf, parentOf, type RawPath } from "../../system/raw-path";
+import { statOf } from "../../system/tree";
 import { fateBySetup, fateOfLoose, type Fate, type Found } from "./found";
 import { isManagersFile, type NodeRecord } from "./node-record";
 

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
-import { readIfPresent } from "../../shared/files";
-import { parentOf, toText, type RawPath } from "../disk/raw-path";
-import { statOf } from "../disk/tree";
+import { readIfPresent } from "../../system/files";
+import { parentOf, toText, type RawPath } from "../../system/raw-path";
+import { statOf } from "../../system/tree";
 import type { Found } from "./found";
 
 /** What a package manager leaves in `node_modules` as the last step of an install. */

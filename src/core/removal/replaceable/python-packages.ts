@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { bytesOf, parentOf, type RawPath } from "../disk/raw-path";
-import { hashFile } from "../disk/tree";
+import { bytesOf, parentOf, type RawPath } from "../../system/raw-path";
+import { hashFile } from "../../system/tree";
 import { fateOfLoose, type Fate, type Found } from "./found";
 
 /** What makes the folder an environment. No record lists these. */

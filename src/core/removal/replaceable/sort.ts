@@ -1,6 +1,6 @@
 import { readInstallTimes, type InstallTime } from "../../setup/install-times";
-import { parentOf, toRaw, toText, type RawPath } from "../disk/raw-path";
-import { isRepository, statOf, walkFolders } from "../disk/tree";
+import { parentOf, toRaw, toText, type RawPath } from "../../system/raw-path";
+import { isRepository, statOf, walkFolders } from "../../system/tree";
 import { isCacheFile, isKnownCache, isTaggedCache } from "./caches";
 import { fateBySetup, toFound, type Fate, type Found } from "./found";
 import { judgeNodePackages } from "./node-packages";

@@ -4,11 +4,11 @@ import type { BranchSettings } from "../../git/branch-settings";
 import { branchHeldBy, RETURN_NOTES } from "../../git/held-branch";
 import { createBranch, listRefs, shortRefName } from "../../git/refs";
 import { resolveCommit } from "../../git/rev-parse";
-import type { Repository } from "../../repository";
-import { readTextIfPresent, writeAtomically } from "../../shared/files";
-import { forgetDeleted, keptTip, listDeleted } from "../../upkeep/deleted-branches";
-import { firstFreeName, folderFor } from "../../worktrees/names";
-import type { WorktreeFacts } from "../../worktrees/survey";
+import type { Repository } from "../../repository/repository";
+import { readTextIfPresent, writeAtomically } from "../../system/files";
+import { forgetDeleted, keptTip, listDeleted } from "../../branches/deleted-branches";
+import { firstFreeName, folderFor } from "../../model/names";
+import type { WorktreeFacts } from "../../model/survey";
 import type { Manifest } from "./entry";
 
 export async function readBranch(

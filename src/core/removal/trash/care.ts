@@ -1,19 +1,19 @@
-import type { Chore } from "../../chores";
+import type { Chore } from "../../workflows/chores";
 import { pendingApproval } from "../../config/approval";
 import { isOnlyPinned, readPin } from "../../git/pins";
-import type { Repository } from "../../repository";
+import type { Repository } from "../../repository/repository";
 import { now } from "../../shared/time";
 import {
   forgetDeleted,
   keptTip,
   listDeleted,
   type DeletedBranch,
-} from "../../upkeep/deleted-branches";
-import { findWorktree, findRemoved } from "../../worktrees/find";
-import { surveyWorktrees } from "../../worktrees/survey";
+} from "../../branches/deleted-branches";
+import { findWorktree, findRemoved } from "../../model/find";
+import { surveyWorktrees } from "../../model/survey";
 import { refused } from "../../shared/errors";
 import { t } from "../../shared/text";
-import { measureTree } from "../disk/tree";
+import { measureTree } from "../../system/tree";
 import type { Trash } from "./closeout";
 import { compactEntry, waitsForProcess } from "./compact";
 import { deleteEntry, findTrashed, isTrashed, postpone, trashed, updateTrash } from "./delete";

@@ -1,9 +1,9 @@
 import { now } from "../../shared/time";
 import type { TaskRecord, WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
-import { taskOfWorktree } from "../../tasks/task";
-import { changeTask, markCompleted, markReleased } from "../../tasks/transitions";
-import { eventOf } from "../../worktrees/records";
+import { taskOfWorktree } from "../../model/task";
+import { changeTask, markCompleted, markReleased } from "../../model/transitions";
+import { eventOf } from "../../model/records";
 
 export type Trash = NonNullable<WorktreeRecord["trash"]>;
 

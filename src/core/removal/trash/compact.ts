@@ -1,13 +1,13 @@
 import { rmdirSync, unlinkSync, type Stats } from "node:fs";
-import type { Repository } from "../../repository";
+import type { Repository } from "../../repository/repository";
 import { recordInstallEnds } from "../../setup/install-times";
 import { hasErrorCode } from "../../shared/errors";
-import { exists } from "../../shared/files";
+import { exists } from "../../system/files";
 import { t } from "../../shared/text";
 import { now } from "../../shared/time";
-import { eventOf } from "../../worktrees/records";
-import { bytesOf, toRaw, toText, type RawPath } from "../disk/raw-path";
-import { isDenied, measureTree, statOf } from "../disk/tree";
+import { eventOf } from "../../model/records";
+import { bytesOf, toRaw, toText, type RawPath } from "../../system/raw-path";
+import { isDenied, measureTree, statOf } from "../../system/tree";
 import { installEndsIn } from "../replaceable/node-record";
 import { findProcessesInside } from "../verdict/processes";
 import { isTrashed, updateTrash, type TrashedRecord } from "./delete";

@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { deletePin } from "../../git/pins";
-import type { Repository } from "../../repository";
-import { releaseResources } from "../../setup/resources";
+import type { Repository } from "../../repository/repository";
+import { releaseResources } from "../../run/resources";
 import { failed, toWtaskError } from "../../shared/errors";
 import { t } from "../../shared/text";
 import { now } from "../../shared/time";
 import type { Ledger, WorktreeRecord } from "../../store/schema";
-import { eventOf } from "../../worktrees/records";
-import { deleteTree, measureTree } from "../disk/tree";
+import { eventOf } from "../../model/records";
+import { deleteTree, measureTree } from "../../system/tree";
 import type { Trash } from "./closeout";
 import { Entry } from "./entry";
 

@@ -2,12 +2,12 @@ import { mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { pinOf } from "../../git/pins";
-import type { Repository } from "../../repository";
+import type { Repository } from "../../repository/repository";
 import { failed, hasErrorCode } from "../../shared/errors";
-import { exists, readTextIfPresent, writeAtomically } from "../../shared/files";
+import { exists, readTextIfPresent, writeAtomically } from "../../system/files";
 import { t } from "../../shared/text";
-import { withLock } from "../../store/lock";
-import type { TreeMove } from "../disk/move-tree";
+import { withLock } from "../../system/lock";
+import type { TreeMove } from "../../system/move-tree";
 import { locateEntry } from "./place";
 
 const manifestSchema = z.object({

@@ -2,10 +2,10 @@ import { copyFileSync, createWriteStream, readFileSync, renameSync } from "node:
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Git } from "../../git/runner";
-import type { Repository } from "../../repository";
-import { exists } from "../../shared/files";
-import { bytesOf, toRaw } from "../disk/raw-path";
-import { walkFolders } from "../disk/tree";
+import type { Repository } from "../../repository/repository";
+import { exists } from "../../system/files";
+import { bytesOf, toRaw } from "../../system/raw-path";
+import { walkFolders } from "../../system/tree";
 import { OWN_REFS } from "../verdict/git-state";
 import type { Entry, Manifest } from "./entry";
 

@@ -2,7 +2,7 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Git } from "../../git/runner";
 import { t } from "../../shared/text";
-import { nulTerminated, rawFields, toText, type RawPath } from "../disk/raw-path";
+import { nulTerminated, rawFields, toText, type RawPath } from "../../system/raw-path";
 
 /**
  * Moves an index to a rewritten commit, and keeps what was staged. Without the old commit, that is

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { findPausedCommand } from "../../git/paused";
 import { listRefs } from "../../git/refs";
 import type { Git } from "../../git/runner";
-import { listIfPresent, readTextIfPresent } from "../../shared/files";
+import { listIfPresent, readTextIfPresent } from "../../system/files";
 import { t } from "../../shared/text";
 import { OWN_REFS } from "../verdict/git-state";
 import { STATE_REFS } from "./objects";

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { hideExposedPins, listExposedPins } from "../../git/pins";
-import type { Repository } from "../../repository";
+import type { Repository } from "../../repository/repository";
 import { toWtaskError } from "../../shared/errors";
-import { ensureFolder, exists } from "../../shared/files";
+import { ensureFolder, exists } from "../../system/files";
 import { shellWord, t } from "../../shared/text";
 import { markOf } from "../../store/other-repository";
-import { listDeleted, notePinsHidden } from "../../upkeep/deleted-branches";
-import type { Finding } from "../../upkeep/finding";
-import { moveTree, settleMove } from "../disk/move-tree";
+import { listDeleted, notePinsHidden } from "../../branches/deleted-branches";
+import type { Finding } from "../../model/diagnosis";
+import { moveTree, settleMove } from "../../system/move-tree";
 import { findTrashed, trashed, updateTrash, type TrashedRecord } from "./delete";
 import { Entry } from "./entry";
 import { absentOwnerOf, isExposed, placeAfterMove, trashFolders } from "./place";

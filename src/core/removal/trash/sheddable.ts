@@ -1,8 +1,8 @@
 import type { Stats } from "node:fs";
 import { readConfig } from "../../config/read-config";
-import type { Repository } from "../../repository";
-import { rawFields, toRaw, type RawPath } from "../disk/raw-path";
-import { isBlob, isRepository, statOf, walkFolders } from "../disk/tree";
+import type { Repository } from "../../repository/repository";
+import { rawFields, toRaw, type RawPath } from "../../system/raw-path";
+import { isBlob, isRepository, statOf, walkFolders } from "../../system/tree";
 import { sortReplaceable, type Sorted } from "../replaceable/sort";
 import { declaredMatcher } from "../verdict/well-known";
 import type { Entry, Manifest } from "./entry";

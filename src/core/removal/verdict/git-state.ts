@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { LASTING_REFS } from "../../git/pins";
 import type { Git } from "../../git/runner";
-import type { Repository } from "../../repository";
-import { exists } from "../../shared/files";
-import { isInside } from "../../shared/paths";
+import type { Repository } from "../../repository/repository";
+import { exists } from "../../system/files";
+import { isInside } from "../../system/paths";
 import { t } from "../../shared/text";
 import { finding, type Finding } from "./finding";
 

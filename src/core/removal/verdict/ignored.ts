@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Git } from "../../git/runner";
-import { bytesOf, parentOf, toRaw, toText, type RawPath } from "../disk/raw-path";
-import { isGitFolder, isRepository, statOf, walkFolders, type Listing } from "../disk/tree";
+import { bytesOf, parentOf, toRaw, toText, type RawPath } from "../../system/raw-path";
+import { isGitFolder, isRepository, statOf, walkFolders, type Listing } from "../../system/tree";
 import { isPrecious, type Regenerable } from "./well-known";
 
 /** Every path here is from the worktree's top, also inside a submodule. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isInside } from "../../shared/paths";
-import { argumentsOf, listWithFolders, type ProcessWithFolder } from "../../shared/process-table";
+import { isInside } from "../../system/paths";
+import { argumentsOf, listWithFolders, type ProcessWithFolder } from "../../system/process-table";
 
 export interface InsideProcess {
   pid: number;

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { pathSetting, readGitConfig } from "../../git/config";
-import type { Repository } from "../../repository";
-import { ifPresent, listIfPresent, readTextIfPresent } from "../../shared/files";
-import { canonical, isInside, slashed } from "../../shared/paths";
+import type { Repository } from "../../repository/repository";
+import { ifPresent, listIfPresent, readTextIfPresent } from "../../system/files";
+import { canonical, isInside, slashed } from "../../system/paths";
 import { t } from "../../shared/text";
 import { finding, type Finding } from "./finding";
 

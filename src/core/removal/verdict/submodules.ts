@@ -3,10 +3,10 @@ import { findPausedCommand } from "../../git/paused";
 import type { Git } from "../../git/runner";
 import { readStatus } from "../../git/status";
 import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository";
-import { exists, listIfPresent, readTextIfPresent } from "../../shared/files";
-import { toRaw, toText } from "../disk/raw-path";
-import { isGitFolder, walkFolders } from "../disk/tree";
+import type { Repository } from "../../repository/repository";
+import { exists, listIfPresent, readTextIfPresent } from "../../system/files";
+import { toRaw, toText } from "../../system/raw-path";
+import { isGitFolder, walkFolders } from "../../system/tree";
 import { listCommits } from "./git-state";
 
 /** The repositories of submodules in a worktree's git folder: nested and deinitialised ones too. */

@@ -1,5 +1,5 @@
 import type { Git } from "../../git/runner";
-import { parentOf, rawFields, type RawPath } from "../disk/raw-path";
+import { parentOf, rawFields, type RawPath } from "../../system/raw-path";
 import { isPlaceholder } from "./well-known";
 
 export interface IndexEntry {

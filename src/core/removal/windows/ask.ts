@@ -1,8 +1,8 @@
 import { rmSync, watch } from "node:fs";
 import { join } from "node:path";
-import type { Repository } from "../../repository";
-import { uniqueKey } from "../../shared/files";
-import { samePath } from "../../shared/paths";
+import type { Repository } from "../../repository/repository";
+import { uniqueKey } from "../../system/files";
+import { samePath } from "../../system/paths";
 import { liveLeases, type Lease } from "../../store/leases";
 import { answerSchema, openMailbox, receive, send } from "./messages";
 import type { WindowAnswer, WindowRequest } from "./messages";

@@ -1,9 +1,9 @@
 import { watch } from "node:fs";
 import { join } from "node:path";
 import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository";
+import type { Repository } from "../../repository/repository";
 import { toWtaskError } from "../../shared/errors";
-import { listIfPresent } from "../../shared/files";
+import { listIfPresent } from "../../system/files";
 import { takeLease } from "../../store/leases";
 import { openMailbox, receive, requestSchema, send } from "./messages";
 import type { WindowAnswer, WindowRequest } from "./messages";

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../../repository";
-import { ensureFolder, readTextIfPresent, writeAtomically } from "../../shared/files";
+import type { Repository } from "../../repository/repository";
+import { ensureFolder, readTextIfPresent, writeAtomically } from "../../system/files";
 import { parseStored } from "../../shared/json";
 
 // A window is reached through files in the shared git folder, which works from a container too.

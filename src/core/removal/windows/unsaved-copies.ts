@@ -3,10 +3,10 @@ import { basename, dirname, isAbsolute, join, parse, relative } from "node:path"
 import { excludePath } from "../../git/exclude";
 import { withoutIgnored } from "../../git/ignored-files";
 import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository";
-import { deleteFile, exists, readTextIfPresent } from "../../shared/files";
-import { slashed } from "../../shared/paths";
-import { firstFreeName } from "../../worktrees/names";
+import type { Repository } from "../../repository/repository";
+import { deleteFile, exists, readTextIfPresent } from "../../system/files";
+import { slashed } from "../../system/paths";
+import { firstFreeName } from "../../model/names";
 import type { UnsavedEditor } from "./unsaved-record";
 
 /** In git's record of the worktree: the copies that nobody has been told of, each ending in NUL. */

@@ -2,12 +2,12 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository";
+import type { Repository } from "../../repository/repository";
 import { digest } from "../../shared/digest";
-import { deleteFile, ensureFolder, ifPresent, listIfPresent } from "../../shared/files";
-import { readTextIfPresent, uniqueKey, writeAtomically } from "../../shared/files";
+import { deleteFile, ensureFolder, ifPresent, listIfPresent } from "../../system/files";
+import { readTextIfPresent, uniqueKey, writeAtomically } from "../../system/files";
 import { parseStored } from "../../shared/json";
-import { samePath } from "../../shared/paths";
+import { samePath } from "../../system/paths";
 
 // VS Code keeps a closed window's unsaved text under the path of its folder, where we cannot read
 // it and a move strands it. So each window also keeps it in git's record, which follows the worktree.

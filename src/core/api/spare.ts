@@ -1,0 +1,1 @@
+export { drop, prepare, status, type SpareStatus } from "../checkout/spare/lifecycle";

@@ -1,0 +1,134 @@
+import { recoverIntegration } from "../integration/operation";
+import { recoverRemoval } from "../removal/recover";
+import { discardCommand } from "../removal/refusals";
+import type { Repository } from "../repository/repository";
+import { samePath } from "../system/paths";
+import { shellWord, t } from "../shared/text";
+import { livenessOf } from "../system/holder";
+import { liveLeases } from "../store/leases";
+import { recoverCreation } from "../creation/recover-creation";
+import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
+import type { Finding } from "../model/diagnosis";
+import { inheritOperation } from "./inherited-operation";
+import { recoverMove } from "../move/move-steps";
+import { isDisconnected, repair } from "./repair";
+import { folderOf, isReplaced } from "../model/whereabouts";
+
+interface Operation {
+  recover: (repo: Repository, facts: WorktreeFacts) => Promise<unknown>;
+  explain: (name: string) => string;
+}
+
+const OPERATIONS: Record<string, Operation | undefined> = {
+  create: {
+    recover: recoverCreation,
+    explain: (name) => t('Creating "{0}" was interrupted.', name),
+  },
+  remove: {
+    recover: recoverRemoval,
+    explain: (name) => t('Removing "{0}" was interrupted.', name),
+  },
+  restore: {
+    recover: recoverRemoval,
+    explain: (name) => t('Restoring "{0}" was interrupted.', name),
+  },
+  move: {
+    recover: recoverMove,
+    explain: (name) => t('Moving or renaming "{0}" was interrupted.', name),
+  },
+  integrate: {
+    recover: recoverIntegration,
+    explain: (name) => t('Integrating "{0}" was interrupted.', name),
+  },
+};
+
+export async function checkOperations(repo: Repository): Promise<Finding[]> {
+  return (await surveyWorktrees(repo))
+    .filter(({ health }) => health === "partial")
+    .map((facts) => {
+      const { name, record } = facts;
+      if (!record.operation) {
+        const message = t('Git did not finish checking out "{0}", and left it locked.', name);
+        const hint = `If git is no longer running: wtask unlock ${shellWord(name)}, then wtask remove ${shellWord(name)}`;
+        return about(facts, { code: "checkout_interrupted", message, hint });
+      }
+      const operation = OPERATIONS[record.operation.kind];
+      return about(facts, {
+        code: "operation_interrupted",
+        message: operation?.explain(name) ?? t('An operation on "{0}" was interrupted.', name),
+        fix: operation && (() => recover(repo, facts, operation)),
+      });
+    });
+}
+
+async function recover(repo: Repository, facts: WorktreeFacts, how: Operation): Promise<void> {
+  const own = await inheritOperation(repo, facts);
+  if (own) await how.recover(repo, own);
+}
+
+export async function checkWorktrees(repo: Repository): Promise<Finding[]> {
+  const all = await surveyWorktrees(repo);
+  const leases = liveLeases(repo.store);
+  return all.flatMap((facts) => {
+    const { name, path, head, branch, record } = facts;
+    const findings = isDisconnected(facts) ? [explainDisconnection(repo, all, facts)] : [];
+    const holders = leases.filter((it) => samePath(it.path, path)).map(({ holder }) => holder);
+    const unchecked = [record.operation?.holder, ...(facts.gitDir ? holders : [])].find(
+      (holder) => holder && livenessOf(holder) === "unknown",
+    );
+    if (unchecked) {
+      const { pid, host } = unchecked;
+      findings.push({
+        code: "lease_unchecked",
+        message: t(
+          '"{0}" is in use by process {1} on {2}, which cannot be checked from here.',
+          name,
+          pid,
+          host,
+        ),
+        hint: `If it has ended: wtask lease break ${shellWord(name)}`,
+      });
+    }
+    if (facts.health === "ok" && facts.gitDir && !head && record.head && branch === record.branch) {
+      findings.push({
+        code: "branch_gone",
+        message: t('The branch of "{0}" was deleted. It was last seen at {1}.', name, record.head),
+        hint: `git branch ${shellWord(String(branch))} ${record.head}`,
+      });
+    }
+    return findings.map((finding) => about(facts, finding));
+  });
+}
+
+function explainDisconnection(
+  repo: Repository,
+  all: WorktreeFacts[],
+  facts: WorktreeFacts,
+): Finding {
+  const { name, path, gitDir, health } = facts;
+  const folder = folderOf(repo, all, facts);
+  if (folder) {
+    const fix = (): Promise<unknown> => repair(repo, folder);
+    if (!samePath(folder, path)) {
+      return { code: "folder_moved", message: t('"{0}" was moved to {1}.', name, folder), fix };
+    }
+    const message = gitDir
+      ? t('"{0}" has lost its link to the repository.', name)
+      : t('Git has forgotten "{0}", but its files are still in {1}.', name, path);
+    return { code: "link_lost", message, fix };
+  }
+  const unlock = facts.lock === null ? "" : `wtask unlock ${shellWord(name)}, then `;
+  const hint = `If it was moved: wtask repair NEW-PATH. If it is gone for good: ${unlock}${discardCommand(facts.record)}`;
+  if (health === "missing") {
+    const message = isReplaced(all, facts)
+      ? t('"{0}" was removed with git, and another worktree is now at {1}.', name, path)
+      : t('The folder of "{0}" is missing: {1}', name, path);
+    return { code: "folder_missing", message, hint };
+  }
+  const message = t('The folder of "{0}" is empty, or holds something else: {1}', name, path);
+  return { code: "folder_replaced", message, hint };
+}
+
+function about({ name, path }: WorktreeFacts, finding: Finding): Finding {
+  return { worktree: name, path, ...finding };
+}

@@ -1,0 +1,54 @@
+import { rmSync } from "node:fs";
+import { basename, join, relative, resolve, sep } from "node:path";
+import { isTrue, readGitConfig } from "./config";
+import { readGitLink } from "./worktree-links";
+import type { Repository } from "../repository/repository";
+import { exists, listIfPresent, readTextIfPresent, writeAtomically } from "../system/files";
+import { slashed } from "../system/paths";
+
+/**
+ * Ties a folder and git's record of it together, and its submodules too. `git worktree repair`
+ * skips submodules, and also rewrites the links of worktrees that it was not asked about.
+ */
+export async function relink(repo: Repository, path: string, gitDir: string): Promise<void> {
+  // An older git ignores the setting. Only one that can read such links sets the extension too.
+  const keys = "^(worktree\\.userelativepaths|extensions\\.relativeworktrees)$";
+  const useRelative =
+    [...(await readGitConfig(repo.git, keys)).values()].filter(isTrue).length === 2;
+  const link = (from: string, to: string): string => slashed(useRelative ? relative(from, to) : to);
+  writeLink(gitDir, "gitdir", link(gitDir, join(path, ".git")));
+  writeLink(path, ".git", `gitdir: ${link(path, gitDir)}`);
+  await relinkSubmodules(repo, path, gitDir);
+}
+
+async function relinkSubmodules(repo: Repository, path: string, gitDir: string): Promise<void> {
+  if (!exists(join(gitDir, "modules"))) return;
+  const entries = await repo.git.inCheckout(path).fields(["ls-files", "--stage", "-z"]);
+  const marker = `${sep}${basename(gitDir)}${sep}modules${sep}`;
+  for (const entry of entries.filter((it) => it.startsWith("160000 "))) {
+    const checkout = resolve(path, entry.slice(entry.indexOf("\t") + 1));
+    // The stale link still ends in the submodule's name, which need not be its path.
+    const stale = readGitLink(checkout) ?? "";
+    if (!stale.includes(marker)) continue;
+    const moduleDir = join(
+      gitDir,
+      "modules",
+      stale.slice(stale.lastIndexOf(marker) + marker.length),
+    );
+    const settings = join(moduleDir, "config");
+    if (!exists(settings)) continue;
+    const place = slashed(relative(moduleDir, checkout));
+    await repo.git.run(["config", "--file", settings, "--", "core.worktree", place]);
+    writeLink(checkout, ".git", `gitdir: ${slashed(relative(checkout, moduleDir))}`);
+    await relinkSubmodules(repo, checkout, moduleDir);
+  }
+}
+
+function writeLink(folder: string, name: string, line: string): void {
+  // The draft of an interrupted attempt would show as an untracked file.
+  for (const entry of listIfPresent(folder)) {
+    if (entry.replace(/\.[0-9a-f]{12}\.tmp$/, "/") === `${name}/`) rmSync(join(folder, entry));
+  }
+  const file = join(folder, name);
+  if (readTextIfPresent(file) !== `${line}\n`) writeAtomically(file, `${line}\n`, { mode: 0o666 });
+}

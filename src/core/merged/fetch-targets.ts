@@ -1,0 +1,63 @@
+import { readGitConfig } from "../git/config";
+import { fetchRemoteBranch, trackingRef, type RemoteBranch } from "../git/remote-branch";
+import type { Repository } from "../repository/repository";
+import type { Controls } from "../shared/controls";
+import { hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
+import { t } from "../shared/text";
+import { followRename } from "../model/remote-default";
+import { surveyWorktrees } from "../model/survey";
+import { defaultBranch, readTargetRefs, targetFinder, USUAL_DEFAULTS } from "../model/target";
+
+/** Updates the remotes' copies of the targets, and no local branch. Returns their names. */
+export async function fetchTargets(repo: Repository, controls: Controls = {}): Promise<string[]> {
+  const [all, remotes, followed, fallback] = await Promise.all([
+    surveyWorktrees(repo),
+    repo.git.lines(["remote"]),
+    readGitConfig(repo.git, "^branch\\..*\\.remote$"),
+    defaultBranch(repo),
+  ]);
+  const live = all.filter(({ record }) => record.status !== "removed");
+  const targets = new Set([fallback, ...live.map(await targetFinder(repo, live))]);
+  const fetched: string[] = [];
+  const failures: WtaskError[] = [];
+  // A remote that has failed or was given up on is not waited for again.
+  const unreachable = new Set<string>();
+  /** For a branch that the remote lacks: whether it was once the default one there. */
+  const wasDefault = async (wanted: RemoteBranch): Promise<boolean> => {
+    const { remote, branch } = wanted;
+    // The user may have followed the rename already, from one usual name to another.
+    const areUsual = [branch, fallback ?? ""].every((name) => USUAL_DEFAULTS.includes(name));
+    if (branch !== fallback && !areUsual) return false;
+    const refs = (await readTargetRefs(repo, [branch])).get(branch) ?? [];
+    return (
+      refs.length === 0 ||
+      refs.some(({ name }) => name === trackingRef(wanted)) ||
+      followed.get(`branch.${branch}.remote`) === remote
+    );
+  };
+  for (const target of [...targets].filter((name) => name !== null)) {
+    const likely = [followed.get(`branch.${target}.remote`), "origin", "upstream"];
+    for (const remote of remotes.filter((it) => remotes.length === 1 || likely.includes(it))) {
+      if (unreachable.has(remote)) continue;
+      const wanted = { remote, branch: target };
+      try {
+        const outcome = await fetchRemoteBranch(repo.git, wanted, controls);
+        if (outcome === "fetched") fetched.push(`${remote}/${target}`);
+        else if (outcome === "skipped") {
+          unreachable.add(remote);
+          repo.warn(t("{0} is used as last fetched.", remote));
+        } else if (await wasDefault(wanted)) {
+          const renamed = await followRename(repo, remote, target, controls);
+          if (renamed) fetched.push(`${remote}/${renamed}`);
+        }
+      } catch (thrown) {
+        if (hasErrorCode(thrown, "cancelled")) throw thrown;
+        unreachable.add(remote);
+        failures.push(toWtaskError(thrown));
+      }
+    }
+  }
+  if (failures[0] && fetched.length === 0) throw failures[0];
+  for (const { message } of failures) repo.warn(message);
+  return [...new Set(fetched)];
+}

@@ -1,0 +1,115 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { shortRefName, type Ref } from "../git/refs";
+import type { Repository } from "../repository/repository";
+import { toWtaskError } from "../shared/errors";
+import { memo } from "../shared/memo";
+import { t } from "../shared/text";
+import { defaultBranch, firstTarget, readTargetRefs } from "../model/target";
+import type { BranchTip, Tip } from "./branch-history";
+import type { Equivalence } from "./equivalence";
+import { hasOwnCommits, isAtForeignBase } from "./own-commits";
+import { rankCopies } from "./unlanded";
+
+export type { BranchTip };
+
+export interface IntegratedState {
+  /** `new` has no commits of its own yet, so it is not finished work. */
+  state: "new" | "integrated" | "unmerged";
+  /** `merged` includes a fast-forward, and `rebased` a cherry-pick. Null unless integrated. */
+  how: "merged" | Equivalence | null;
+  /** Where the work was found, such as `origin/main`. Null unless integrated. */
+  into: string | null;
+  /** The commits whose work the target lacks. Zero unless unmerged. */
+  commits: number;
+}
+
+const NEW: IntegratedState = { state: "new", how: null, into: null, commits: 0 };
+
+/** Whether the target, or a remote's copy of it, has the tip's work. Offline. Throws if unknown. */
+export async function checkIntegrated(repo: Repository, tip: BranchTip): Promise<IntegratedState> {
+  return checkOnce(repo, tip, await readTargetRefs(repo, [tip.target]));
+}
+
+/** The same for many, in order, with one git call if nothing has moved. Null where unknown. */
+export async function integratedStates(
+  repo: Repository,
+  tips: readonly (BranchTip & { name: string })[],
+): Promise<(IntegratedState | null)[]> {
+  const targets = await readTargetRefs(
+    repo,
+    tips.map(({ target }) => target),
+  );
+  return pLimit(availableParallelism()).map(tips, (tip) =>
+    checkOnce(repo, tip, targets).catch((error: unknown) => {
+      const { message } = toWtaskError(error);
+      repo.warn(t('Whether "{0}" is merged could not be checked: {1}', tip.name, message));
+      return null;
+    }),
+  );
+}
+
+/** The commits that `checkIntegrated` counts, oldest first. Null if there is no target to lack them. */
+export async function unmergedCommits(repo: Repository, tip: Tip): Promise<string[] | null> {
+  const refs = await refsToJudgeBy(repo, tip, await readTargetRefs(repo, [tip.target]));
+  const [best] = await rankCopies(
+    repo,
+    tip,
+    refs.map(({ commit }) => commit),
+  );
+  return best?.lacking.map(({ commit }) => commit) ?? null;
+}
+
+const remembered = memo<IntegratedState>();
+
+async function checkOnce(
+  repo: Repository,
+  tip: BranchTip,
+  targets: Map<string, Ref[]>,
+): Promise<IntegratedState> {
+  const { head, branch, base } = tip;
+  if (head === null || isAtForeignBase(tip)) return NEW;
+  const refs = await refsToJudgeBy(repo, tip, targets);
+  const key = JSON.stringify([repo.commonDir, head, branch, base, tip.landings, refs]);
+  return remembered(key, () => compare(repo, { ...tip, head }, refs));
+}
+
+async function refsToJudgeBy(
+  repo: Repository,
+  { branch, target }: BranchTip,
+  targets: Map<string, Ref[]>,
+): Promise<Ref[]> {
+  const refs = targets.get(target ?? "") ?? [];
+  if (target === null || refs.length > 0) return refs;
+  // A target that was deleted has usually been merged itself.
+  const fallback = firstTarget(branch, await defaultBranch(repo));
+  return (await readTargetRefs(repo, [fallback])).get(fallback ?? "") ?? [];
+}
+
+async function compare(repo: Repository, tip: Tip, refs: readonly Ref[]): Promise<IntegratedState> {
+  const { git } = repo;
+  const { head, base } = tip;
+  if (refs.length === 0) {
+    const since = base ? [`^${base.commit}`] : [];
+    const count = await git.text(["rev-list", "--count", "--ignore-missing", head, ...since, "--"]);
+    return unmerged(Number(count));
+  }
+  const [best] = await rankCopies(
+    repo,
+    tip,
+    refs.map(({ commit }) => commit),
+  );
+  const ref = refs.find(({ commit }) => commit === best?.target);
+  if (!best || !ref) throw new Error(`No copy of the target could be compared with ${head}`);
+  if (best.how) return found(best.how, ref);
+  if (best.lacking.length > 0) return unmerged(best.lacking.length);
+  return (await hasOwnCommits(git, tip, ref.commit)) ? found("merged", ref) : NEW;
+}
+
+function found(how: IntegratedState["how"], { name }: Ref): IntegratedState {
+  return { state: "integrated", how, into: shortRefName(name), commits: 0 };
+}
+
+function unmerged(commits: number): IntegratedState {
+  return { state: "unmerged", how: null, into: null, commits };
+}

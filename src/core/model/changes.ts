@@ -1,0 +1,99 @@
+import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { countDivergence, type Divergence } from "../git/rev-list";
+import { conflictedPaths, readStatus, type StatusEntry } from "../git/status";
+import { readGitLink } from "../git/worktree-links";
+import type { Repository } from "../repository/repository";
+import { toWtaskError } from "../shared/errors";
+import { ifPresent } from "../system/files";
+import { memo } from "../shared/memo";
+import { t } from "../shared/text";
+import { readTargetRefs } from "./target";
+import { altersFiles } from "../shared/operations";
+import type { Worktree } from "./worktree";
+
+export interface Changes extends Divergence {
+  files: number;
+}
+
+/** Both are null where they could not be read. That never means clean. */
+export type WorktreeWithChanges = Worktree & {
+  changes: Changes | null;
+  /** How many files git has left in conflict. */
+  unresolved: number | null;
+};
+
+export async function withChanges(
+  repo: Repository,
+  worktrees: readonly Worktree[],
+): Promise<WorktreeWithChanges[]> {
+  const readable = worktrees.filter(isReadable);
+  const read = (worktree: Worktree): Promise<StatusEntry[] | null> =>
+    uncommittedFiles(repo, worktree).catch(warnUnknown(repo, worktree));
+  const [divergence, statuses] = await Promise.all([
+    divergences(repo, readable),
+    pLimit(availableParallelism() + 1).map(readable, read),
+  ]);
+  return worktrees.map((worktree) => {
+    const index = readable.indexOf(worktree);
+    const [status, commits] = [statuses[index], divergence[index]];
+    return {
+      ...worktree,
+      changes: status && commits ? { files: status.length, ...commits } : null,
+      unresolved: status ? conflictedPaths(status).length : null,
+    };
+  });
+}
+
+function uncommittedFiles(repo: Repository, { path }: { path: string }): Promise<StatusEntry[]> {
+  return readStatus(repo.git.inCheckout(path), { unreadable: true });
+}
+
+/** About 10,000 files. Beyond that, a status takes longer than a creation from the spare. */
+const QUICK_INDEX_BYTES = 1_000_000;
+
+/** For a passing remark: the current checkout's uncommitted files, or null if that takes long. */
+export async function countUncommittedIfQuick(repo: Repository): Promise<number | null> {
+  const path = repo.currentPath;
+  if (path === null) return 0;
+  const index = join(readGitLink(path) ?? repo.commonDir, "index");
+  if ((ifPresent(() => statSync(index).size) ?? 0) > QUICK_INDEX_BYTES) return null;
+  return (await uncommittedFiles(repo, { path })).length;
+}
+
+/** Each worktree's commits ahead of and behind its target, in order. Null where that is unknown. */
+export async function divergences(
+  repo: Repository,
+  worktrees: readonly Worktree[],
+): Promise<(Divergence | null)[]> {
+  const refs = await readTargetRefs(
+    repo,
+    worktrees.map(({ target }) => target),
+  );
+  return pLimit(availableParallelism()).map(worktrees, async (worktree) => {
+    // With the target gone, the base is what is left to compare with.
+    const other = refs.get(worktree.target ?? "")?.[0]?.commit ?? worktree.base?.commit;
+    if (!worktree.head || !other) return { ahead: 0, behind: 0 };
+    return countOnce(repo, worktree.head, other).catch(warnUnknown(repo, worktree));
+  });
+}
+
+const counted = memo<Divergence>();
+
+/** Takes commit ids. On a long history counting is slow, and the answer never changes. */
+export function countOnce(repo: Repository, tip: string, other: string): Promise<Divergence> {
+  return counted(`${repo.commonDir} ${tip} ${other}`, () => countDivergence(repo.git, tip, other));
+}
+
+export function isReadable({ status, health, busy_with }: Worktree): boolean {
+  return status !== "removed" && health === "ok" && !altersFiles(busy_with);
+}
+
+function warnUnknown(repo: Repository, { name }: Worktree): (error: unknown) => null {
+  return (error) => {
+    repo.warn(t('The state of "{0}" could not be read: {1}', name, toWtaskError(error).message));
+    return null;
+  };
+}

@@ -1,0 +1,90 @@
+import { readConfig } from "../config/read-config";
+import { listRefs, type Ref } from "../git/refs";
+import type { Repository } from "../repository/repository";
+import { toWtaskError } from "../shared/errors";
+import type { WorktreeFacts } from "./survey";
+
+export const USUAL_DEFAULTS = ["main", "master", "trunk"];
+
+/**
+ * The remote's default branch, else a local one with a usual name, else the main checkout's. A bare
+ * clone has no record of the remote's but its own HEAD, so there that comes before the usual names.
+ */
+export async function defaultBranch(repo: Repository): Promise<string | null> {
+  const current = (): Promise<string> => repo.git.text(["branch", "--show-current"]);
+  const names = [...(repo.mainPath ? [] : [await current()]), ...USUAL_DEFAULTS].filter(Boolean);
+  const usual = names.map((name) => `refs/heads/${name}`);
+  const refs = await listRefs(repo.git, "refs/remotes/*/HEAD", ...usual);
+  const remoteHead = originFirst(refs).find(({ pointsAt }) => pointsAt.startsWith("refs/remotes/"));
+  if (remoteHead) return remoteHead.pointsAt.slice(remoteHead.name.length - "HEAD".length);
+  const local = names.find((name) => refs.some((ref) => ref.name === `refs/heads/${name}`));
+  return local ?? ((await current()) || null);
+}
+
+/** The branch that `main`, `origin/main` or `refs/heads/main` stands for. Null if there is none. */
+export async function branchMeantBy(repo: Repository, given: string): Promise<string | null> {
+  const longer = [`refs/remotes/${given}`, ...(given.startsWith("refs/") ? [given] : [])];
+  const refs = await listRefs(
+    repo.git,
+    `refs/heads/${given}`,
+    `refs/remotes/*/${given}`,
+    ...longer,
+  );
+  if (refs.some(({ name }) => branchOfRef(name) === given)) return given;
+  const ref = refs.find(({ name }) => longer.includes(name));
+  return ref ? branchOfRef(ref.pointsAt || ref.name) : null;
+}
+
+/** The first of the candidates that is not the worktree's own branch. */
+export function firstTarget(
+  branch: string | null,
+  ...candidates: (string | null | undefined)[]
+): string | null {
+  return candidates.find((candidate) => candidate && candidate !== branch) ?? null;
+}
+
+/** Gives each worktree's target: the recorded one, else the configured or the default one. */
+export async function targetFinder(
+  repo: Repository,
+  among: readonly WorktreeFacts[],
+): Promise<(facts: WorktreeFacts) => string | null> {
+  const needsFallback = among.some(({ record, branch }) => !firstTarget(branch, record.target));
+  const fallbacks = needsFallback
+    ? await Promise.all([configuredTarget(repo), defaultBranch(repo)])
+    : [];
+  return ({ branch, record }) => firstTarget(branch, record.target, ...fallbacks);
+}
+
+/** Each target's refs: the local branch first, then the remotes' copies. */
+export async function readTargetRefs(
+  repo: Repository,
+  targets: readonly (string | null)[],
+): Promise<Map<string, Ref[]>> {
+  const names = [...new Set(targets)].filter((name) => name !== null);
+  if (names.length === 0) return new Map();
+  const patterns = names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`]);
+  const refs = originFirst(await listRefs(repo.git, ...patterns));
+  return new Map(names.map((name) => [name, refs.filter((ref) => branchOfRef(ref.name) === name)]));
+}
+
+/** `main` for both `refs/heads/main` and `refs/remotes/origin/main`; null for any other kind of ref. */
+export function branchOfRef(name: string): string | null {
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(name)?.[1] ?? null;
+}
+
+function originFirst(refs: Ref[]): Ref[] {
+  const rank = ({ name }: Ref): number =>
+    name.startsWith("refs/heads/") ? 0 : name.startsWith("refs/remotes/origin/") ? 1 : 2;
+  return refs.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** A mistake in the configuration must not hide the worktrees. */
+export async function configuredTarget(repo: Repository): Promise<string | undefined> {
+  try {
+    const { target } = readConfig(repo);
+    return target?.includes("/") ? ((await branchMeantBy(repo, target)) ?? target) : target;
+  } catch (error) {
+    repo.warn(toWtaskError(error).message);
+    return undefined;
+  }
+}

@@ -1,0 +1,84 @@
+import { currentAgent } from "./current-agent";
+import { findPausedCommand } from "../git/paused";
+import type { Repository } from "../repository/repository";
+import { describeStep } from "../system/describe-command";
+import { samePath } from "../system/paths";
+import { liveLeases, type Lease } from "../store/leases";
+import type { WorktreeRecord } from "../store/schema";
+import type { Health, WorktreeFacts } from "./survey";
+import { targetFinder } from "./target";
+
+/** A worktree as every front end shows it: its record, corrected by what git and the disk say. */
+export interface Worktree extends Omit<WorktreeRecord, "key" | "operation"> {
+  /** Names exactly this worktree, even once removed. Null until the ledger knows it. */
+  key: string | null;
+  health: Health;
+  main: boolean;
+  locked: boolean;
+  lock_reason: string | null;
+  /** The operation under way, such as `create`. */
+  busy_with: string | null;
+  /** The git command that is unfinished in it, such as `merge`. */
+  paused: string | null;
+  used_by: Pick<Lease, "kind" | "label">[];
+}
+
+export async function describeWorktrees(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+): Promise<Worktree[]> {
+  const [targetOf, paused] = await Promise.all([
+    targetFinder(repo, all),
+    Promise.all(all.map((facts) => pausedIn(repo, facts))),
+  ]);
+  const leases = liveLeases(repo.store);
+  return all.map((facts, index) => {
+    const { name, path, branch, head, health, main, lock, record } = facts;
+    const stored: Omit<WorktreeRecord, "operation"> & { operation?: unknown } = { ...record };
+    delete stored.operation;
+    const own = leases.filter((it) => record.status !== "removed" && samePath(it.path, path));
+    return {
+      ...stored,
+      key: record.key || null,
+      name,
+      path,
+      branch,
+      head,
+      target: targetOf(facts),
+      health,
+      main,
+      locked: lock !== null,
+      lock_reason: lock || null,
+      agent: currentAgent(record, leases),
+      setup: currentSetup(repo, record, own),
+      // An older release that shares the ledger stores the whole command.
+      last_command_preview:
+        record.last_command_preview && describeStep(record.last_command_preview, path),
+      busy_with: facts.busyWith,
+      paused: paused[index] ?? null,
+      used_by: own.map(({ kind, label }) => ({ kind, label })),
+    };
+  });
+}
+
+export async function describeWorktree(repo: Repository, facts: WorktreeFacts): Promise<Worktree> {
+  return (await describeWorktrees(repo, [facts]))[0] as Worktree;
+}
+
+/** A record that cannot be read must not keep the others from being listed. Its status fails too. */
+async function pausedIn(repo: Repository, { gitDir }: WorktreeFacts): Promise<string | null> {
+  return gitDir === null ? null : findPausedCommand(repo.git.inGitDir(gitDir)).catch(() => null);
+}
+
+/** The recorded state, corrected for a setup that was killed before it could record its end. */
+function currentSetup(
+  repo: Repository,
+  { key, setup }: WorktreeRecord,
+  leases: readonly Lease[],
+): Worktree["setup"] {
+  if (setup?.state !== "running" || leases.some(({ kind }) => kind === "setup")) return setup;
+  // It may just as well have ended in good order since the record was read.
+  const { worktrees } = repo.store.ledgerFile.read().ledger;
+  const latest = worktrees.find((record) => record.key === key)?.setup ?? setup;
+  return latest.state === "running" ? { ...latest, state: "failed" } : latest;
+}

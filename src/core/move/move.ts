@@ -1,0 +1,128 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { readConfig } from "../config/read-config";
+import { readGitConfig } from "../git/config";
+import { listRefs, shortRefName } from "../git/refs";
+import type { Repository } from "../repository/repository";
+import { invalid, refused } from "../shared/errors";
+import { exists } from "../system/files";
+import { canonical, isInside, samePath } from "../system/paths";
+import { shellWord, t } from "../shared/text";
+import { thisProcess } from "../system/holder";
+import { liveLeases } from "../store/leases";
+import * as free from "../model/availability";
+import { findLive, requireLinked, requireUsable, type UsableWorktree } from "../model/find";
+import { get } from "../model/list";
+import { branchFor, checkName, folderFor, nameFault } from "../model/names";
+import { beginOperation, recordOf } from "../model/records";
+import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
+import type { Worktree } from "../model/worktree";
+import { refuseIfLocked } from "../model/locking";
+import { carryOutMove, type MoveIntent } from "./move-steps";
+
+type Destination = Pick<MoveIntent, "to" | "name" | "branch">;
+
+/** Moves the folder to exactly `path`, with its uncommitted work and its submodules. */
+export function move(repo: Repository, name: string, path: string): Promise<Worktree> {
+  return relocate(repo, name, (facts) => {
+    if (path === "" || path.includes("\0")) {
+      throw invalid("invalid_path", t("Name the folder to move it to."));
+    }
+    const to = canonical(resolve(repo.openedFrom, path));
+    return { to, name: facts.name, branch: facts.branch };
+  });
+}
+
+/** The folder and the branch follow if we named them after it; a published branch stays. */
+export async function rename(repo: Repository, name: string, newName: string): Promise<Worktree> {
+  checkName(newName);
+  return relocate(repo, name, async (facts, others) => {
+    free.checkNameFree(others, newName);
+    const { path, record } = facts;
+    const named = !record.foreign && basename(path) === folderFor(facts.name);
+    const to = named ? join(dirname(path), folderFor(newName)) : path;
+    return { to, name: newName, branch: await branchAfterRename(repo, facts, newName) };
+  });
+}
+
+/** Why this cannot be a worktree's name, for showing while it is typed. */
+export function nameProblem(_repo: Repository, name: string): string | null {
+  return nameFault(name);
+}
+
+async function relocate(
+  repo: Repository,
+  name: string,
+  choose: (facts: UsableWorktree, others: WorktreeFacts[]) => Destination | Promise<Destination>,
+): Promise<Worktree> {
+  const { key, gitDir, intent } = await repo.store.transact(async (tx) => {
+    const all = await surveyWorktrees(repo, tx.ledger);
+    const found = requireLinked(findLive(repo, all, name));
+    const facts = requireUsable(found);
+    const others = all.filter((it) => it !== found && it.record.status !== "removed");
+    const destination = await choose(facts, others);
+    if (!samePath(destination.to, facts.path)) checkMovable(repo, facts, others, destination.to);
+
+    const record = recordOf(tx, facts);
+    const intent: MoveIntent = { ...destination, from: facts.path, from_branch: facts.branch };
+    beginOperation(tx, record, "move", { ...intent });
+    return { key: record.key, gitDir: facts.gitDir, intent };
+  });
+  await carryOutMove(repo, { key, gitDir }, intent);
+  return get(repo, key);
+}
+
+function checkMovable(
+  repo: Repository,
+  facts: WorktreeFacts,
+  others: WorktreeFacts[],
+  to: string,
+): void {
+  const { name, path } = facts;
+  refuseIfLocked(facts);
+  if (isInside(path, to)) throw invalid("invalid_path", t("A folder cannot move into itself."));
+  free.checkPathFree(repo, others, to);
+  const nested = others.find((other) => isInside(path, other.path) && exists(other.path));
+  if (nested) {
+    throw refused("nested_worktree", t('"{0}" holds the worktree {1}.', name, nested.path));
+  }
+  // The window that asks for the move follows the folder by itself.
+  const self = thisProcess();
+  const user = liveLeases(repo.store).find(
+    ({ kind, holder, path: held }) =>
+      samePath(held, path) &&
+      !(kind === "window" && holder.pid === self.pid && holder.started === self.started),
+  );
+  if (!user) return;
+  const message =
+    user.kind === "window"
+      ? t('"{0}" is open in another window. Close it, or do this from there.', name)
+      : t('"{0}" is in use by {1}.', name, user.label);
+  throw refused("worktree_in_use", message, {
+    hint: `If that has ended on another machine or in a container: wtask lease break ${shellWord(name)}`,
+  });
+}
+
+async function branchAfterRename(
+  repo: Repository,
+  { name, branch, head, record }: WorktreeFacts,
+  newName: string,
+): Promise<string | null> {
+  const { branchPrefix } = readConfig(repo);
+  const ours = !record.foreign && record.base?.ref !== branch;
+  if (!ours || !head || branch !== branchFor(name, branchPrefix)) return branch;
+  const [upstreams, refs] = await Promise.all([
+    readGitConfig(repo.git, "^branch\\..*\\.merge$"),
+    listRefs(repo.git, "refs/heads", `refs/remotes/*/${branch}`),
+  ]);
+  const published = refs.some((ref) => ref.name.startsWith("refs/remotes/"));
+  if (published || upstreams.has(`branch.${branch}.merge`)) return branch;
+
+  const wanted = branchFor(newName, branchPrefix);
+  await free.checkBranchName(repo, wanted);
+  const taken = refs.map((ref) => shortRefName(ref.name)).filter((other) => other !== branch);
+  if (taken.includes(wanted)) {
+    throw refused("branch_exists", t('The branch "{0}" already exists.', wanted));
+  }
+  free.checkBranchFree(taken, wanted, newName);
+  return wanted;
+}

@@ -1,0 +1,20 @@
+import type { Repository } from "./repository";
+import { failed } from "../shared/errors";
+import { t } from "../shared/text";
+
+export interface OwnCommand {
+  program: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+/** How a terminal, tmux or an MCP client runs `wtask`, also where the editor is the only Node.js. */
+export function ownCommand(repo: Repository, args: readonly string[], folder?: string): OwnCommand {
+  const { cliScript, gitPath } = repo.host;
+  if (!cliScript) throw failed("no_cli", t("The wtask command was not found."));
+  return {
+    program: process.execPath,
+    args: [cliScript, "-C", folder ?? repo.mainPath ?? repo.commonDir, ...args],
+    env: { ELECTRON_RUN_AS_NODE: "1", ...(gitPath ? { WTASK_GIT: gitPath } : {}) },
+  };
+}

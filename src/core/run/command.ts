@@ -1,0 +1,133 @@
+import type { Repository } from "../repository/repository";
+import { requireVariables } from "../config/trust";
+import { waitForSetup } from "./waiting";
+import { prepareForCommand, variablesOf } from "./variables";
+import type { Controls } from "../shared/controls";
+import { describeCommand } from "../system/describe-command";
+import { invalid, toWtaskError } from "../shared/errors";
+import { runProcess } from "../system/process";
+import type { CommandLine, ProcessOptions, ProcessResult } from "../system/process";
+import type { ProcessTree } from "../system/process-tree";
+import { shorten, t } from "../shared/text";
+import { now } from "../shared/time";
+import { takeLease, type HeldLease, type Lease } from "../store/leases";
+import type { WorktreeRecord } from "../store/schema";
+import type { Transaction } from "../store/store";
+import { findLive, requireLinked, requireReadable, requireUsable } from "../model/find";
+import { eventOf, recordOf } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
+
+export interface RunRequest {
+  command: CommandLine;
+  /** The shell line that it stands for, where the command itself would say less. */
+  shownAs?: string;
+  timeoutSeconds?: number;
+}
+
+export interface RunControls extends Controls, Pick<ProcessOptions, "attached" | "outputAsError"> {
+  onSpawn?: (tree: ProcessTree) => void;
+}
+
+/** A worktree that has been checked, and is held for one command. */
+export interface Occupancy {
+  record: WorktreeRecord;
+  held: HeldLease;
+  env: Record<string, string>;
+}
+
+export const PREVIEW_LENGTH = 120;
+const LOGGED_LENGTH = 2000;
+
+/** Runs a command in a linked worktree. A broken one is an error: no other checkout stands in. */
+export async function runCommand(
+  repo: Repository,
+  name: string,
+  request: RunRequest,
+  controls: RunControls = {},
+): Promise<ProcessResult> {
+  checkCommand(request.command);
+  const label = (cwd: string): string => shorten(describeRequest(request, cwd), PREVIEW_LENGTH);
+  const occupancy = await occupy(repo, name, { kind: "command", label }, controls);
+  try {
+    return await runHeld(repo, occupancy, request, controls);
+  } finally {
+    occupancy.held.release();
+  }
+}
+
+function describeRequest({ command, shownAs }: RunRequest, cwd: string): string {
+  return describeCommand(shownAs === undefined ? command : { shell: shownAs }, cwd);
+}
+
+/** The folder for a terminal, once git and the disk have confirmed it. */
+export async function verifiedPath(repo: Repository, name: string): Promise<string> {
+  return requireReadable(findLive(repo, await surveyWorktrees(repo), name)).path;
+}
+
+export function checkCommand(command: CommandLine): void {
+  const program = "shell" in command ? command.shell : command[0];
+  if (!program?.trim()) throw invalid("command_needed", t("Give a command to run."));
+}
+
+/** Waits for setup, then checks the worktree and takes its lease in one turn under the lock. */
+export async function occupy(
+  repo: Repository,
+  name: string,
+  { kind, label }: { kind: Lease["kind"]; label: (path: string) => string },
+  controls: Controls,
+  alsoRecord?: (tx: Transaction, record: WorktreeRecord, lease: Lease) => void,
+): Promise<Occupancy> {
+  requireVariables(repo);
+  await waitForSetup(repo, name, controls);
+  let held: HeldLease | undefined;
+  try {
+    const taken = await repo.store.transact(async (tx) => {
+      const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), name);
+      const record = recordOf(tx, requireUsable(requireLinked(found)));
+      held = takeLease(repo.store, { kind, label: label(record.path), path: record.path });
+      record.last_command_at = now();
+      record.last_command_preview = held.lease.label;
+      alsoRecord?.(tx, record, held.lease);
+      return { found, record, held };
+    });
+    if (taken.record.setup?.state === "failed") {
+      repo.warn(t('The setup of "{0}" has failed, so it may not be ready.', taken.record.name));
+    }
+    return { ...taken, env: await variablesOf(repo, taken.found) };
+  } catch (error) {
+    held?.release();
+    throw error;
+  }
+}
+
+export async function runHeld(
+  repo: Repository,
+  { record, held, env: variables }: Occupancy,
+  request: RunRequest,
+  controls: RunControls,
+): Promise<ProcessResult> {
+  const { command, shownAs, timeoutSeconds } = request;
+  const { kind, label, id: mark } = held.lease;
+  const cwd = record.path;
+  const logged = kind === "agent" ? label : shorten(describeRequest(request, cwd), LOGGED_LENGTH);
+  const log = (event: string, fields?: object): void =>
+    repo.store.log(event, { ...eventOf(record), command: logged, ...fields });
+  const onSpawn = (pid: number): void => {
+    controls.onSpawn?.({ pid, mark });
+    held.setChild(pid);
+  };
+  const timeoutMs = timeoutSeconds && timeoutSeconds * 1000;
+
+  log("worktree.run.before");
+  try {
+    const line = shownAs ?? ("shell" in command ? command.shell : command.join(" "));
+    const env = prepareForCommand(repo, cwd, variables, line);
+    const result = await runProcess({ ...controls, command, cwd, env, timeoutMs, mark, onSpawn });
+    if (result.timedOut) log("worktree.run.timeout", { seconds: timeoutSeconds });
+    else log("worktree.run.after", { exit_code: result.exitCode });
+    return result;
+  } catch (error) {
+    log("worktree.run.failed", { error: toWtaskError(error).message });
+    throw error;
+  }
+}

@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Repository } from "../repository/repository";
+import type { Controls } from "../shared/controls";
+import { cancelled } from "../shared/errors";
+import { t } from "../shared/text";
+import { liveLeases, type Lease } from "../store/leases";
+import { findLive } from "../model/find";
+import { surveyWorktrees } from "../model/survey";
+
+export const POLL_MS = 100;
+
+/** Returns once no setup is running in the worktree, in any process. */
+export async function waitForSetup(
+  repo: Repository,
+  name: string,
+  controls: Controls = {},
+): Promise<void> {
+  if (!liveLeases(repo.store).some(({ kind }) => kind === "setup")) return;
+  const { path } = findLive(repo, await surveyWorktrees(repo), name);
+  if (setupLease(repo, path)) controls.onProgress?.(t("Waiting for setup to finish…"));
+  while (setupLease(repo, path)) {
+    if (controls.signal?.aborted) throw cancelled();
+    await sleep(POLL_MS);
+  }
+}
+
+export function setupLease(repo: Repository, path: string): Lease | undefined {
+  return liveLeases(repo.store).find((lease) => lease.kind === "setup" && lease.path === path);
+}

@@ -1,1 +1,0 @@
-export { drop, prepare, status, type SpareStatus } from "./lifecycle";

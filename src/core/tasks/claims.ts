@@ -1,0 +1,77 @@
+import type { Repository } from "../repository/repository";
+import { refused } from "../shared/errors";
+import type { Ledger, TaskRecord } from "../store/schema";
+import type { Transaction } from "../store/store";
+import { describeTask, findTask, worktreeOfTask, type Task } from "../model/task";
+import { markClaimed, markCompleted, markReleased } from "../model/transitions";
+import { findLive, requireUsable } from "../model/find";
+import { surveyWorktrees } from "../model/survey";
+
+// A teammate works on one task at a time. The ledger alone says which, so a restart loses nothing.
+
+/** Also lets go of the owner's completed tasks, whose folders were usable until now. */
+export function claimNext(repo: Repository, owner: string, id: number): Promise<Task> {
+  return repo.store.transact(async (tx) => {
+    const task = findTask(tx.ledger, id);
+    const earlier = tasksOf(tx.ledger, owner).filter((other) => other !== task);
+    const unfinished = earlier.find(({ status }) => status !== "completed");
+    if (unfinished && task.owner !== owner) {
+      throw refused("claim_open", `You still hold task #${unfinished.id}.`);
+    }
+    markClaimed(tx, task, owner);
+    if (worktreeOfTask(tx.ledger, id)) await verifiedFolder(repo, tx.ledger, task);
+    for (const other of earlier) if (other.status === "completed") markReleased(tx, other);
+    return describeTask(tx.ledger, task);
+  });
+}
+
+export function completeClaim(repo: Repository, owner: string, id?: number): Promise<Task> {
+  return changeClaim(repo, owner, id, markCompleted);
+}
+
+export function releaseClaim(repo: Repository, owner: string, id?: number): Promise<Task> {
+  return changeClaim(repo, owner, id, markReleased);
+}
+
+/** The folder of the owner's task, checked against git and the disk just now. */
+export async function claimedFolder(repo: Repository, owner: string): Promise<string> {
+  const ledger = repo.store.ledger();
+  return verifiedFolder(repo, ledger, heldTask(ledger, owner));
+}
+
+async function verifiedFolder(repo: Repository, ledger: Ledger, task: TaskRecord): Promise<string> {
+  const record = worktreeOfTask(ledger, task.id);
+  if (!record) throw refused("no_worktree", `Task #${task.id} has no worktree.`);
+  return requireUsable(findLive(repo, await surveyWorktrees(repo, ledger), record.key)).path;
+}
+
+function changeClaim(
+  repo: Repository,
+  owner: string,
+  id: number | undefined,
+  change: (tx: Transaction, task: TaskRecord) => void,
+): Promise<Task> {
+  return repo.store.transact((tx) => {
+    const task = id === undefined ? heldTask(tx.ledger, owner) : findTask(tx.ledger, id);
+    if (task.owner !== owner) throw refused("no_claim", `You have not claimed task #${task.id}.`);
+    change(tx, task);
+    return describeTask(tx.ledger, task);
+  });
+}
+
+function heldTask(ledger: Ledger, owner: string): TaskRecord {
+  const held = tasksOf(ledger, owner).sort((a, b) => b.updated_at - a.updated_at);
+  const unfinished = held.filter(({ status }) => status !== "completed");
+  // Only the user can give one owner several; a guess would put the work in the wrong worktree.
+  if (unfinished.length > 1) {
+    const ids = unfinished.map(({ id }) => `#${id}`).join(", ");
+    throw refused("claim_open", `You hold several tasks: ${ids}.`);
+  }
+  const task = unfinished[0] ?? held[0];
+  if (!task) throw refused("no_claim", "You have not claimed a task.");
+  return task;
+}
+
+function tasksOf(ledger: Ledger, owner: string): TaskRecord[] {
+  return ledger.tasks.filter((task) => task.owner === owner);
+}

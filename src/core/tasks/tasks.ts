@@ -1,0 +1,92 @@
+import type { Repository } from "../repository/repository";
+import type { TaskRecord } from "../store/schema";
+import type { Transaction } from "../store/store";
+import { findLive, requireLinked, requireUsable } from "../model/find";
+import { recordOf } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
+import { describeTask, describeTasks, findTask, worktreeOfTask, type Task } from "../model/task";
+import * as rules from "../model/transitions";
+import type { TaskFields } from "../model/transitions";
+
+export type { Task, TaskFields };
+
+export function list(repo: Repository): Task[] {
+  const ledger = repo.store.ledger();
+  return describeTasks(ledger, ledger.tasks);
+}
+
+export function get(repo: Repository, id: number): Task {
+  const ledger = repo.store.ledger();
+  return describeTask(ledger, findTask(ledger, id));
+}
+
+export async function add(repo: Repository, fields: TaskFields): Promise<Task> {
+  rules.checkTaskFields(repo.store.ledger(), fields);
+  return repo.store.transact((tx) => describeTask(tx.ledger, rules.insertTask(tx, fields)));
+}
+
+/** Changes the fields that are given. `blockedBy` replaces the whole list. */
+export function edit(repo: Repository, id: number, fields: Partial<TaskFields>): Promise<Task> {
+  return update(repo, id, (tx, task) => rules.markEdited(tx, task, fields));
+}
+
+export function claim(repo: Repository, id: number, owner: string): Promise<Task> {
+  return update(repo, id, (tx, task) => rules.markClaimed(tx, task, owner));
+}
+
+export function release(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, rules.markReleased);
+}
+
+export function complete(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, rules.markCompleted);
+}
+
+export function reopen(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, rules.markReopened);
+}
+
+export function bind(repo: Repository, id: number, worktree: string): Promise<Task> {
+  return update(repo, id, async (tx, task) => {
+    const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), worktree);
+    rules.markBound(tx, task, recordOf(tx, requireUsable(requireLinked(found))));
+  });
+}
+
+export function unbind(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, (tx, task) => {
+    const worktree = worktreeOfTask(tx.ledger, id);
+    if (!worktree) return;
+    rules.refuseIfClaimed(task);
+    rules.changeTask(tx, task, "task.unbound", {});
+    worktree.task_id = null;
+  });
+}
+
+/** Returns the task as it was. Its text stays in the event log. */
+export function remove(repo: Repository, id: number): Promise<Task> {
+  return update(repo, id, (tx, task) => {
+    const { ledger } = tx;
+    if (task.status !== "completed") rules.refuseIfClaimed(task);
+    // Only the binding matters here; a completed task can be deleted.
+    rules.checkBindable(ledger, { ...task, status: "pending" });
+    ledger.tasks = ledger.tasks.filter((other) => other !== task);
+    if (task.imported_as) ledger.deleted_imports.push(task.imported_as);
+    for (const other of ledger.tasks) other.blocked_by = other.blocked_by.filter((by) => by !== id);
+    for (const worktree of ledger.worktrees) if (worktree.task_id === id) worktree.task_id = null;
+    tx.emit("task.deleted", { task_id: id, subject: task.subject, description: task.description });
+  });
+}
+
+async function update(
+  repo: Repository,
+  id: number,
+  change: (tx: Transaction, task: TaskRecord) => void | Promise<void>,
+): Promise<Task> {
+  findTask(repo.store.ledger(), id);
+  return repo.store.transact(async (tx) => {
+    const task = findTask(tx.ledger, id);
+    await change(tx, task);
+    return describeTask(tx.ledger, task);
+  });
+}

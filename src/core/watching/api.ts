@@ -1,2 +1,0 @@
-export { follow } from "./follower";
-export type { FollowedRow, Follower, FollowListeners } from "./follower";
