@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { GitCall, Host } from "../core/manager";
 import { printable, t, useTranslator } from "../core/shared/text";
-import type { WorktreeRow } from "./model/rows";
+import type { WorktreeRow } from "./model/project";
 import { WorkspaceModel } from "./model/workspace-model";
 import { reportError } from "./ui/errors";
 import { showWarning } from "./ui/messages";

@@ -1,12 +1,11 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as vscode from "vscode";
-import { readTextIfPresent, writeAtomically } from "../core/system/files";
 import { now } from "../core/shared/time";
+import { readTextIfPresent, writeAtomically } from "../core/system/files";
 import type { Editor } from "./editor";
 import { foldersIn } from "./model/folders";
-import type { Project } from "./model/project";
-import type { WorktreeRow } from "./model/rows";
+import type { Project, WorktreeRow } from "./model/project";
 
 interface Parcel<Content> {
   at: number;

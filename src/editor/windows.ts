@@ -2,12 +2,11 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import * as vscode from "vscode";
 import type { Worktree } from "../core/manager";
-import { canonical, isInside } from "../core/system/paths";
 import { t } from "../core/shared/text";
+import { canonical, isInside } from "../core/system/paths";
 import type { Editor } from "./editor";
 import { foldersIn, isIn, replaceFolders, windowFolders } from "./model/folders";
-import type { Project } from "./model/project";
-import type { WorktreeRow } from "./model/rows";
+import type { Project, WorktreeRow } from "./model/project";
 import { showInfo } from "./ui/messages";
 
 export type OpenIn = "newWindow" | "thisWindow" | "workspace";

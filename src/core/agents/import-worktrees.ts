@@ -1,17 +1,16 @@
 import { join, resolve } from "node:path";
-import { uniqueKey } from "../system/files";
-import { canonical, samePath } from "../system/paths";
-import { describeStep } from "../system/describe-command";
+import type { WorktreeFacts } from "../model/facts";
+import { recordOf } from "../model/records";
+import { worktreeOfTask } from "../model/task";
+import { PREVIEW_LENGTH } from "../run/command";
 import { shorten, t } from "../shared/text";
 import { now } from "../shared/time";
 import { newWorktreeRecord, type TaskRecord, type WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { worktreeOfTask } from "../model/task";
-import { recordOf } from "../model/records";
-import type { WorktreeFacts } from "../model/survey";
-import type { ImportedTasks } from "./import";
+import { describeStep } from "../system/describe-command";
+import { uniqueKey } from "../system/files";
+import { canonical, samePath } from "../system/paths";
 import { INDEX_FILE, worktreeFrom, type HarnessState, type HarnessWorktree } from "./import-source";
-import { PREVIEW_LENGTH } from "../run/command";
 
 interface Context {
   checkout: string;
@@ -124,4 +123,10 @@ function historyOf(entry: Entry): Partial<WorktreeRecord> {
         }
       : null,
   };
+}
+
+/** Our tasks, by the harness's ids. */
+export interface ImportedTasks {
+  all: Map<string, TaskRecord>;
+  added: Set<TaskRecord>;
 }

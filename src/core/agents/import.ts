@@ -1,13 +1,13 @@
+import { surveyWorktrees } from "../model/survey";
 import type { Repository } from "../repository/repository";
-import { describeStep } from "../system/describe-command";
 import { invalid } from "../shared/errors";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
 import { readEvents, type LoggedEvent } from "../store/event-log";
 import { newTaskRecord, type Ledger, type TaskRecord } from "../store/schema";
-import { surveyWorktrees } from "../model/survey";
+import { describeStep } from "../system/describe-command";
 import { listTaskFiles, readHarness, type HarnessState, type SkippedImport } from "./import-source";
-import { importWorktrees } from "./import-worktrees";
+import { importWorktrees, type ImportedTasks } from "./import-worktrees";
 
 /** How many of each were new. */
 export interface ImportReport {
@@ -15,12 +15,6 @@ export interface ImportReport {
   worktrees: number;
   events: number;
   skipped: SkippedImport[];
-}
-
-/** Our tasks, by the harness's ids. */
-export interface ImportedTasks {
-  all: Map<string, TaskRecord>;
-  added: Set<TaskRecord>;
 }
 
 const ORIGIN = "learn-claude-code";

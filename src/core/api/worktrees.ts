@@ -1,11 +1,15 @@
-export { countUncommittedIfQuick, withChanges } from "../model/changes";
-export type { Changes, WorktreeWithChanges } from "../model/changes";
 export { create, type CreatedWorktree } from "../creation/create";
-export { get, list } from "../model/list";
 export type { CreateRequest } from "../creation/creation-plan";
 export { startRefs, type StartRef } from "../creation/start-refs";
-export type { Health } from "../model/survey";
+export { describeOutsideFolders } from "../creation/workspace-files";
+export {
+  countUncommittedIfQuick,
+  withChanges,
+  type Changes,
+  type WorktreeWithChanges,
+} from "../model/changes";
+export type { Health } from "../model/facts";
+export { get, list } from "../model/list";
 export { defaultBranch } from "../model/target";
 export { enter, environmentFor, keep, type KeepOptions } from "../model/visit";
-export { describeOutsideFolders } from "../creation/workspace-files";
 export type { Worktree } from "../model/worktree";

@@ -1,13 +1,13 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Chore } from "../workflows/chores";
 import { readConfig } from "../config/read-config";
 import { deletePin, pinOf, readPin } from "../git/pins";
+import type { Chore } from "../repository/chore";
 import type { Repository } from "../repository/repository";
-import { ensureFolder, listIfPresent, readTextIfPresent, writeAtomically } from "../system/files";
 import { parseStored } from "../shared/json";
 import { now, SECONDS_PER_DAY } from "../shared/time";
+import { ensureFolder, listIfPresent, readTextIfPresent, writeAtomically } from "../system/files";
 
 const deletedBranchSchema = z.object({
   /** The key of the removed worktree whose branch it was. */

@@ -1,22 +1,20 @@
 import { join } from "node:path";
 import { readConfig } from "../config/read-config";
+import {
+  isSparse,
+  mayHaveHook,
+  parallelCheckout,
+  readGitSettings,
+  type GitSettings,
+} from "../git/settings";
 import type { Repository } from "../repository/repository";
-import { isSparse, mayHaveHook, parallelCheckout, readGitSettings } from "../git/settings";
-import type { GitSettings } from "../git/settings";
 import type { Controls } from "../shared/controls";
 import { now } from "../shared/time";
+import type { EmptyWorktree } from "./empty-worktree";
 import { STRICT_TIMES } from "./spare/fill";
 import { noteFreshIndex, wasSlow } from "./spare/fresh-index";
 import { changeSpareState } from "./spare/state";
 import { takeSpare } from "./spare/take";
-
-export interface EmptyWorktree {
-  path: string;
-  gitDir: string;
-  commit: string;
-  /** Sparse patterns are already in place. */
-  sparse: boolean;
-}
 
 /**
  * Fills a registered, empty worktree with its commit's files, starting from the spare if that

@@ -2,14 +2,15 @@ import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { addWorktree, type NewWorktree } from "../git/add-worktree";
 import { branchHeldBy } from "../git/held-branch";
-import { resolveCommit } from "../git/rev-parse";
-import { listRegistrations } from "../git/worktree-links";
-import type { Repository } from "../repository/repository";
-import { readGitSettings } from "../git/settings";
-import { exists, uniqueKey } from "../system/files";
-import { writeKey } from "../model/records";
-import { readKey, surveyWorktrees, type WorktreeFacts } from "../model/survey";
 import { relink } from "../git/relink";
+import { resolveCommit } from "../git/rev-parse";
+import { readGitSettings } from "../git/settings";
+import { listRegistrations } from "../git/worktree-links";
+import type { WorktreeFacts } from "../model/facts";
+import { writeKey } from "../model/records";
+import { readKey, surveyWorktrees } from "../model/survey";
+import type { Repository } from "../repository/repository";
+import { exists, uniqueKey } from "../system/files";
 
 /** Gives git a record of a folder that it has forgotten. No file in the folder changes. */
 export async function registerAgain(

@@ -1,19 +1,25 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { integratedStates, type IntegratedState } from "../merged/integrated";
+import type { WorktreeFacts } from "../model/facts";
+import { surveyWorktrees } from "../model/survey";
+import { targetBranches } from "../model/target-branches";
+import { taskOfWorktree } from "../model/task";
 import { plan as planRemovals, type RemovalPlan } from "../removal/plan";
 import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { refused } from "../shared/errors";
-import { samePath } from "../system/paths";
 import { t } from "../shared/text";
 import type { Ledger, WorktreeRecord } from "../store/schema";
-import { taskOfWorktree } from "../model/task";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import { entryOf, removeEach, sentencesOf } from "./cleanup-entry";
-import type { CleanupEntry, CleanupResult } from "./cleanup-entry";
-import { integratedStates, type IntegratedState } from "../merged/integrated";
+import { samePath } from "../system/paths";
+import {
+  entryOf,
+  removeEach,
+  sentencesOf,
+  type CleanupEntry,
+  type CleanupResult,
+} from "./cleanup-entry";
 import { lastUse } from "./last-use";
-import { targetBranches } from "../model/target-branches";
 
 export interface RatedEntry extends CleanupEntry {
   /** Only a `finished` one goes without being chosen. A `safe` one would lose nothing either. */

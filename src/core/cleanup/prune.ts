@@ -1,3 +1,6 @@
+import type { WorktreeFacts } from "../model/facts";
+import { findLive } from "../model/find";
+import { surveyWorktrees } from "../model/survey";
 import { hasLostFolder } from "../removal/lost-folder";
 import { plan as planRemovals, type RemovalPlan } from "../removal/plan";
 import { discardCommand } from "../removal/refusals";
@@ -5,10 +8,13 @@ import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { refused } from "../shared/errors";
 import { t } from "../shared/text";
-import { findLive } from "../model/find";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import { entryOf, removeEach, sentencesOf } from "./cleanup-entry";
-import type { Candidate, CleanupResult } from "./cleanup-entry";
+import {
+  entryOf,
+  removeEach,
+  sentencesOf,
+  type Candidate,
+  type CleanupResult,
+} from "./cleanup-entry";
 import { lastUse } from "./last-use";
 
 export interface PruneOptions {

@@ -1,21 +1,22 @@
 import { posix } from "node:path";
-import type { Config } from "../config/definition";
-import { isPlainFolder, normalizeFolder } from "../system/user-folders";
-import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository/repository";
-import { readGitSettings, type GitSettings } from "../git/settings";
-import { readIncludeFile } from "../setup/patterns";
 import { listFolders } from "../checkout/sparse";
+import type { Config } from "../config/definition";
+import { readConfig } from "../config/read-config";
+import { readGitSettings, type GitSettings } from "../git/settings";
+import { checkName } from "../model/names";
+import { branchMeantBy } from "../model/target";
+import { findTask } from "../model/task";
+import { checkTaskFields, type TaskFields } from "../model/transitions";
+import type { Repository } from "../repository/repository";
+import { readIncludeFile } from "../setup/patterns";
 import type { Controls } from "../shared/controls";
 import { invalid } from "../shared/errors";
 import { t } from "../shared/text";
-import { findTask } from "../model/task";
-import { checkTaskFields, type TaskFields } from "../model/transitions";
+import { isPlainFolder, normalizeFolder } from "../system/user-folders";
 import { readChanges, type CarriedChanges } from "./carry-changes";
-import { checkName } from "../model/names";
 import { parsePullRequest } from "./pull-request";
-import { resolveStartPoint, type StartPoint, type StartRequest } from "./start-point";
-import { branchMeantBy } from "../model/target";
+import type { StartPoint } from "./start";
+import { resolveStartPoint, type StartRequest } from "./start-point";
 
 export interface CreateRequest extends StartRequest {
   /** Default: proposed from the task, the branch or the pull request. */

@@ -1,11 +1,11 @@
+import { isUntrusted } from "../config/trust";
 import { contains } from "../git/fork-point";
 import { resolveCommit } from "../git/rev-parse";
+import type { WorktreeFacts } from "../model/facts";
 import type { Repository } from "../repository/repository";
-import { isUntrusted } from "../config/trust";
 import type { WorktreeRecord } from "../store/schema";
 import type { CreationPlan } from "./creation-plan";
-import type { StartPoint } from "./start-point";
-import type { WorktreeFacts } from "../model/survey";
+import type { StartPoint } from "./start";
 
 // What a new worktree takes over from the worktrees that had its commits before.
 

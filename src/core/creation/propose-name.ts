@@ -1,11 +1,11 @@
+import type { WorktreeFacts } from "../model/facts";
+import { branchFor, firstFreeName, nameFromBranch, nameFromText } from "../model/names";
+import { findTask, worktreeOfTask } from "../model/task";
 import { invalid } from "../shared/errors";
-import { uniqueKey } from "../system/files";
 import { t } from "../shared/text";
 import type { Ledger } from "../store/schema";
-import { findTask, worktreeOfTask } from "../model/task";
+import { uniqueKey } from "../system/files";
 import type { CreationPlan } from "./creation-plan";
-import { branchFor, firstFreeName, nameFromBranch, nameFromText } from "../model/names";
-import type { WorktreeFacts } from "../model/survey";
 
 /** The name for a request that gives none. `branches` are all that a new branch must not be called. */
 export function proposeName(

@@ -1,15 +1,15 @@
 import { fetchRefspec } from "../git/fetch-refspec";
 import { deleteRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
-import { waitForRemote } from "../git/slow-remote";
-import type { Repository } from "../repository/repository";
 import type { GitSettings } from "../git/settings";
-import { invalid } from "../shared/errors";
-import { uniqueKey } from "../system/files";
-import { shorten, t } from "../shared/text";
-import { remoteFollowedBy } from "./remote-start";
-import type { StartContext, StartPoint } from "./start-point";
+import { waitForRemote } from "../git/slow-remote";
 import { defaultBranch } from "../model/target";
+import type { Repository } from "../repository/repository";
+import { invalid } from "../shared/errors";
+import { shorten, t } from "../shared/text";
+import { uniqueKey } from "../system/files";
+import { remoteFollowedBy } from "./remote-start";
+import type { StartContext, StartPoint } from "./start";
 
 /** A fetch lands in a ref that starts so, which no push publishes. It is deleted once it is read. */
 export const FETCH_REFS = "refs/wtask-fetch-";

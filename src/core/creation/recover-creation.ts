@@ -1,27 +1,28 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { isInCone, readCone } from "../checkout/sparse";
 import { isCutShort } from "../git/cut-short";
 import { clearLeftLocks, recordLocks, refLocks } from "../git/left-locks";
 import { releaseRecord } from "../git/record-guard";
+import { shareCryptKeys } from "../git/settings";
 import { readStatus } from "../git/status";
 import { readGitLink, writeGitLink } from "../git/worktree-links";
-import { removeEmptyFolders } from "../integration/working-files";
+import type { WorktreeFacts } from "../model/facts";
+import { abandonOperation, beginOperation, recordByKey, writeKey } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
+import { findTask } from "../model/task";
+import { checkBindable, checkTaskFields, type TaskFields } from "../model/transitions";
 import type { Repository } from "../repository/repository";
 import { Destination } from "../setup/destination";
-import { shareCryptKeys } from "../git/settings";
-import { isInCone, readCone } from "../checkout/sparse";
 import { hasErrorCode, refused } from "../shared/errors";
-import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../system/files";
 import { t } from "../shared/text";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { findTask } from "../model/task";
-import { checkBindable, checkTaskFields, type TaskFields } from "../model/transitions";
+import { removeEmptyFolders } from "../system/empty-folders";
+import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../system/files";
 import { confirmCreation } from "./create";
-import { abandonOperation, beginOperation, recordByKey, writeKey } from "../model/records";
 import { undoRegistration, UNFILLED_MARK } from "./register";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
 
 /**
  * Deals with an interrupted creation. One whose folder holds nothing is undone. Any other is

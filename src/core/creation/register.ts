@@ -1,32 +1,40 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
+import { hideRoot, pullRequestRoot, worktreeRoot } from "../config/place";
 import { addWorktree } from "../git/add-worktree";
 import { hideRecord, shieldRecord } from "../git/record-guard";
 import { createBranch, deleteRef, listRefs, shortRefName } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import { listGitWorktrees, retryingRaces } from "../git/worktree";
 import { listRegistrations } from "../git/worktree-links";
+import {
+  checkBranchFree,
+  checkBranchName,
+  checkBranchNotInUse,
+  checkNameFree,
+  checkNotOnRemote,
+  checkPathFree,
+} from "../model/availability";
+import type { WorktreeFacts } from "../model/facts";
+import { branchFor, folderFor } from "../model/names";
+import { beginOperation, writeKey } from "../model/records";
+import { readKey, surveyWorktrees } from "../model/survey";
+import { branchOfRef, defaultBranch, firstTarget } from "../model/target";
+import { findTask } from "../model/task";
+import { checkBindable } from "../model/transitions";
 import type { Repository } from "../repository/repository";
-import { exists, listIfPresent, uniqueKey } from "../system/files";
-import { samePath } from "../system/paths";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
 import { newWorktreeRecord, type WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { findTask } from "../model/task";
-import { checkBindable } from "../model/transitions";
-import * as free from "../model/availability";
+import { exists, listIfPresent, uniqueKey } from "../system/files";
+import { samePath } from "../system/paths";
 import type { CreationPlan } from "./creation-plan";
 import { earlierRecord, pullRequestOf } from "./earlier-work";
-import { branchFor, folderFor } from "../model/names";
-import { hideRoot, pullRequestRoot, worktreeRoot } from "../config/place";
 import { proposeName } from "./propose-name";
-import { beginOperation, writeKey } from "../model/records";
 import { checkSameRequest } from "./same-request";
 import { namesBase } from "./start-point";
-import { readKey, surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import { branchOfRef, defaultBranch, firstTarget } from "../model/target";
 
 export interface Registered {
   outcome: "registered";
@@ -72,24 +80,24 @@ export async function register(
   const root = pull_request ? pullRequestRoot(repo, config) : worktreeRoot(repo, config);
   const path = join(root, folderFor(name));
   if (request.taskId !== undefined) checkBindable(tx.ledger, findTask(tx.ledger, request.taskId));
-  free.checkNameFree(live, name);
+  checkNameFree(live, name);
   if (isNewBranch) {
-    await free.checkBranchName(repo, branch, plan.settings.remotes);
-    free.checkBranchFree(
+    await checkBranchName(repo, branch, plan.settings.remotes);
+    checkBranchFree(
       refNames.filter((ref) => ref.startsWith("refs/heads/")).map(shortRefName),
       branch,
       name,
     );
-  } else free.checkBranchNotInUse(live, branch);
+  } else checkBranchNotInUse(live, branch);
   if (
     request.name !== undefined &&
     !start.existingBranch &&
     !start.pullRequest &&
     !(request.ignoreRemoteBranch ?? namesBase(request))
   ) {
-    free.checkNotOnRemote(refNames, branch, name);
+    checkNotOnRemote(refNames, branch, name);
   }
-  free.checkPathFree(repo, live, path);
+  checkPathFree(repo, live, path);
 
   const keptTarget = refNames.map(branchOfRef).find((it) => it === earlier?.target);
   const record = newWorktreeRecord({

@@ -7,14 +7,14 @@ import {
   type RemoteBranch,
 } from "../git/remote-branch";
 import { resolveCommit } from "../git/rev-parse";
-import type { Repository } from "../repository/repository";
 import type { GitSettings } from "../git/settings";
+import { followRemoteDefault, followRename } from "../model/remote-default";
+import { defaultBranch } from "../model/target";
+import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { failed, invalid, toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
-import { followRemoteDefault, followRename } from "../model/remote-default";
-import type { StartContext } from "./start-point";
-import { defaultBranch } from "../model/target";
+import type { StartContext } from "./start";
 
 /** The full ref of the remote's default branch; with no remote, of the local one. */
 export async function freshRef(

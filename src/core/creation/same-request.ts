@@ -1,10 +1,10 @@
 import { contains } from "../git/fork-point";
+import type { WorktreeFacts } from "../model/facts";
 import type { Repository } from "../repository/repository";
 import { refused } from "../shared/errors";
 import { shellWord, t } from "../shared/text";
 import type { CreationPlan } from "./creation-plan";
 import { namesBase } from "./start-point";
-import type { WorktreeFacts } from "../model/survey";
 
 /** Refuses unless the worktree that has the name is what this request would make. */
 export async function checkSameRequest(

@@ -1,17 +1,14 @@
-import type { Config } from "../config/definition";
 import { listRefs, shortRefName, type Ref } from "../git/refs";
 import { resolveCommit, resolveRefName } from "../git/rev-parse";
-import type { Repository } from "../repository/repository";
-import type { GitSettings } from "../git/settings";
-import type { Controls } from "../shared/controls";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Base } from "../store/schema";
-import { findTask } from "../model/task";
-import { fetchPullRequest } from "./pull-request";
-import { fetchNamedBranch, freshRef } from "./remote-start";
 import { surveyWorktrees } from "../model/survey";
 import { branchOfRef } from "../model/target";
+import { findTask } from "../model/task";
+import type { Repository } from "../repository/repository";
+import { invalid } from "../shared/errors";
+import { t } from "../shared/text";
+import { fetchPullRequest } from "./pull-request";
+import { fetchNamedBranch, freshRef } from "./remote-start";
+import type { StartContext, StartPoint } from "./start";
 
 /** At most one of these. With none, the configured base. */
 export interface StartRequest {
@@ -29,23 +26,6 @@ export interface StartRequest {
   withChanges?: boolean;
   /** Not a start point: fetches the remote branch that the start point names. */
   fetch?: boolean;
-}
-
-export interface StartPoint {
-  base: Base;
-  /** The branch to check out, instead of one named after the worktree. */
-  existingBranch?: string;
-  /** The remote's ref that `existingBranch` has to be made from, and then tracks. */
-  upstream?: string;
-  /** The branch that a new one starts from, which suggests its target. */
-  parentBranch?: string;
-  pullRequest?: number;
-}
-
-export interface StartContext {
-  config: Pick<Config, "base">;
-  settings: Promise<GitSettings>;
-  controls: Controls;
 }
 
 /** Whether the request says what a new branch starts from. */

@@ -8,7 +8,7 @@ import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../system/f
 import { t } from "../shared/text";
 import { readKey } from "../model/survey";
 import { listDeleted } from "../branches/deleted-branches";
-import type { Finding } from "../model/diagnosis";
+import type { Diagnosis } from "../model/diagnosis";
 
 /** Another tool's `git worktree add` passes through the same states, but only for a moment. */
 const SETTLE_MS = 500;
@@ -18,8 +18,8 @@ const GIT_LOCKS = ["index.lock", "HEAD.lock", "config.lock", "packed-refs.lock"]
 const FIRST_FILES = ["locked", "gitdir", "commondir", "HEAD"];
 
 /** Starts no git, which one such record can stop from listing any worktree. */
-export async function checkGitRecords(repo: Repository): Promise<Finding[]> {
-  const find = (): Finding[] =>
+export async function checkGitRecords(repo: Repository): Promise<Diagnosis[]> {
+  const find = (): Diagnosis[] =>
     listRegistrations(repo.commonDir).flatMap((record) => checkRecord(repo, record) ?? []);
   if (find().length === 0) return [];
   await sleep(SETTLE_MS);
@@ -27,7 +27,7 @@ export async function checkGitRecords(repo: Repository): Promise<Finding[]> {
 }
 
 /** Outside any recorded operation, our git changes refs of our own and the branches that we delete. */
-export async function checkOwnRefLocks(repo: Repository): Promise<Finding[]> {
+export async function checkOwnRefLocks(repo: Repository): Promise<Diagnosis[]> {
   const refs = join(repo.commonDir, "refs");
   const ours = join(refs, "wtask");
   const found = [
@@ -49,7 +49,7 @@ export async function checkOwnRefLocks(repo: Repository): Promise<Finding[]> {
 }
 
 /** No interrupted operation of ours accounts for these, so they are never deleted for the user. */
-export function checkGitLocks({ commonDir }: Repository): Finding[] {
+export function checkGitLocks({ commonDir }: Repository): Diagnosis[] {
   return [commonDir, ...listRegistrations(commonDir).map(({ gitDir }) => gitDir)]
     .flatMap((gitDir) => GIT_LOCKS.map((name) => join(gitDir, name)))
     .concat(locksIn(join(commonDir, "reftable")))
@@ -61,13 +61,13 @@ export function checkGitLocks({ commonDir }: Repository): Finding[] {
     }));
 }
 
-function checkRecord(repo: Repository, { gitDir, path }: Registration): Finding | null {
+function checkRecord(repo: Repository, { gitDir, path }: Registration): Diagnosis | null {
   if (!ifPresent(() => statSync(gitDir))?.isDirectory()) return null;
   const has = (name: string): boolean => Boolean(readTextIfPresent(join(gitDir, name))?.trim());
   if (path && has("commondir") && has("HEAD")) return null;
   const code = "half_written_record";
   const message = t('Git\'s record of the worktree "{0}" is half written.', basename(gitDir));
-  const finding = (fix: () => void): Finding => ({
+  const finding = (fix: () => void): Diagnosis => ({
     code,
     message,
     path: gitDir,

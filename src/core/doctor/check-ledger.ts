@@ -5,9 +5,9 @@ import type { Repository } from "../repository/repository";
 import { exists, listIfPresent, readIfPresent } from "../system/files";
 import { t } from "../shared/text";
 import type { Store } from "../store/store";
-import type { Finding } from "../model/diagnosis";
+import type { Diagnosis } from "../model/diagnosis";
 
-export async function checkLedger(repo: Repository): Promise<Finding[]> {
+export async function checkLedger(repo: Repository): Promise<Diagnosis[]> {
   const { store } = repo;
   const highest = await highestTaskId(store);
   const { ledger, problem } = store.ledgerFile.read();

@@ -8,7 +8,7 @@ import { exists, listIfPresent } from "../system/files";
 import { t } from "../shared/text";
 import { readLock } from "../system/lock";
 import { FETCH_REFS } from "../creation/pull-request";
-import type { Finding } from "../model/diagnosis";
+import type { Diagnosis } from "../model/diagnosis";
 
 /** A draft that is being written is renamed well within this time. */
 const SETTLE_MS = 300;
@@ -19,7 +19,7 @@ const FORMER_FETCH_REFS = "refs/wtask/fetch";
 const DRAFT = /\.[0-9a-f]{12}\.tmp$/;
 
 /** A dead holder's lock needs no word: the next write takes it over. */
-export function checkRepositoryLock({ store }: Repository): Finding[] {
+export function checkRepositoryLock({ store }: Repository): Diagnosis[] {
   const claim = readLock(store.lockPath);
   if (!claim?.holder || claim.liveness !== "unknown") return [];
   const { pid, host } = claim.holder;
@@ -31,7 +31,7 @@ export function checkRepositoryLock({ store }: Repository): Finding[] {
   return [{ code: "lock_unchecked", message, hint: "If it has ended: wtask lease break" }];
 }
 
-export async function checkTemporaryFiles({ store, commonDir }: Repository): Promise<Finding[]> {
+export async function checkTemporaryFiles({ store, commonDir }: Repository): Promise<Diagnosis[]> {
   const inside = (folder: string): string[] => listIfPresent(folder).map((it) => join(folder, it));
   const ours = inside(store.folder);
   const gitDirs = listRegistrations(commonDir).map(({ gitDir }) => gitDir);
@@ -45,7 +45,7 @@ export async function checkTemporaryFiles({ store, commonDir }: Repository): Pro
 }
 
 /** Such a ref holds nothing but a copy of what the remote had. */
-export async function checkFetchRefs({ git }: Repository): Promise<Finding[]> {
+export async function checkFetchRefs({ git }: Repository): Promise<Diagnosis[]> {
   const names = (await listRefs(git, `${FETCH_REFS}*`, FORMER_FETCH_REFS)).map(({ name }) => name);
   if (names.length === 0) return [];
   await sleep(FETCH_SETTLE_MS);
@@ -55,7 +55,7 @@ export async function checkFetchRefs({ git }: Repository): Promise<Finding[]> {
   }));
 }
 
-function leftBehind(name: string): Finding {
+function leftBehind(name: string): Diagnosis {
   const message = t("An interrupted write left the temporary file {0}.", name);
   return { code: "temporary_file", message };
 }

@@ -1,18 +1,19 @@
+import { recoverCreation } from "../creation/recover-creation";
 import { recoverIntegration } from "../integration/operation";
+import type { Diagnosis } from "../model/diagnosis";
+import type { WorktreeFacts } from "../model/facts";
+import { surveyWorktrees } from "../model/survey";
+import { folderOf, isReplaced } from "../model/whereabouts";
+import { recoverMove } from "../move/move-steps";
 import { recoverRemoval } from "../removal/recover";
 import { discardCommand } from "../removal/refusals";
 import type { Repository } from "../repository/repository";
-import { samePath } from "../system/paths";
 import { shellWord, t } from "../shared/text";
-import { livenessOf } from "../system/holder";
 import { liveLeases } from "../store/leases";
-import { recoverCreation } from "../creation/recover-creation";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import type { Finding } from "../model/diagnosis";
+import { livenessOf } from "../system/holder";
+import { samePath } from "../system/paths";
 import { inheritOperation } from "./inherited-operation";
-import { recoverMove } from "../move/move-steps";
 import { isDisconnected, repair } from "./repair";
-import { folderOf, isReplaced } from "../model/whereabouts";
 
 interface Operation {
   recover: (repo: Repository, facts: WorktreeFacts) => Promise<unknown>;
@@ -42,7 +43,7 @@ const OPERATIONS: Record<string, Operation | undefined> = {
   },
 };
 
-export async function checkOperations(repo: Repository): Promise<Finding[]> {
+export async function checkOperations(repo: Repository): Promise<Diagnosis[]> {
   return (await surveyWorktrees(repo))
     .filter(({ health }) => health === "partial")
     .map((facts) => {
@@ -66,7 +67,7 @@ async function recover(repo: Repository, facts: WorktreeFacts, how: Operation): 
   if (own) await how.recover(repo, own);
 }
 
-export async function checkWorktrees(repo: Repository): Promise<Finding[]> {
+export async function checkWorktrees(repo: Repository): Promise<Diagnosis[]> {
   const all = await surveyWorktrees(repo);
   const leases = liveLeases(repo.store);
   return all.flatMap((facts) => {
@@ -104,7 +105,7 @@ function explainDisconnection(
   repo: Repository,
   all: WorktreeFacts[],
   facts: WorktreeFacts,
-): Finding {
+): Diagnosis {
   const { name, path, gitDir, health } = facts;
   const folder = folderOf(repo, all, facts);
   if (folder) {
@@ -129,6 +130,6 @@ function explainDisconnection(
   return { code: "folder_replaced", message, hint };
 }
 
-function about({ name, path }: WorktreeFacts, finding: Finding): Finding {
+function about({ name, path }: WorktreeFacts, finding: Diagnosis): Diagnosis {
   return { worktree: name, path, ...finding };
 }

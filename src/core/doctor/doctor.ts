@@ -9,7 +9,7 @@ import { checkGitLocks, checkGitRecords, checkOwnRefLocks } from "./check-git-re
 import { checkLedger } from "./check-ledger";
 import { checkFetchRefs, checkRepositoryLock, checkTemporaryFiles } from "./check-store";
 import { checkOperations, checkWorktrees } from "./check-worktrees";
-import type { Finding, Leftover } from "../model/diagnosis";
+import type { Diagnosis, Leftover } from "../model/diagnosis";
 
 export interface DoctorProblem {
   code: string;
@@ -29,7 +29,7 @@ export interface DoctorReport {
   fixed: DoctorProblem[];
 }
 
-type Check = (repo: Repository) => Finding[] | Promise<Finding[]>;
+type Check = (repo: Repository) => Diagnosis[] | Promise<Diagnosis[]>;
 
 /** In this order, as each relies on what the earlier ones put right. */
 const CHECKS: Check[] = [
@@ -76,7 +76,7 @@ export async function doctor(repo: Repository, { fix = false } = {}): Promise<Do
 }
 
 /** A check that cannot run is a finding too, and does not stop the others. */
-async function findingsOf(repo: Repository, check: Check): Promise<Finding[]> {
+async function findingsOf(repo: Repository, check: Check): Promise<Diagnosis[]> {
   try {
     return await check(repo);
   } catch (error) {
@@ -89,12 +89,12 @@ function leftovers(find: (repo: Repository) => Leftover[] | Promise<Leftover[]>)
   return async (repo) => (await find(repo)).map((it) => ({ ...it, code: "leftover" }));
 }
 
-function checkConfig(repo: Repository): Finding[] {
+function checkConfig(repo: Repository): Diagnosis[] {
   readConfig(repo);
   return [];
 }
 
-function describe(finding: Finding, error: string | null = null): DoctorProblem {
+function describe(finding: Diagnosis, error: string | null = null): DoctorProblem {
   const { code, message, worktree = null, path = null, hint = null } = finding;
   return { code, message, worktree, path, hint, fixable: Boolean(finding.fix), error };
 }

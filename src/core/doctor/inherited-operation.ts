@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { releaseRecord } from "../git/record-guard";
+import type { WorktreeFacts } from "../model/facts";
+import { recordByKey } from "../model/records";
 import { isOwnPlace } from "../removal/trash/place";
 import type { Repository } from "../repository/repository";
-import { exists } from "../system/files";
 import { isKeptByAnother } from "../store/other-repository";
-import { recordByKey } from "../model/records";
-import type { WorktreeFacts } from "../model/survey";
+import { exists } from "../system/files";
 
 /** The others take their folders from git's records, which still name the former place. */
 const KINDS_THAT_FOLLOW = ["remove", "restore", "move"];

@@ -1,20 +1,21 @@
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { registerAgain } from "../checkout/register-again";
+import { relink } from "../git/relink";
 import { readGitLink } from "../git/worktree-links";
+import type { WorktreeFacts } from "../model/facts";
+import { findLive, requireUsable } from "../model/find";
+import { eventOf, recordOf } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
+import { folderOf, isFolderOf, mayBeItsOwn } from "../model/whereabouts";
+import { describeWorktrees, type Worktree } from "../model/worktree";
 import type { Repository } from "../repository/repository";
 import { repairAttribution } from "../setup/attribution";
 import { invalid, refused } from "../shared/errors";
-import { exists, ifPresent } from "../system/files";
-import { canonical, samePath } from "../system/paths";
 import { t } from "../shared/text";
 import type { Transaction } from "../store/store";
-import { findLive, requireUsable } from "../model/find";
-import { eventOf, recordOf } from "../model/records";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import { describeWorktrees, type Worktree } from "../model/worktree";
-import { registerAgain } from "../checkout/register-again";
-import { relink } from "../git/relink";
-import { folderOf, isFolderOf, mayBeItsOwn } from "../model/whereabouts";
+import { exists, ifPresent } from "../system/files";
+import { canonical, samePath } from "../system/paths";
 
 export interface RepairResult {
   repaired: Worktree[];

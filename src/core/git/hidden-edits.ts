@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { readGitConfig } from "./config";
-import type { Git } from "./runner";
-import { inScratchFolder } from "../system/scratch-folder";
 import { nulTerminated, parentOf, rawFields, toRaw, type RawPath } from "../system/raw-path";
+import { inScratchFolder } from "../system/scratch-folder";
 import { haveSameContent, isBlob, statOf } from "../system/tree";
-import { readEntries, type IndexEntry } from "../removal/verdict/tracked";
+import { readGitConfig } from "./config";
+import { readEntries, type IndexEntry } from "./index-entries";
+import type { Git } from "./runner";
 
 /** Edits under assume-unchanged, skip-worktree or core.ignoreStat. An absent sparse file is none. */
 export async function findFlaggedEdits(git: Git, flagged: IndexEntry[]): Promise<RawPath[]> {

@@ -1,16 +1,16 @@
 import { rmSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
-import { isTrue, readGitConfig } from "./config";
-import { readGitLink } from "./worktree-links";
-import type { Repository } from "../repository/repository";
 import { exists, listIfPresent, readTextIfPresent, writeAtomically } from "../system/files";
 import { slashed } from "../system/paths";
+import { isTrue, readGitConfig } from "./config";
+import type { GitRepository } from "./git-repository";
+import { readGitLink } from "./worktree-links";
 
 /**
  * Ties a folder and git's record of it together, and its submodules too. `git worktree repair`
  * skips submodules, and also rewrites the links of worktrees that it was not asked about.
  */
-export async function relink(repo: Repository, path: string, gitDir: string): Promise<void> {
+export async function relink(repo: GitRepository, path: string, gitDir: string): Promise<void> {
   // An older git ignores the setting. Only one that can read such links sets the extension too.
   const keys = "^(worktree\\.userelativepaths|extensions\\.relativeworktrees)$";
   const useRelative =
@@ -21,7 +21,7 @@ export async function relink(repo: Repository, path: string, gitDir: string): Pr
   await relinkSubmodules(repo, path, gitDir);
 }
 
-async function relinkSubmodules(repo: Repository, path: string, gitDir: string): Promise<void> {
+async function relinkSubmodules(repo: GitRepository, path: string, gitDir: string): Promise<void> {
   if (!exists(join(gitDir, "modules"))) return;
   const entries = await repo.git.inCheckout(path).fields(["ls-files", "--stage", "-z"]);
   const marker = `${sep}${basename(gitDir)}${sep}modules${sep}`;

@@ -1,14 +1,14 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { refused } from "../shared/errors";
+import { t } from "../shared/text";
+import { exists, ifPresent, readTextIfPresent, uniqueKey } from "../system/files";
+import { makeScratchFolder } from "../system/scratch-folder";
+import type { GitRepository } from "./git-repository";
 import type { Git } from "./runner";
 import { readStatus, type StatusEntry } from "./status";
 import { throwawayCommit } from "./trial-merge";
 import { readGitLink } from "./worktree-links";
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { exists, ifPresent, readTextIfPresent, uniqueKey } from "../system/files";
-import { t } from "../shared/text";
-import { makeScratchFolder } from "../system/scratch-folder";
 
 export interface Checkout {
   name: string;
@@ -36,7 +36,7 @@ export class ScratchStore {
   private readonly env = { GIT_OBJECT_DIRECTORY: join(this.folder, "objects") };
 
   constructor(
-    private readonly repo: Repository,
+    private readonly repo: GitRepository,
     private readonly options: ScratchOptions = {},
   ) {
     const info = join(this.env.GIT_OBJECT_DIRECTORY, "info");
@@ -97,7 +97,7 @@ export class ScratchStore {
 }
 
 export async function withScratchStore<T>(
-  repo: Repository,
+  repo: GitRepository,
   work: (scratch: ScratchStore) => Promise<T>,
   options?: ScratchOptions,
 ): Promise<T> {

@@ -1,10 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { exists } from "../system/files";
 import { isPlainFolder, normalizeFolder } from "../system/user-folders";
 import { isTrue, pathSetting } from "./config";
+import type { GitRepository } from "./git-repository";
 import type { Git } from "./runner";
-import type { Repository } from "../repository/repository";
-import { exists } from "../system/files";
 
 /** All that creation needs from git's configuration, from one call. */
 export interface GitSettings {
@@ -22,7 +22,10 @@ export interface GitSettings {
 }
 
 /** The settings as `git` sees them; by default, in the main checkout. */
-export async function readGitSettings(repo: Repository, git: Git = repo.git): Promise<GitSettings> {
+export async function readGitSettings(
+  repo: GitRepository,
+  git: Git = repo.git,
+): Promise<GitSettings> {
   const fields = await git.fields(["config", "--list", "-z", "--show-scope", "--show-origin"]);
   const values = new Map<string, string>();
   const systemFolders = new Set(["/etc"]);
@@ -64,7 +67,7 @@ export function mayHaveHook({ hooksPath, values }: GitSettings, name: string): b
 }
 
 /** git-crypt looks for its keys in the git folder of the checkout that is being filled. */
-export function shareCryptKeys(repo: Repository, gitDir: string): void {
+export function shareCryptKeys(repo: GitRepository, gitDir: string): void {
   const [keys, link] = [join(repo.commonDir, "git-crypt"), join(gitDir, "git-crypt")];
   if (!exists(keys) || exists(link)) return;
   symlinkSync(process.platform === "win32" ? keys : "../../git-crypt", link, "junction");

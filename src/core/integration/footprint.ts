@@ -1,4 +1,5 @@
 import type { TreeChange } from "../git/diff-changes";
+import { foldersOf } from "../system/paths";
 
 /** The paths that some work touches: enough to rule out a conflict without merging. */
 export interface Footprint {
@@ -22,11 +23,6 @@ export function footprintOf(changes: readonly TreeChange[]): Footprint {
 
 export function overlap(a: Footprint, b: Footprint): boolean {
   return intersect(a.files, b.files) || growsInto(a, b) || growsInto(b, a);
-}
-
-/** `a` and `a/b` for `a/b/c`. */
-export function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** A new file conflicts with a file that has its folder's name, and with its folder's rename. */

@@ -6,17 +6,18 @@ import { branchHeldBy } from "../git/held-branch";
 import { updateRef } from "../git/refs";
 import { resolveCommit } from "../git/rev-parse";
 import type { Git } from "../git/runner";
+import { withScratchStore } from "../git/scratch-store";
+import type { WorktreeFacts } from "../model/facts";
+import { requireUsable } from "../model/find";
+import { surveyWorktrees } from "../model/survey";
 import type { Repository } from "../repository/repository";
 import { failed, refused, toWtaskError } from "../shared/errors";
-import { exists } from "../system/files";
 import { t } from "../shared/text";
+import { exists } from "../system/files";
 import { withLock } from "../system/lock";
-import { requireUsable } from "../model/find";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
+import { foldersOf } from "../system/paths";
 import { fileList } from "./file-list";
-import { foldersOf } from "./footprint";
 import { requireNothingHidden } from "./hidden-content";
-import { withScratchStore } from "../git/scratch-store";
 import { requireNothingPaused } from "./uncommitted";
 import {
   changeFiles,

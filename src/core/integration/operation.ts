@@ -3,17 +3,17 @@ import * as z from "zod/mini";
 import { forkPoint } from "../git/fork-point";
 import { clearLeftLocks, headLocks, refLocks, statsOf } from "../git/left-locks";
 import { resolveCommit } from "../git/rev-parse";
+import type { Leftover } from "../model/diagnosis";
+import type { WorktreeFacts } from "../model/facts";
+import { eventOf, recordByKey } from "../model/records";
+import { taskOfWorktree } from "../model/task";
 import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
 import { failed, toWtaskError, type WtaskError } from "../shared/errors";
 import { t } from "../shared/text";
 import { now } from "../shared/time";
-import { taskOfWorktree } from "../model/task";
-import type { Leftover } from "../model/diagnosis";
-import { eventOf, recordByKey } from "../model/records";
-import type { WorktreeFacts } from "../model/survey";
 import { checkoutsOf, takeBackFiles, withLandingLock } from "./landing";
-import { deleteScratchCheckout, listScratchCheckouts, scratchGitDir } from "./scratch-checkout";
+import { deleteScratchCheckout, listScratchCheckouts, scratchNote } from "./scratch-checkout";
 
 const intentSchema = z.object({
   /** Names the scratch checkout. */
@@ -56,7 +56,7 @@ export function findIntegrationLeftovers(repo: Repository): Leftover[] {
     .filter((id) => !inUse.has(id))
     .map((id) => ({
       message: t("An integration left its temporary checkout behind."),
-      path: scratchGitDir(repo, id),
+      path: scratchNote(repo, id),
       fix: () => deleteScratchCheckout(repo, id),
     }));
 }

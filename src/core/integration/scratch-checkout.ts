@@ -11,7 +11,7 @@ import { hideRoot, worktreeRoot } from "../config/place";
 import { registerScratch, unregisterScratch } from "./scratch-record";
 
 /** Our note of a scratch checkout, which says where it is. It is made first and deleted last. */
-export function scratchGitDir(repo: Repository, id: string): string {
+export function scratchNote(repo: Repository, id: string): string {
   return join(repo.store.folder, `integrate-${id}`);
 }
 
@@ -29,7 +29,7 @@ export async function createScratchCheckout(
 ): Promise<string> {
   const root = worktreeRoot(repo, readConfig(repo));
   const path = join(root, ".wtask", `integrate-${id}`);
-  const note = scratchGitDir(repo, id);
+  const note = scratchNote(repo, id);
   fs.mkdirSync(note, { recursive: true });
   fs.writeFileSync(join(note, "gitdir"), `${join(path, ".git")}\n`);
 
@@ -43,7 +43,7 @@ export async function createScratchCheckout(
 
 /** Marks that setup has started, so that teardown is due even after a crash. */
 export function markSetUp(repo: Repository, id: string): void {
-  fs.writeFileSync(join(scratchGitDir(repo, id), SET_UP), "");
+  fs.writeFileSync(join(scratchNote(repo, id), SET_UP), "");
 }
 
 const SET_UP = "wtask-set-up";
@@ -54,7 +54,7 @@ export async function deleteScratchCheckout(
   id: string,
   controls: Controls = {},
 ): Promise<void> {
-  const note = scratchGitDir(repo, id);
+  const note = scratchNote(repo, id);
   const link = readTextIfPresent(join(note, "gitdir"));
   if (link?.endsWith(`integrate-${id}${sep}.git\n`)) {
     const path = dirname(link);

@@ -1,12 +1,11 @@
 import * as fs from "node:fs";
 import { dirname, join, posix, relative } from "node:path";
-import type { TreeChange, TreeEntry } from "../git/diff-changes";
-import { SUBMODULE_MODE } from "../git/diff-changes";
+import { SUBMODULE_MODE, type TreeChange, type TreeEntry } from "../git/diff-changes";
 import type { Git } from "../git/runner";
-import { exists, ifPresent, listIfPresent, uniqueKey } from "../system/files";
-import { slashed } from "../system/paths";
-import { foldersOf } from "./footprint";
 import type { ScratchStore } from "../git/scratch-store";
+import { removeEmptyFolders } from "../system/empty-folders";
+import { exists, ifPresent, listIfPresent, uniqueKey } from "../system/files";
+import { foldersOf, slashed } from "../system/paths";
 
 // All of these take changes without renames.
 
@@ -146,15 +145,6 @@ function entriesOf(
   return changes
     .filter(({ status }) => status !== (side === "before" ? "added" : "deleted"))
     .map((change) => ({ ...change[side], path: change.path }));
-}
-
-export function removeEmptyFolders(top: string, file: string, staying?: ReadonlySet<string>): void {
-  const folders = foldersOf(file).filter((folder) => !staying?.has(folder));
-  try {
-    for (const folder of folders.reverse()) fs.rmdirSync(join(top, folder));
-  } catch {
-    // The first one that holds something ends it.
-  }
 }
 
 function filesBelow(top: string, folder: string): string[] {

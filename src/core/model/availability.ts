@@ -3,11 +3,11 @@ import { branchHeldBy } from "../git/held-branch";
 import { isValidBranchName, shortRefName } from "../git/refs";
 import type { Repository } from "../repository/repository";
 import { invalid, refused } from "../shared/errors";
+import { shellWord, t } from "../shared/text";
 import { exists, listIfPresent } from "../system/files";
 import { isInside } from "../system/paths";
-import { shellWord, t } from "../shared/text";
+import type { WorktreeFacts } from "./facts";
 import { nameFault } from "./names";
-import type { WorktreeFacts } from "./survey";
 import { branchOfRef } from "./target";
 
 // Letter case is ignored on every platform: a repository is shared with macOS and Windows.

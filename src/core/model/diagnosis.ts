@@ -1,5 +1,5 @@
 /** One disagreement between git, the disk and the ledger. */
-export interface Finding {
+export interface Diagnosis {
   code: string;
   message: string;
   worktree?: string;
@@ -11,4 +11,4 @@ export interface Finding {
 }
 
 /** What an area finds of its own that nothing needs any more. */
-export type Leftover = Omit<Finding, "code">;
+export type Leftover = Omit<Diagnosis, "code">;

@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import type { Repository } from "../repository/repository";
 import { invalid, refused } from "../shared/errors";
 import { altersFiles } from "../shared/operations";
-import { canonical, samePath } from "../system/paths";
 import { shellWord, shorten, t } from "../shared/text";
-import { surveyWorktrees, type WorktreeFacts } from "./survey";
+import { canonical, samePath } from "../system/paths";
+import type { WorktreeFacts } from "./facts";
+import { surveyWorktrees } from "./survey";
 
 export type UsableWorktree = WorktreeFacts & { gitDir: string };
 

@@ -2,9 +2,10 @@ import type { Repository } from "../repository/repository";
 import { refused } from "../shared/errors";
 import { checkLength } from "../shared/limits";
 import { shellWord, t } from "../shared/text";
+import type { WorktreeFacts } from "./facts";
 import { findLive, requireLinked, requireUsable } from "./find";
 import { eventOf } from "./records";
-import { surveyWorktrees, type WorktreeFacts } from "./survey";
+import { surveyWorktrees } from "./survey";
 import { describeWorktree, type Worktree } from "./worktree";
 
 /** Git's own lock, which every tool respects: the worktree cannot be removed, moved or pruned. */

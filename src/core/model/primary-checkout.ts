@@ -1,24 +1,10 @@
 import { join } from "node:path";
-import type { Git } from "../git/runner";
+import { TEAM_FILE } from "../config/definition";
 import { listGitWorktrees, type GitWorktree } from "../git/worktree";
-import type { Repository } from "../repository/repository";
+import type { Primary, Repository } from "../repository/repository";
 import { exists } from "../system/files";
 import { canonical, samePath } from "../system/paths";
 import { defaultBranch, readTargetRefs } from "./target";
-import { TEAM_FILE } from "../config/definition";
-
-export interface PrimaryCheckout {
-  path: string;
-  git: Git;
-}
-
-/** Where the repository's settings and ignored files come from. */
-export interface Primary {
-  /** The main checkout, or the worktree that stands in for it in a bare repository. */
-  checkout: PrimaryCheckout | null;
-  /** Without such a checkout, the team's file as the default branch has it. */
-  committed?: { file: string; text: string };
-}
 
 /**
  * In a bare repository the default branch's worktree is the main checkout in all but name.

@@ -2,12 +2,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../repository/repository";
 import { invalid } from "../shared/errors";
-import { uniqueKey } from "../system/files";
 import { t } from "../shared/text";
-import { thisProcess } from "../system/holder";
 import type { Ledger, WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { KEY_FILE, type WorktreeFacts } from "./survey";
+import { uniqueKey } from "../system/files";
+import { thisProcess } from "../system/holder";
+import type { WorktreeFacts } from "./facts";
+import { KEY_FILE } from "./survey";
 
 /**
  * The record to change, for facts surveyed from this transaction's ledger.

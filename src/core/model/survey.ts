@@ -1,27 +1,13 @@
 import { basename, join } from "node:path";
-import { followPrimary } from "./primary-checkout";
 import { listGitWorktrees, type GitWorktree } from "../git/worktree";
 import { listRegistrations, readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository/repository";
-import { exists, readTextIfPresent } from "../system/files";
-import { canonical, samePath } from "../system/paths";
-import { livenessOf } from "../system/holder";
 import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store/schema";
-
-export type Health = "ok" | "missing" | "broken" | "partial";
-
-/** What git, the disk and the ledger together say about one worktree, or the main checkout. */
-export interface WorktreeFacts extends GitWorktree {
-  name: string;
-  main: boolean;
-  health: Health;
-  /** Git's record of it. Null once removed, or if git has forgotten it. */
-  gitDir: string | null;
-  /** The kind of operation that a live process is carrying out on it. */
-  busyWith: string | null;
-  /** For one that the ledger does not know, a blank record with the key "". */
-  record: WorktreeRecord;
-}
+import { exists, readTextIfPresent } from "../system/files";
+import { livenessOf } from "../system/holder";
+import { canonical, samePath } from "../system/paths";
+import type { Health, WorktreeFacts } from "./facts";
+import { followPrimary } from "./primary-checkout";
 
 /** The file in git's record that holds our key. It follows a move, and dies with the worktree. */
 export const KEY_FILE = "wtask-key";

@@ -1,6 +1,6 @@
 import { readConfig } from "../config/read-config";
 import type { Repository } from "../repository/repository";
-import type { WorktreeFacts } from "./survey";
+import type { WorktreeFacts } from "./facts";
 import { branchMeantBy, defaultBranch } from "./target";
 
 /** The default branch and every branch that work is meant for. These are never finished work. */

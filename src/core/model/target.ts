@@ -2,7 +2,7 @@ import { readConfig } from "../config/read-config";
 import { listRefs, type Ref } from "../git/refs";
 import type { Repository } from "../repository/repository";
 import { toWtaskError } from "../shared/errors";
-import type { WorktreeFacts } from "./survey";
+import type { WorktreeFacts } from "./facts";
 
 export const USUAL_DEFAULTS = ["main", "master", "trunk"];
 

@@ -1,11 +1,12 @@
 import { basename, dirname, join, sep } from "node:path";
+import { worktreeRoot } from "../config/place";
 import { readConfig } from "../config/read-config";
 import { listRegistrations, readGitLink } from "../git/worktree-links";
 import type { Repository } from "../repository/repository";
 import { exists, listIfPresent } from "../system/files";
 import { canonical, samePath } from "../system/paths";
-import { worktreeRoot } from "../config/place";
-import { readKey, type WorktreeFacts } from "./survey";
+import type { WorktreeFacts } from "./facts";
+import { readKey } from "./survey";
 
 /** How many folders up a repository and its worktrees are assumed to have moved together. */
 const NEARBY = 3;

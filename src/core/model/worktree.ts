@@ -1,11 +1,11 @@
-import { currentAgent } from "./current-agent";
 import { findPausedCommand } from "../git/paused";
 import type { Repository } from "../repository/repository";
-import { describeStep } from "../system/describe-command";
-import { samePath } from "../system/paths";
 import { liveLeases, type Lease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
-import type { Health, WorktreeFacts } from "./survey";
+import { describeStep } from "../system/describe-command";
+import { samePath } from "../system/paths";
+import { currentAgent } from "./current-agent";
+import type { Health, WorktreeFacts } from "./facts";
 import { targetFinder } from "./target";
 
 /** A worktree as every front end shows it: its record, corrected by what git and the disk say. */

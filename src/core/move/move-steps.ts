@@ -1,22 +1,23 @@
 import { mkdirSync, renameSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
+import { hideRoot } from "../config/place";
 import { clearLeftLocks, headLocks, refLocks, submoduleLocks } from "../git/left-locks";
 import { releaseRecord, shieldRecord } from "../git/record-guard";
 import { createBranch } from "../git/refs";
+import { relink } from "../git/relink";
 import { resolveCommit } from "../git/rev-parse";
-import { moveTree, settleMove, type TreeMove } from "../system/move-tree";
+import type { WorktreeFacts } from "../model/facts";
+import { abandonOperation, eventOf, recordByKey } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
 import type { Repository } from "../repository/repository";
 import { failed, hasErrorCode, toWtaskError } from "../shared/errors";
-import { exists, ifPresent } from "../system/files";
-import { samePath } from "../system/paths";
 import { t } from "../shared/text";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { hideRoot } from "../config/place";
-import { abandonOperation, eventOf, recordByKey } from "../model/records";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import { relink } from "../git/relink";
+import { exists, ifPresent } from "../system/files";
+import { moveTree, settleMove, type TreeMove } from "../system/move-tree";
+import { samePath } from "../system/paths";
 
 const intentSchema = z.object({
   from: z.string(),

@@ -2,21 +2,27 @@ import { basename, dirname, join, resolve } from "node:path";
 import { readConfig } from "../config/read-config";
 import { readGitConfig } from "../git/config";
 import { listRefs, shortRefName } from "../git/refs";
-import type { Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { exists } from "../system/files";
-import { canonical, isInside, samePath } from "../system/paths";
-import { shellWord, t } from "../shared/text";
-import { thisProcess } from "../system/holder";
-import { liveLeases } from "../store/leases";
-import * as free from "../model/availability";
+import {
+  checkBranchFree,
+  checkBranchName,
+  checkNameFree,
+  checkPathFree,
+} from "../model/availability";
+import type { WorktreeFacts } from "../model/facts";
 import { findLive, requireLinked, requireUsable, type UsableWorktree } from "../model/find";
 import { get } from "../model/list";
+import { refuseIfLocked } from "../model/locking";
 import { branchFor, checkName, folderFor, nameFault } from "../model/names";
 import { beginOperation, recordOf } from "../model/records";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
+import { surveyWorktrees } from "../model/survey";
 import type { Worktree } from "../model/worktree";
-import { refuseIfLocked } from "../model/locking";
+import type { Repository } from "../repository/repository";
+import { invalid, refused } from "../shared/errors";
+import { shellWord, t } from "../shared/text";
+import { liveLeases } from "../store/leases";
+import { exists } from "../system/files";
+import { thisProcess } from "../system/holder";
+import { canonical, isInside, samePath } from "../system/paths";
 import { carryOutMove, type MoveIntent } from "./move-steps";
 
 type Destination = Pick<MoveIntent, "to" | "name" | "branch">;
@@ -36,7 +42,7 @@ export function move(repo: Repository, name: string, path: string): Promise<Work
 export async function rename(repo: Repository, name: string, newName: string): Promise<Worktree> {
   checkName(newName);
   return relocate(repo, name, async (facts, others) => {
-    free.checkNameFree(others, newName);
+    checkNameFree(others, newName);
     const { path, record } = facts;
     const named = !record.foreign && basename(path) === folderFor(facts.name);
     const to = named ? join(dirname(path), folderFor(newName)) : path;
@@ -80,7 +86,7 @@ function checkMovable(
   const { name, path } = facts;
   refuseIfLocked(facts);
   if (isInside(path, to)) throw invalid("invalid_path", t("A folder cannot move into itself."));
-  free.checkPathFree(repo, others, to);
+  checkPathFree(repo, others, to);
   const nested = others.find((other) => isInside(path, other.path) && exists(other.path));
   if (nested) {
     throw refused("nested_worktree", t('"{0}" holds the worktree {1}.', name, nested.path));
@@ -118,11 +124,11 @@ async function branchAfterRename(
   if (published || upstreams.has(`branch.${branch}.merge`)) return branch;
 
   const wanted = branchFor(newName, branchPrefix);
-  await free.checkBranchName(repo, wanted);
+  await checkBranchName(repo, wanted);
   const taken = refs.map((ref) => shortRefName(ref.name)).filter((other) => other !== branch);
   if (taken.includes(wanted)) {
     throw refused("branch_exists", t('The branch "{0}" already exists.', wanted));
   }
-  free.checkBranchFree(taken, wanted, newName);
+  checkBranchFree(taken, wanted, newName);
   return wanted;
 }

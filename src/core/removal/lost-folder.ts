@@ -1,7 +1,7 @@
+import type { WorktreeFacts } from "../model/facts";
+import { folderOf } from "../model/whereabouts";
 import type { Repository } from "../repository/repository";
 import { t } from "../shared/text";
-import { folderOf } from "../model/whereabouts";
-import type { WorktreeFacts } from "../model/survey";
 import { finding, type Verdict } from "./verdict/finding";
 
 /** A worktree as a removal sees it. */

@@ -1,11 +1,12 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import type { WorktreeFacts } from "../model/facts";
+import { currentCheckout, findLive } from "../model/find";
+import { surveyWorktrees } from "../model/survey";
+import { describeTask, taskOfWorktree, type Task } from "../model/task";
+import { describeWorktrees, type Worktree } from "../model/worktree";
 import type { Repository } from "../repository/repository";
 import type { Ledger } from "../store/schema";
-import { describeTask, taskOfWorktree, type Task } from "../model/task";
-import { currentCheckout, findLive } from "../model/find";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import { describeWorktrees, type Worktree } from "../model/worktree";
 import { asRemovable } from "./lost-folder";
 import type { Finding, Verdict } from "./verdict/finding";
 import { inspect, type Inspection } from "./verdict/inspect";

@@ -1,6 +1,7 @@
-import type { Repository } from "./repository";
 import { failed } from "../shared/errors";
 import { t } from "../shared/text";
+import { startDetachedScript } from "../system/detached";
+import type { Repository } from "./repository";
 
 export interface OwnCommand {
   program: string;
@@ -17,4 +18,14 @@ export function ownCommand(repo: Repository, args: readonly string[], folder?: s
     args: [cliScript, "-C", folder ?? repo.mainPath ?? repo.commonDir, ...args],
     env: { ELECTRON_RUN_AS_NODE: "1", ...(gitPath ? { WTASK_GIT: gitPath } : {}) },
   };
+}
+
+/** Starts `wtask` for this repository, and leaves it to run on its own. */
+export function spawnCli(
+  repo: Repository,
+  args: readonly string[],
+  stdio: Parameters<typeof startDetachedScript>[2],
+): ReturnType<typeof startDetachedScript> {
+  const command = ownCommand(repo, args);
+  return startDetachedScript(command.args, { WTASK_GIT: undefined, ...command.env }, stdio);
 }

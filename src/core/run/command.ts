@@ -1,21 +1,21 @@
-import type { Repository } from "../repository/repository";
 import { requireVariables } from "../config/trust";
-import { waitForSetup } from "./waiting";
-import { prepareForCommand, variablesOf } from "./variables";
+import { findLive, requireLinked, requireReadable, requireUsable } from "../model/find";
+import { eventOf, recordOf } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
+import type { Repository } from "../repository/repository";
 import type { Controls } from "../shared/controls";
-import { describeCommand } from "../system/describe-command";
 import { invalid, toWtaskError } from "../shared/errors";
-import { runProcess } from "../system/process";
-import type { CommandLine, ProcessOptions, ProcessResult } from "../system/process";
-import type { ProcessTree } from "../system/process-tree";
 import { shorten, t } from "../shared/text";
 import { now } from "../shared/time";
 import { takeLease, type HeldLease, type Lease } from "../store/leases";
 import type { WorktreeRecord } from "../store/schema";
 import type { Transaction } from "../store/store";
-import { findLive, requireLinked, requireReadable, requireUsable } from "../model/find";
-import { eventOf, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
+import { describeCommand } from "../system/describe-command";
+import { runProcess, type ProcessResult } from "../system/process";
+import type { CommandLine, ProcessOptions } from "../system/process-options";
+import type { ProcessTree } from "../system/process-tree";
+import { prepareForCommand, variablesOf } from "./variables";
+import { waitForSetup } from "./waiting";
 
 export interface RunRequest {
   command: CommandLine;

@@ -2,10 +2,16 @@ import { mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import type { Chore } from "../workflows/chores";
+import { repositoryName } from "../config/place";
 import { listRegistrations, readGitLink } from "../git/worktree-links";
+import { readKey } from "../model/survey";
+import type { Chore } from "../repository/chore";
 import type { Repository } from "../repository/repository";
 import { failed, toWtaskError } from "../shared/errors";
+import { parseStored } from "../shared/json";
+import { t } from "../shared/text";
+import { isKeptByAnother, markOf, mayBeAnothers } from "../store/other-repository";
+import type { WorktreeRecord } from "../store/schema";
 import {
   exists,
   listIfPresent,
@@ -13,14 +19,8 @@ import {
   uniqueKey,
   writeAtomically,
 } from "../system/files";
-import { parseStored } from "../shared/json";
-import { userFolder } from "../system/paths";
-import { t } from "../shared/text";
 import { withLock } from "../system/lock";
-import { isKeptByAnother, markOf, mayBeAnothers } from "../store/other-repository";
-import type { WorktreeRecord } from "../store/schema";
-import { repositoryName } from "../config/place";
-import { readKey } from "../model/survey";
+import { userFolder } from "../system/paths";
 import { findFreeBlock } from "./ports";
 
 export interface Resources {

@@ -1,15 +1,16 @@
+import { shieldLinkedPackages } from "../checkout/linked-packages";
 import { expandPlaceholders } from "../config/placeholders";
 import { readConfig } from "../config/read-config";
+import { warnIfWaiting } from "../config/trust";
 import { withoutOtherCheckouts } from "../git/other-checkouts";
+import type { WorktreeFacts } from "../model/facts";
+import { findLive } from "../model/find";
+import { recordOf } from "../model/records";
+import { surveyWorktrees } from "../model/survey";
 import type { Repository } from "../repository/repository";
 import { digest } from "../shared/digest";
 import type { EnvironmentChanges } from "../system/environment";
-import { findLive } from "../model/find";
-import { recordOf } from "../model/records";
-import { surveyWorktrees, type WorktreeFacts } from "../model/survey";
-import { shieldLinkedPackages } from "../checkout/linked-packages";
 import { resourcesOf, type ResourceOwner } from "./resources";
-import { warnIfWaiting } from "../config/trust";
 
 export type Variables = Record<string, string>;
 

@@ -1,16 +1,15 @@
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { cancelled, failed } from "../shared/errors";
-import { exists } from "../system/files";
-import { t } from "../shared/text";
-import { spawnCli } from "../repository/spawn-cli";
 import { locateUsable } from "../model/find";
 import { get } from "../model/list";
 import type { Worktree } from "../model/worktree";
+import { spawnCli } from "../repository/own-command";
+import type { Repository } from "../repository/repository";
 import { POLL_MS, setupLease } from "../run/waiting";
+import type { Controls } from "../shared/controls";
+import { cancelled, failed } from "../shared/errors";
+import { exists } from "../system/files";
 import type { SetupOptions } from "./run-setup";
 import { requestCancel, setupLogFile } from "./setup-log";
 
@@ -20,20 +19,13 @@ export async function start(
   name: string,
   { trust, filesProvided, includeGlobs = [] }: SetupOptions = {},
 ): Promise<void> {
-  const { cliScript } = repo.host;
-  if (!cliScript) throw failed("no_cli", t("The wtask command was not found."));
   const { path } = await locateUsable(repo, name);
   const options = [
     ...(trust ? ["--trust"] : []),
     ...(filesProvided ? ["--files-provided"] : []),
     ...includeGlobs.map((it) => `--include-glob=${it}`),
   ];
-  const child = spawnCli(
-    repo,
-    cliScript,
-    ["setup", ...options, "--", path],
-    ["ignore", "ignore", "pipe"],
-  );
+  const child = spawnCli(repo, ["setup", ...options, "--", path], ["ignore", "ignore", "pipe"]);
   let said = "";
   child.stderr?.setEncoding("utf8").on("data", (text: string) => (said += text));
   const closed = once(child, "close").then(() => true);

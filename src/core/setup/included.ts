@@ -1,15 +1,14 @@
 import { lstatSync, readdirSync, type Dirent, type Stats } from "node:fs";
 import { join, posix } from "node:path";
+import { isInCone } from "../checkout/sparse";
 import type { Config } from "../config/definition";
-import type { PrimaryCheckout } from "../model/primary-checkout";
+import { worktreeRoot } from "../config/place";
 import { listIgnoredEntries, listIgnoredFilesAt } from "../git/ignored-files";
-import type { Repository } from "../repository/repository";
+import type { PrimaryCheckout, Repository } from "../repository/repository";
+import { t } from "../shared/text";
 import { exists, ifPresent } from "../system/files";
 import { canonical, isInside } from "../system/paths";
-import { t } from "../shared/text";
-import { worktreeRoot } from "../config/place";
 import { compilePatterns, gitignoreMatcher, readIncludeFile, withPathSpellings } from "./patterns";
-import { isInCone } from "../checkout/sparse";
 
 export interface IncludeRules {
   config: Config;

@@ -3,15 +3,14 @@ import { join } from "node:path";
 import { approve, readApproved } from "../config/approval";
 import { DEFAULT_CONFIG, TEAM_FILE } from "../config/definition";
 import { readLayers } from "../config/layers";
-import type { PrimaryCheckout } from "../model/primary-checkout";
+import { PACKAGE_MANAGERS } from "../config/package-managers";
 import { readConfig } from "../config/read-config";
 import { updatePrivateConfig } from "../config/write-config";
-import type { Repository } from "../repository/repository";
+import type { PrimaryCheckout, Repository } from "../repository/repository";
 import { invalid, refused } from "../shared/errors";
-import { exists } from "../system/files";
 import { t } from "../shared/text";
+import { exists } from "../system/files";
 import { findIncluded } from "./included";
-import { PACKAGE_MANAGERS } from "../config/package-managers";
 import { INCLUDE_FILE } from "./patterns";
 
 export interface SetupSuggestion {

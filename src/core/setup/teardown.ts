@@ -1,12 +1,12 @@
+import { commandsToRun, isUntrusted } from "../config/trust";
+import type { WorktreeFacts } from "../model/facts";
+import { eventOf } from "../model/records";
 import type { Repository } from "../repository/repository";
+import { runCommands, teardownFailed } from "../run/command-list";
+import { variablesOf } from "../run/variables";
 import type { Controls } from "../shared/controls";
 import { toWtaskError } from "../shared/errors";
 import { t } from "../shared/text";
-import { eventOf } from "../model/records";
-import type { WorktreeFacts } from "../model/survey";
-import { runCommands, teardownFailed } from "../run/command-list";
-import { commandsToRun, isUntrusted } from "../config/trust";
-import { variablesOf } from "../run/variables";
 
 /** Returns whether any command ran. A failing one throws `teardown_failed`. */
 export async function runTeardown(

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { CommandLine } from "./process";
+import type { CommandLine } from "./process-options";
 
 // No pattern knows every secret, so a word is shown only if it is known to be something else.
 

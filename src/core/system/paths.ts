@@ -50,3 +50,8 @@ export function userFolder(kind: "config" | "state"): string {
 export function isWindowsDevice(name: string): boolean {
   return /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name);
 }
+
+/** `a` and `a/b` for `a/b/c`. */
+export function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

@@ -1,15 +1,15 @@
+import spawn from "cross-spawn";
 import { spawn as spawnDirectly, type ChildProcess, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import spawn from "cross-spawn";
+import { failed, hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
+import { t } from "../shared/text";
 import { describeCommand } from "./describe-command";
 import { commandEnvironment } from "./environment";
-import { failed, hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
 import { exists } from "./files";
-import type { ProcessOptions } from "./process";
+import type { ProcessOptions } from "./process-options";
 import { markedEnvironment } from "./process-tree";
 import { findProgram } from "./programs";
 import { standardStream } from "./terminal-streams";
-import { t } from "../shared/text";
 
 const WINDOWS = process.platform === "win32";
 

@@ -2,32 +2,11 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
-import type { EnvironmentChanges } from "./environment";
 import { cancelled } from "../shared/errors";
 import { uniqueKey } from "./files";
+import type { ProcessOptions } from "./process-options";
 import { startProcess } from "./process-start";
 import { endTree } from "./process-tree";
-
-/** A program with its arguments, which no shell reads, or a line for the platform's shell. */
-export type CommandLine = readonly string[] | { shell: string };
-
-export interface ProcessOptions {
-  command: CommandLine;
-  cwd: string;
-  /** Changes the user's environment. */
-  env?: EnvironmentChanges;
-  timeoutMs?: number;
-  signal?: AbortSignal;
-  /** Standard output and standard error, as they come. */
-  onOutput?: (text: string) => void;
-  onSpawn?: (pid: number) => void;
-  /** Gives the command our own input, output and terminal. Otherwise its input is empty. */
-  attached?: boolean;
-  /** Sends an attached command's output to standard error, as ours carries a result. */
-  outputAsError?: boolean;
-  /** Lets `endTree` find the command's orphans from another process. */
-  mark?: string;
-}
 
 export interface ProcessResult {
   /** As a shell reports it: 128 plus the number of a fatal signal. */

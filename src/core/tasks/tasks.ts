@@ -5,10 +5,20 @@ import { findLive, requireLinked, requireUsable } from "../model/find";
 import { recordOf } from "../model/records";
 import { surveyWorktrees } from "../model/survey";
 import { describeTask, describeTasks, findTask, worktreeOfTask, type Task } from "../model/task";
-import * as rules from "../model/transitions";
+import {
+  changeTask,
+  checkBindable,
+  checkTaskFields,
+  insertTask,
+  markBound,
+  markClaimed,
+  markCompleted,
+  markEdited,
+  markReleased,
+  markReopened,
+  refuseIfClaimed,
+} from "../model/transitions";
 import type { TaskFields } from "../model/transitions";
-
-export type { Task, TaskFields };
 
 export function list(repo: Repository): Task[] {
   const ledger = repo.store.ledger();
@@ -21,35 +31,35 @@ export function get(repo: Repository, id: number): Task {
 }
 
 export async function add(repo: Repository, fields: TaskFields): Promise<Task> {
-  rules.checkTaskFields(repo.store.ledger(), fields);
-  return repo.store.transact((tx) => describeTask(tx.ledger, rules.insertTask(tx, fields)));
+  checkTaskFields(repo.store.ledger(), fields);
+  return repo.store.transact((tx) => describeTask(tx.ledger, insertTask(tx, fields)));
 }
 
 /** Changes the fields that are given. `blockedBy` replaces the whole list. */
 export function edit(repo: Repository, id: number, fields: Partial<TaskFields>): Promise<Task> {
-  return update(repo, id, (tx, task) => rules.markEdited(tx, task, fields));
+  return update(repo, id, (tx, task) => markEdited(tx, task, fields));
 }
 
 export function claim(repo: Repository, id: number, owner: string): Promise<Task> {
-  return update(repo, id, (tx, task) => rules.markClaimed(tx, task, owner));
+  return update(repo, id, (tx, task) => markClaimed(tx, task, owner));
 }
 
 export function release(repo: Repository, id: number): Promise<Task> {
-  return update(repo, id, rules.markReleased);
+  return update(repo, id, markReleased);
 }
 
 export function complete(repo: Repository, id: number): Promise<Task> {
-  return update(repo, id, rules.markCompleted);
+  return update(repo, id, markCompleted);
 }
 
 export function reopen(repo: Repository, id: number): Promise<Task> {
-  return update(repo, id, rules.markReopened);
+  return update(repo, id, markReopened);
 }
 
 export function bind(repo: Repository, id: number, worktree: string): Promise<Task> {
   return update(repo, id, async (tx, task) => {
     const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), worktree);
-    rules.markBound(tx, task, recordOf(tx, requireUsable(requireLinked(found))));
+    markBound(tx, task, recordOf(tx, requireUsable(requireLinked(found))));
   });
 }
 
@@ -57,8 +67,8 @@ export function unbind(repo: Repository, id: number): Promise<Task> {
   return update(repo, id, (tx, task) => {
     const worktree = worktreeOfTask(tx.ledger, id);
     if (!worktree) return;
-    rules.refuseIfClaimed(task);
-    rules.changeTask(tx, task, "task.unbound", {});
+    refuseIfClaimed(task);
+    changeTask(tx, task, "task.unbound", {});
     worktree.task_id = null;
   });
 }
@@ -67,9 +77,9 @@ export function unbind(repo: Repository, id: number): Promise<Task> {
 export function remove(repo: Repository, id: number): Promise<Task> {
   return update(repo, id, (tx, task) => {
     const { ledger } = tx;
-    if (task.status !== "completed") rules.refuseIfClaimed(task);
+    if (task.status !== "completed") refuseIfClaimed(task);
     // Only the binding matters here; a completed task can be deleted.
-    rules.checkBindable(ledger, { ...task, status: "pending" });
+    checkBindable(ledger, { ...task, status: "pending" });
     ledger.tasks = ledger.tasks.filter((other) => other !== task);
     if (task.imported_as) ledger.deleted_imports.push(task.imported_as);
     for (const other of ledger.tasks) other.blocked_by = other.blocked_by.filter((by) => by !== id);

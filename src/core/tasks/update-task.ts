@@ -2,9 +2,17 @@ import type { Repository } from "../repository/repository";
 import { invalid } from "../shared/errors";
 import type { TaskRecord } from "../store/schema";
 import { describeTask, findTask, type Task } from "../model/task";
-import * as rules from "../model/transitions";
+import {
+  type TaskFields,
+  markClaimed,
+  markCompleted,
+  markEdited,
+  markReleased,
+  markReopened,
+  markStarted,
+} from "../model/transitions";
 
-export interface TaskUpdate extends Partial<rules.TaskFields> {
+export interface TaskUpdate extends Partial<TaskFields> {
   status?: TaskRecord["status"];
   /** "" releases the claim. */
   owner?: string;
@@ -18,12 +26,12 @@ export function updateTask(repo: Repository, id: number, update: TaskUpdate): Pr
     if (owner && status === "pending") {
       throw invalid("bad_call", "A task that has an owner is in progress, not pending.");
     }
-    if ((subject ?? description ?? blockedBy) !== undefined) rules.markEdited(tx, task, update);
-    if (status && status !== "completed") rules.markReopened(tx, task);
-    if (owner === "" || status === "pending") rules.markReleased(tx, task);
-    if (owner) rules.markClaimed(tx, task, owner);
-    if (status === "in_progress") rules.markStarted(tx, task);
-    if (status === "completed") rules.markCompleted(tx, task);
+    if ((subject ?? description ?? blockedBy) !== undefined) markEdited(tx, task, update);
+    if (status && status !== "completed") markReopened(tx, task);
+    if (owner === "" || status === "pending") markReleased(tx, task);
+    if (owner) markClaimed(tx, task, owner);
+    if (status === "in_progress") markStarted(tx, task);
+    if (status === "completed") markCompleted(tx, task);
     return describeTask(tx.ledger, task);
   });
 }

@@ -1,20 +1,13 @@
 import { constants, setPriority } from "node:os";
+import { expireDeletedBranches } from "../branches/deleted-branches";
+import { refreshFreshIndexes } from "../checkout/spare/fresh-index";
+import { keepSpare } from "../checkout/spare/keep-spare";
 import { trashChore } from "../removal/trash/care";
+import type { Chore } from "../repository/chore";
+import { spawnCli } from "../repository/own-command";
 import type { Repository } from "../repository/repository";
 import { releaseForsakenResources } from "../run/resources";
 import { toWtaskError } from "../shared/errors";
-import { refreshFreshIndexes } from "../checkout/spare/fresh-index";
-import { keepSpare } from "../checkout/spare/keep-spare";
-import { spawnCli } from "../repository/spawn-cli";
-import { expireDeletedBranches } from "../branches/deleted-branches";
-
-/** Work that nobody waits for. Two processes may run the same chore at once. */
-export interface Chore {
-  name: string;
-  /** Asked after every command that writes, so it must be cheap and start no process. */
-  isDue(repo: Repository): boolean;
-  run(repo: Repository): Promise<void>;
-}
 
 /** The quick ones first. */
 const CHORES: Chore[] = [
@@ -27,9 +20,8 @@ const CHORES: Chore[] = [
 
 /** Starts `wtask chores` at low priority, if anything is due, and does not wait for it. */
 export function startDueChores(repo: Repository): void {
-  const { cliScript } = repo.host;
-  if (!cliScript || !CHORES.some((chore) => isDue(repo, chore))) return;
-  spawnCli(repo, cliScript, ["chores"], "ignore")
+  if (!repo.host.cliScript || !CHORES.some((chore) => isDue(repo, chore))) return;
+  spawnCli(repo, ["chores"], "ignore")
     .on("error", (error) => repo.warn(error.message))
     .unref();
 }

@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import type { Agent } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { RowNote } from "../editor";
-import { isLive, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { isLive } from "../model/rows";
 
 export function agentNotes(row: WorktreeRow): RowNote[] {
   const { agent } = row.worktree;

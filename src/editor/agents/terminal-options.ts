@@ -5,7 +5,8 @@ import { changedEnvironment, type EnvironmentChanges } from "../../core/system/e
 import { refreshLauncher } from "../../core/system/launcher";
 import { passArguments } from "../../core/system/passed-arguments";
 import type { Editor } from "../editor";
-import { isOwn, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { isOwn } from "../model/rows";
 
 const WINDOWS = process.platform === "win32";
 const PLATFORM = WINDOWS ? "windows" : process.platform === "darwin" ? "osx" : "linux";

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import { describeStep, mayHoldSecret } from "../../core/system/describe-command";
 import { cancelled } from "../../core/shared/errors";
 import { printable, shorten, t } from "../../core/shared/text";
+import { describeStep, mayHoldSecret } from "../../core/system/describe-command";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import { idOf, isUsable, isWorkable, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { idOf, isUsable, isWorkable } from "../model/rows";
 import { askForVariables } from "../setup/approval";
 import { chooseWorktrees } from "../ui/choose";
 import { allRows, eachRow } from "../ui/each-row";

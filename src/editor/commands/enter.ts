@@ -2,14 +2,8 @@ import type * as vscode from "vscode";
 import type { CreateRequest, Task } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import {
-  isUsable,
-  mostRecentFirst,
-  worktreeOfTask,
-  type TaskRow,
-  type WorktreeRow,
-} from "../model/rows";
+import type { Project, TaskRow, WorktreeRow } from "../model/project";
+import { isUsable, mostRecentFirst, worktreeOfTask } from "../model/rows";
 import { createWorktree } from "../setup/create-flow";
 import { startChoices, type StartChoice } from "../setup/start-choices";
 import { pickStartPoint } from "../setup/start-point";

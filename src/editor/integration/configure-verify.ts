@@ -1,5 +1,6 @@
 import { t } from "../../core/shared/text";
-import { idOf, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { idOf } from "../model/rows";
 import { askText } from "../ui/prompts";
 
 /** Asks for the first verify command, and saves it in this clone's own settings. */

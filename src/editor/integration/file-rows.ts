@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { ChangedFile } from "../../core/manager";
 import { toWtaskError } from "../../core/shared/errors";
 import { printable, t } from "../../core/shared/text";
-import type { WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
 import { dotted, WARNING_ICON } from "../ui/labels";
 import { nodeId } from "../views/tree";
 import { otherSide, pathsInConflict } from "./notes";

@@ -1,10 +1,11 @@
 import type * as vscode from "vscode";
 import type { IntegrationReport, Strategy } from "../../core/manager";
 import { invalid } from "../../core/shared/errors";
-import { exists } from "../../core/system/files";
 import { t } from "../../core/shared/text";
+import { exists } from "../../core/system/files";
 import type { Editor } from "../editor";
-import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { idOf, isWorkable } from "../model/rows";
 import { completingIfAt, removeWorktrees, type RemoveChoices } from "../removal/remove-flow";
 import { chooseWorktree, chooseWorktrees, type Some } from "../ui/choose";
 import { showInfo } from "../ui/messages";

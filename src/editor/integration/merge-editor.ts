@@ -2,8 +2,7 @@ import * as vscode from "vscode";
 import { exists } from "../../core/system/files";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
-import type { Project } from "../model/project";
-import type { WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
 import { enterWorktree } from "../windows";
 import { fileUri } from "./revisions";
 

@@ -1,7 +1,8 @@
 import type { CheckResult, Collision, VerificationState } from "../../core/manager";
 import { shorten, t } from "../../core/shared/text";
 import type { RowNote } from "../editor";
-import { isUsable, isWorkable, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { isUsable, isWorkable } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, relativeTime, someOf, taskLabel, WARNING_ICON } from "../ui/labels";
 import { checkOf } from "./tracker";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import type { Editor } from "../editor";
-import type { WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
 
 const SCHEME = "worktree-tasks";
 

@@ -5,7 +5,7 @@ import type { Controls } from "../../core/shared/controls";
 import { cancelled, toWtaskError, type WtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
 import type { Some } from "../ui/choose";
 import { someOf } from "../ui/labels";
 import { ask, withProgress } from "../ui/messages";

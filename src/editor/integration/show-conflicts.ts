@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { Collision } from "../../core/manager";
-import { exists } from "../../core/system/files";
 import { printable, t } from "../../core/shared/text";
+import { exists } from "../../core/system/files";
 import type { Editor } from "../editor";
-import { idOf, isUsable, isWorkable, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { idOf, isUsable, isWorkable } from "../model/rows";
 import { chooseWorktree } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { showInfo, showWarning } from "../ui/messages";

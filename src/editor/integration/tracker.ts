@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import type { CheckResult, ConflictWatcher, Review } from "../../core/manager";
-import type { Project } from "../model/project";
-import { idOf, isLinked, isOwn, isWorkable, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { idOf, isLinked, isOwn, isWorkable } from "../model/rows";
 
 const trackers = new WeakMap<Project, Tracker>();
 

@@ -1,7 +1,8 @@
 import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { idOf, isWorkable } from "../model/rows";
 import { chooseWorktrees } from "../ui/choose";
 import { eachRow } from "../ui/each-row";
 import { showError, showInfo, showWarning } from "../ui/messages";

@@ -1,9 +1,15 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Follower, Task, WorktreeManager } from "../../core/manager";
+import type {
+  Changes,
+  Follower,
+  StatusEntry,
+  Task,
+  Worktree,
+  WorktreeManager,
+} from "../../core/manager";
 import type { WtaskError } from "../../core/shared/errors";
 import { samePath } from "../../core/system/paths";
-import type { WorktreeRow } from "./rows";
 
 /** One repository's state, as the trees, the status bar and the commands all read it. */
 export class Project implements vscode.Disposable {
@@ -123,4 +129,22 @@ export class Project implements vscode.Disposable {
         this.openCheckouts.some((path) => samePath(path, worktree.path)),
     }));
   }
+}
+
+export interface WorktreeRow {
+  readonly kind: "worktree";
+  readonly project: Project;
+  readonly worktree: Worktree;
+  readonly task: Task | undefined;
+  /** Undefined until it is known, and null if it could not be read. */
+  readonly files: readonly StatusEntry[] | null | undefined;
+  readonly divergence: Omit<Changes, "files"> | null | undefined;
+  /** One of this window's folders is in it. */
+  readonly current: boolean;
+}
+
+export interface TaskRow {
+  readonly kind: "task";
+  readonly project: Project;
+  readonly task: Task;
 }

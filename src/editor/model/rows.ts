@@ -1,24 +1,6 @@
-import type { Changes, StatusEntry, Task, Worktree } from "../../core/manager";
+import type { Changes } from "../../core/manager";
 import { altersFiles } from "../../core/shared/operations";
-import type { Project } from "./project";
-
-export interface WorktreeRow {
-  readonly kind: "worktree";
-  readonly project: Project;
-  readonly worktree: Worktree;
-  readonly task: Task | undefined;
-  /** Undefined until it is known, and null if it could not be read. */
-  readonly files: readonly StatusEntry[] | null | undefined;
-  readonly divergence: Omit<Changes, "files"> | null | undefined;
-  /** One of this window's folders is in it. */
-  readonly current: boolean;
-}
-
-export interface TaskRow {
-  readonly kind: "task";
-  readonly project: Project;
-  readonly task: Task;
-}
+import type { TaskRow, WorktreeRow } from "./project";
 
 /** What to give the manager to name exactly this worktree. */
 export function idOf({ worktree }: WorktreeRow): string {

@@ -4,8 +4,7 @@ import type { WtaskError } from "../../core/shared/errors";
 import { canonical, isInside } from "../../core/system/paths";
 import { discoverRepositories, type FoundRepository } from "./discovery";
 import { windowFolders } from "./folders";
-import { Project } from "./project";
-import type { WorktreeRow } from "./rows";
+import { Project, type WorktreeRow } from "./project";
 
 /** The window's repositories. In Restricted Mode there are none, so that no git runs. */
 export class WorkspaceModel implements vscode.Disposable {

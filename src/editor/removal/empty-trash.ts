@@ -1,7 +1,8 @@
 import { cancelled } from "../../core/shared/errors";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import { idOf, isLive, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { idOf, isLive } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
 import { allRows } from "../ui/each-row";
 import { ask, showInfo, withSpinner } from "../ui/messages";

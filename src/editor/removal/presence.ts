@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import type { WindowAttendance } from "../../core/manager";
+import { t } from "../../core/shared/text";
 import { exists } from "../../core/system/files";
 import { isInside } from "../../core/system/paths";
-import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
 import { windowFolders } from "../model/folders";
-import type { Project } from "../model/project";
-import { isLinked, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { isLinked } from "../model/rows";
 import { leaveWorktree } from "../windows";
 import { closeAllIn, terminalShells, unsavedEditorsIn, unsavedFiles } from "./open-things";
 

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { StrandedText } from "../../core/manager";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import { isOwn, isUsable, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { isOwn, isUsable } from "../model/rows";
 
 let reopening: Promise<unknown> = Promise.resolve();
 

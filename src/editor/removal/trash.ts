@@ -2,8 +2,8 @@ import type { TrashItem } from "../../core/manager";
 import { formatBytes, t } from "../../core/shared/text";
 import { now, SECONDS_PER_DAY } from "../../core/shared/time";
 import type { Editor, RowNote } from "../editor";
-import type { Project } from "../model/project";
-import { isLive, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { isLive } from "../model/rows";
 import { dotted, relativeTime, WARNING_ICON } from "../ui/labels";
 import { isRestorable } from "./restore-flow";
 

@@ -2,7 +2,8 @@ import type { RemovedWorktree } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
-import { isLive, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { isLive } from "../model/rows";
 import { showInfo } from "../ui/messages";
 import { restoreWorktrees } from "./restore-flow";
 

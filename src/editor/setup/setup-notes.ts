@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { RowNote } from "../editor";
-import { isUsable, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { isUsable } from "../model/rows";
 import { WARNING_ICON } from "../ui/labels";
 
 export function setupNotes(row: WorktreeRow): RowNote[] {

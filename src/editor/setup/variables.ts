@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { EnvironmentChanges } from "../../core/system/environment";
 import { t } from "../../core/shared/text";
+import type { EnvironmentChanges } from "../../core/system/environment";
 import type { Editor, RowNote } from "../editor";
 import { foldersIn } from "../model/folders";
-import type { Project } from "../model/project";
-import { isLinked, isOwn, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { isLinked, isOwn } from "../model/rows";
 
 /** Gives the terminals and tasks of a worktree's window that worktree's variables. */
 export function provideVariables(editor: Editor): void {

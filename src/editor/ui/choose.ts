@@ -1,14 +1,8 @@
 import * as vscode from "vscode";
 import { cancelled, invalid } from "../../core/shared/errors";
 import { printable, t } from "../../core/shared/text";
-import type { Project } from "../model/project";
-import {
-  isOwn,
-  mostRecentFirst,
-  worktreeOfTask,
-  type TaskRow,
-  type WorktreeRow,
-} from "../model/rows";
+import type { Project, TaskRow, WorktreeRow } from "../model/project";
+import { isOwn, mostRecentFirst, worktreeOfTask } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
 import { inertLabel } from "./inert-text";
 import { dotted, stateLabel, taskLabel } from "./labels";

@@ -1,5 +1,5 @@
 import { attemptEach } from "../../core/shared/attempt-each";
-import type { WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
 
 /** Goes on past a row that fails, and then says which were done. */
 export function eachRow<Result>(

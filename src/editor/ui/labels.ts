@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import type { Task } from "../../core/manager";
 import { printable, shorten, t } from "../../core/shared/text";
 import { now } from "../../core/shared/time";
-import { isUsable, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { isUsable } from "../model/rows";
 
 export const WARNING_ICON = new vscode.ThemeIcon(
   "warning",

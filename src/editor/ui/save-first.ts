@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { cancelled } from "../../core/shared/errors";
 import { t } from "../../core/shared/text";
 import { isIn } from "../model/folders";
-import type { WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
 import { someOf } from "./labels";
 import { ask } from "./messages";
 

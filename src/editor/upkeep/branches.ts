@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import { idOf, isLinked, isLive, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { idOf, isLinked, isLive } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
 import { ask, showInfo, withProgress } from "../ui/messages";
 import { checkMergedAgain } from "./merged-notes";

@@ -4,8 +4,8 @@ import type { CleanupEntry, DoctorProblem, DoctorReport } from "../../core/manag
 import { cancelled } from "../../core/shared/errors";
 import { printable, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import { idOf, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { idOf } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
 import { chooseProject, chooseWorktree } from "../ui/choose";
 import { ask, showInfo, withSpinner } from "../ui/messages";

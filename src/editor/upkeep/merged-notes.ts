@@ -2,8 +2,8 @@ import * as vscode from "vscode";
 import type { IntegratedState } from "../../core/manager";
 import { t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
-import type { Project } from "../model/project";
-import { idOf, isWorkable, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { idOf, isWorkable } from "../model/rows";
 
 const REMOTE_REFS = [
   ["refs/remotes", "**"],

@@ -2,8 +2,7 @@ import * as vscode from "vscode";
 import type { Task } from "../../core/manager";
 import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import type { TaskRow } from "../model/rows";
+import type { Project, TaskRow } from "../model/project";
 import { dotted, taskLabel } from "../ui/labels";
 import { groupNode, nodeId, showTree, type TreeNode } from "./tree";
 

@@ -2,13 +2,14 @@ import * as vscode from "vscode";
 import { translateStored } from "../../core/shared/stored-text";
 import { printable, shorten, t } from "../../core/shared/text";
 import type { Editor, RowNote } from "../editor";
-import { isLinked, isLive, isUsable, type WorktreeRow } from "../model/rows";
+import type { WorktreeRow } from "../model/project";
+import { isLinked, isLive, isUsable } from "../model/rows";
 import {
   dotted,
   healthLabel,
   relativeTime,
-  stateSentences,
   stateLabel,
+  stateSentences,
   taskLabel,
   WARNING_ICON,
 } from "../ui/labels";

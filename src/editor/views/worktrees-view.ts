@@ -1,7 +1,7 @@
 import { t } from "../../core/shared/text";
 import type { Editor } from "../editor";
-import type { Project } from "../model/project";
-import { mostRecentFirst, type WorktreeRow } from "../model/rows";
+import type { Project, WorktreeRow } from "../model/project";
+import { mostRecentFirst } from "../model/rows";
 import { inertMessage } from "../ui/inert-text";
 import { groupNode, showTree, type TreeNode } from "./tree";
 import { worktreeNode } from "./worktree-node";

@@ -1,15 +1,23 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { WorktreeManager } from "../../../src/core/manager";
-import { openRepository } from "../../../src/core/repository/repository";
 import { refreshFreshIndexes } from "../../../src/core/checkout/spare/fresh-index";
 import { keepSpare } from "../../../src/core/checkout/spare/keep-spare";
 import { findSpareLeftovers } from "../../../src/core/checkout/spare/leftovers";
 import { changeSpareState } from "../../../src/core/checkout/spare/state";
+import { WorktreeManager } from "../../../src/core/manager";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { makeProject, openManager } from "../../support/manager";
-import { cloneRepository, commit, git, makeRepository, read } from "../../support/sandbox";
-import { rejectsWith, temporaryFolder, write } from "../../support/sandbox";
+import {
+  cloneRepository,
+  commit,
+  git,
+  makeRepository,
+  read,
+  rejectsWith,
+  temporaryFolder,
+  write,
+} from "../../support/sandbox";
 import { manyFiles, prepareSpare, snapshot } from "./support";
 
 const configure = (main: string, config: object) =>

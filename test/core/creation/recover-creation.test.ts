@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { openRepository } from "../../../src/core/repository/repository";
 import { recoverCreation } from "../../../src/core/creation/recover-creation";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { surveyWorktrees } from "../../../src/core/model/survey";
 import { makeProject } from "../../support/manager";
 import { eventually, git, itOnUnix, read, write } from "../../support/sandbox";

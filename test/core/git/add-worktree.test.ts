@@ -3,11 +3,18 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { addWorktree } from "../../../src/core/git/add-worktree";
-import { openRepository } from "../../../src/core/repository/repository";
 import { readGitSettings } from "../../../src/core/git/settings";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { makeProject, openManager } from "../../support/manager";
-import { commit, git, makeRepository, read, rejectsWith, write } from "../../support/sandbox";
-import { temporaryFolder } from "../../support/sandbox";
+import {
+  commit,
+  git,
+  makeRepository,
+  read,
+  rejectsWith,
+  temporaryFolder,
+  write,
+} from "../../support/sandbox";
 import { LAYOUTS } from "../whole/layouts";
 
 function after(main: string | null, ...commands: string[][]) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { openRepository } from "../../../src/core/repository/repository";
 import { readGitSettings } from "../../../src/core/git/settings";
+import { openRepository } from "../../../src/core/model/open-repository";
 import {
   git,
   makeRepository,

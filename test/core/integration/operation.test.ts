@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { recoverIntegration } from "../../../src/core/integration/operation";
-import { openRepository } from "../../../src/core/repository/repository";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { surveyWorktrees } from "../../../src/core/model/survey";
 import {
   commit,

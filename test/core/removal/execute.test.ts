@@ -3,12 +3,20 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { removeWithoutTrace } from "../../../src/core/removal/execute";
-import { openRepository } from "../../../src/core/repository/repository";
 import { takeLease } from "../../../src/core/store/leases";
 import { openManager } from "../../support/manager";
-import { cloneRepository, commit, git, itOnUnix, read, rejectsWith } from "../../support/sandbox";
-import { temporaryFolder, write } from "../../support/sandbox";
+import {
+  cloneRepository,
+  commit,
+  git,
+  itOnUnix,
+  read,
+  rejectsWith,
+  temporaryFolder,
+  write,
+} from "../../support/sandbox";
 import { collectGarbage, configure, makeScene, stateOf, summarize } from "./scenario";
 
 describe("removal: what no discard overrides", () => {

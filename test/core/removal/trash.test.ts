@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { trashChore } from "../../../src/core/removal/trash/care";
-import { openRepository } from "../../../src/core/repository/repository";
 import { editLedger, openManager } from "../../support/manager";
 import { cloneRepository, commit, git, itOnUnix, read, write } from "../../support/sandbox";
 import { configure, entryOf, makeScene, stateOf, treeOf } from "./scenario";

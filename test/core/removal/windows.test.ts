@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { openRepository } from "../../../src/core/repository/repository";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { takeLease } from "../../../src/core/store/leases";
 import { read, rejectsWith } from "../../support/sandbox";
 import { makeScene, summarize, type Scene } from "./scenario";

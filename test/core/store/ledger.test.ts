@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { openRepository } from "../../../src/core/repository/repository";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { editLedger, ledgerPath, makeProject } from "../../support/manager";
 import { itOnUnix, read, rejectsWith, temporaryFolder } from "../../support/sandbox";
 

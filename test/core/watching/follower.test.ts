@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { WorktreeManager } from "../../../src/core/manager";
-import { openRepository } from "../../../src/core/repository/repository";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { takeLease } from "../../../src/core/store/leases";
 import { follow, type Follower } from "../../../src/core/watching/follower";
 import { commit, eventually, git, makeRepository, write } from "../../support/sandbox";

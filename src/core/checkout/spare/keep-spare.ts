@@ -1,5 +1,5 @@
-import type { Chore } from "../../workflows/chores";
 import { readConfig } from "../../config/read-config";
+import type { Chore } from "../../repository/chore";
 import type { Repository } from "../../repository/repository";
 import { now, SECONDS_PER_DAY } from "../../shared/time";
 import { dropWhere, isReady, refill } from "./lifecycle";

@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { releaseRecord, shieldRecord } from "../../git/record-guard";
+import { isSparse, type GitSettings } from "../../git/settings";
 import { writeGitLink } from "../../git/worktree-links";
 import type { Repository } from "../../repository/repository";
-import { isSparse, type GitSettings } from "../../git/settings";
 import { now } from "../../shared/time";
 import { thisProcess } from "../../system/holder";
-import type { EmptyWorktree } from "../checkout";
+import type { EmptyWorktree } from "../empty-worktree";
 import { conditionsOf, readReplacements } from "./conditions";
 import { hasUntouchedFiles, isAsSealed } from "./fill";
 import { abandon, changeSpareState, deleteSpare, readSpareState } from "./state";

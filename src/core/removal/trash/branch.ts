@@ -1,14 +1,17 @@
 import { join } from "node:path";
-import { readBranchSettings, returnBranchSettings } from "../../git/branch-settings";
-import type { BranchSettings } from "../../git/branch-settings";
+import { forgetDeleted, keptTip, listDeleted } from "../../branches/deleted-branches";
+import {
+  readBranchSettings,
+  returnBranchSettings,
+  type BranchSettings,
+} from "../../git/branch-settings";
 import { branchHeldBy, RETURN_NOTES } from "../../git/held-branch";
 import { createBranch, listRefs, shortRefName } from "../../git/refs";
 import { resolveCommit } from "../../git/rev-parse";
+import type { WorktreeFacts } from "../../model/facts";
+import { firstFreeName, folderFor } from "../../model/names";
 import type { Repository } from "../../repository/repository";
 import { readTextIfPresent, writeAtomically } from "../../system/files";
-import { forgetDeleted, keptTip, listDeleted } from "../../branches/deleted-branches";
-import { firstFreeName, folderFor } from "../../model/names";
-import type { WorktreeFacts } from "../../model/survey";
 import type { Manifest } from "./entry";
 
 export async function readBranch(

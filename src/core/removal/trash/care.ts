@@ -1,23 +1,30 @@
-import type { Chore } from "../../workflows/chores";
-import { pendingApproval } from "../../config/approval";
-import { isOnlyPinned, readPin } from "../../git/pins";
-import type { Repository } from "../../repository/repository";
-import { now } from "../../shared/time";
 import {
   forgetDeleted,
   keptTip,
   listDeleted,
   type DeletedBranch,
 } from "../../branches/deleted-branches";
-import { findWorktree, findRemoved } from "../../model/find";
+import { pendingApproval } from "../../config/approval";
+import { isOnlyPinned, readPin } from "../../git/pins";
+import { findRemoved, findWorktree } from "../../model/find";
 import { surveyWorktrees } from "../../model/survey";
+import type { Chore } from "../../repository/chore";
+import type { Repository } from "../../repository/repository";
 import { refused } from "../../shared/errors";
 import { t } from "../../shared/text";
+import { now } from "../../shared/time";
 import { measureTree } from "../../system/tree";
 import type { Trash } from "./closeout";
 import { compactEntry, waitsForProcess } from "./compact";
-import { deleteEntry, findTrashed, isTrashed, postpone, trashed, updateTrash } from "./delete";
-import type { TrashedRecord } from "./delete";
+import {
+  deleteEntry,
+  findTrashed,
+  isTrashed,
+  postpone,
+  trashed,
+  updateTrash,
+  type TrashedRecord,
+} from "./delete";
 import { Entry } from "./entry";
 import { expiryOf } from "./move-in";
 import { absentOwnerOf } from "./place";

@@ -4,18 +4,24 @@ import * as z from "zod/mini";
 import { readConfig } from "../../config/read-config";
 import { readPin } from "../../git/pins";
 import { hideRecord, releaseRecord, shieldRecord } from "../../git/record-guard";
+import type { WorktreeFacts } from "../../model/facts";
+import {
+  abandonOperation,
+  beginOperation,
+  eventOf,
+  recordByKey,
+  recordOf,
+} from "../../model/records";
+import { readKey } from "../../model/survey";
 import type { Repository } from "../../repository/repository";
 import { releaseIdleResources } from "../../run/resources";
 import { toWtaskError } from "../../shared/errors";
-import { ensureFolder, exists, uniqueKey } from "../../system/files";
 import { t } from "../../shared/text";
 import { now, SECONDS_PER_DAY } from "../../shared/time";
 import { markOf } from "../../store/other-repository";
 import type { WorktreeRecord } from "../../store/schema";
 import type { Transaction } from "../../store/store";
-import { abandonOperation, beginOperation } from "../../model/records";
-import { eventOf, recordByKey, recordOf } from "../../model/records";
-import { readKey, type WorktreeFacts } from "../../model/survey";
+import { ensureFolder, exists, uniqueKey } from "../../system/files";
 import { moveTree, settleMove } from "../../system/move-tree";
 import type { Inspection } from "../verdict/inspect";
 import { readBranch, settingsToKeep } from "./branch";

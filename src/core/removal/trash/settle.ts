@@ -6,7 +6,7 @@ import { ensureFolder, exists } from "../../system/files";
 import { shellWord, t } from "../../shared/text";
 import { markOf } from "../../store/other-repository";
 import { listDeleted, notePinsHidden } from "../../branches/deleted-branches";
-import type { Finding } from "../../model/diagnosis";
+import type { Diagnosis } from "../../model/diagnosis";
 import { moveTree, settleMove } from "../../system/move-tree";
 import { findTrashed, trashed, updateTrash, type TrashedRecord } from "./delete";
 import { Entry } from "./entry";
@@ -34,9 +34,9 @@ export async function settleTrash(repo: Repository): Promise<void> {
   }
 }
 
-export async function checkTrash(repo: Repository): Promise<Finding[]> {
+export async function checkTrash(repo: Repository): Promise<Diagnosis[]> {
   const fix = (): Promise<void> => settleTrash(repo);
-  const findings = trashed(repo).flatMap(({ name, trash }): Finding[] => {
+  const findings = trashed(repo).flatMap(({ name, trash }): Diagnosis[] => {
     const entry = Entry.at(repo, trash.path);
     if (entry.original || trash.state === "deleting") return [];
     const about = { worktree: name, path: entry.folder };

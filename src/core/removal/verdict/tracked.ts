@@ -1,14 +1,7 @@
+import { listIndex, parseEntry, type IndexEntry } from "../../git/index-entries";
 import type { Git } from "../../git/runner";
-import { parentOf, rawFields, type RawPath } from "../../system/raw-path";
+import { parentOf, type RawPath } from "../../system/raw-path";
 import { isPlaceholder } from "./well-known";
-
-export interface IndexEntry {
-  /** Lower case for assume-unchanged; "S" or "s" for skip-worktree. */
-  tag: string;
-  mode: string;
-  id: string;
-  path: RawPath;
-}
 
 /** What the index says that `git status` does not. */
 export interface Tracked {
@@ -35,18 +28,4 @@ export async function readTracked(git: Git): Promise<Tracked> {
     }
   }
   return tracked;
-}
-
-export async function readEntries(git: Git, pathspecs: string[]): Promise<IndexEntry[]> {
-  return (await listIndex(git, pathspecs)).map(parseEntry);
-}
-
-async function listIndex(git: Git, pathspecs: string[] = []): Promise<RawPath[]> {
-  return rawFields((await git.run(["ls-files", "-z", "-v", "--stage", "--", ...pathspecs])).stdout);
-}
-
-function parseEntry(line: RawPath): IndexEntry {
-  const tab = line.indexOf("\t");
-  const [tag = "", mode = "", id = ""] = line.slice(0, tab).split(" ");
-  return { tag, mode, id, path: line.slice(tab + 1) };
 }

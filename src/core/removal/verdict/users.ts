@@ -1,11 +1,11 @@
 import { relative } from "node:path";
+import type { WorktreeFacts } from "../../model/facts";
 import type { Repository } from "../../repository/repository";
-import { exists } from "../../system/files";
-import { isInside, samePath, slashed } from "../../system/paths";
 import { t } from "../../shared/text";
-import { livenessOf } from "../../system/holder";
 import { liveLeases } from "../../store/leases";
-import type { WorktreeFacts } from "../../model/survey";
+import { exists } from "../../system/files";
+import { livenessOf } from "../../system/holder";
+import { isInside, samePath, slashed } from "../../system/paths";
 import { askWindows, type WindowReply } from "../windows/ask";
 import { recordedUnsaved } from "../windows/unsaved-record";
 import { finding, pathFindings, type Finding } from "./finding";

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { normalize } from "node:path";
-import type { Health, WorktreeManager } from "../../../../src/core/manager";
+import type { WorktreeManager } from "../../../../src/core/manager";
+import type { Health } from "../../../../src/core/model/facts";
 import { WtaskError } from "../../../../src/core/shared/errors";
 import { git } from "../../../support/sandbox";
 import { node } from "../../integration/scenario";
