@@ -1,6 +1,26 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
+import { layers } from "./scripts/lint/layers.mjs";
+
+/** The core's folders. Each imports only from the rows before its own. */
+const rows = [
+  ["shared"],
+  ["system"],
+  ["git", "store"],
+  ["repository"],
+  ["config"],
+  ["model"],
+  ["merged", "checkout"],
+  ["run"],
+  ["setup", "branches", "tasks"],
+  ["creation", "removal", "move", "integration"],
+  ["state"],
+  ["watching", "agents", "cleanup", "doctor"],
+  ["workflows"],
+  ["api"],
+  ["manager.ts"],
+];
 
 const vscode = { regex: "^vscode$", message: "Only editor/ and extension.ts import vscode." };
 const simpleGit = { regex: "^simple-git", message: "Only the runner imports simple-git." };
@@ -9,18 +29,9 @@ const frontEnds = {
   message: "Nothing imports a front end.",
 };
 const otherFrontEnds = { ...frontEnds, regex: "^(\\.\\./)+(cli|mcp)(/|$)" };
-const coreInternals = {
-  regex: "/core/(?!(manager|shared/[\\w-]+)$)",
-  message: "Front ends reach the core through core/manager.",
-};
-const manager = {
-  regex: "^\\.+(/\\.\\.)*/manager$",
-  message: "Use cases do not call the manager.",
-};
-const useCases = {
-  regex:
-    "^(\\.\\./)+(tasks|worktrees|setup|removal|agents|integration|spare|upkeep|config|repository)(/|$)",
-  message: "The store, git and shared helpers know nothing of the use cases.",
+const processes = {
+  regex: "^((node:)?child_process|cross-spawn)$",
+  message: "Only core/system and the git runner start processes.",
 };
 
 /** Each of these keeps the bundler from leaving out the rest of zod, with all its languages. */
@@ -32,7 +43,6 @@ const wholeZod = [
   message: "This puts all of zod in the bundle. Use `import * as z`, and z.core only for types.",
 }));
 
-/** Imports point one way: front ends, manager, use cases, store and git. */
 function forbidImports(files, ...patterns) {
   return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
@@ -45,7 +55,9 @@ export default defineConfig(
     files: ["src/**/*.ts"],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { project: { rules: { layers } } },
     rules: {
+      "project/layers": ["error", { rows, forFrontEnds: ["manager.ts", "shared", "system"] }],
       eqeqeq: "error",
       "no-console": "error",
       "no-restricted-syntax": ["error", ...wholeZod],
@@ -56,16 +68,9 @@ export default defineConfig(
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     },
   },
-  forbidImports(["src/extension.ts", "src/editor/**"], simpleGit, otherFrontEnds, coreInternals),
-  forbidImports(["src/cli/**", "src/mcp/**"], vscode, simpleGit, frontEnds, coreInternals),
-  forbidImports(["src/core/**"], vscode, simpleGit, frontEnds, manager),
-  forbidImports(
-    ["src/core/{git,store,shared}/**"],
-    vscode,
-    simpleGit,
-    frontEnds,
-    manager,
-    useCases,
-  ),
-  forbidImports(["src/core/git/runner.ts"], vscode, frontEnds, manager, useCases),
+  forbidImports(["src/extension.ts", "src/editor/**"], simpleGit, processes, otherFrontEnds),
+  forbidImports(["src/cli/**", "src/mcp/**"], vscode, simpleGit, processes, frontEnds),
+  forbidImports(["src/core/**"], vscode, simpleGit, processes),
+  forbidImports(["src/core/system/**"], vscode, simpleGit),
+  forbidImports(["src/core/git/runner.ts"], vscode),
 );

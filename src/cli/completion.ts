@@ -1,5 +1,5 @@
-import { homedir } from "node:os";
 import type { Command } from "commander";
+import { homedir } from "node:os";
 import type { WorktreeManager } from "../core/manager";
 import { readCall, type Call } from "./read-call";
 

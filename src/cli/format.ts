@@ -1,6 +1,5 @@
 import { styleText } from "node:util";
-import { linesOf, printable } from "../core/shared/text";
-import { now } from "../core/shared/time";
+import { linesOf, now, printable } from "../core/shared";
 import { cutTo, fitted, GAP, widthOf, type Fit } from "./columns";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";

@@ -1,5 +1,5 @@
 import type { Command, CommanderError, HelpConfiguration } from "commander";
-import { invalid, type WtaskError } from "../core/shared/errors";
+import { invalid, type WtaskError } from "../core/shared";
 import { readCall } from "./read-call";
 
 export const HELP_LAYOUT: HelpConfiguration = {

@@ -1,5 +1,5 @@
 import type { WorktreeManager } from "../core/manager";
-import { invalid } from "../core/shared/errors";
+import { invalid } from "../core/shared";
 
 // What a command acts on when it is given no name or id.
 

@@ -3,7 +3,7 @@
 import { accessSync, chmodSync, constants, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
-import { ifPresent, writeAtomically } from "../core/system/files";
+import { ifPresent, writeAtomically } from "../core/system";
 
 type Bundle = (load: NodeJS.Require, filename: string, folder: string) => void;
 

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { toWtaskError, type ErrorKind } from "../core/shared/errors";
-import { takeArguments } from "../core/system/passed-arguments";
+import { toWtaskError, type ErrorKind } from "../core/shared";
+import { takeArguments } from "../core/system";
 import { addAgentCommands } from "./commands/agents";
 import { addCleanupCommands } from "./commands/cleanup";
 import { addCreateCommands } from "./commands/create";

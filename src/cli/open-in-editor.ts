@@ -1,5 +1,5 @@
-import { failed } from "../core/shared/errors";
-import { openWith } from "../core/system/open-with";
+import { failed } from "../core/shared";
+import { openWith } from "../core/system";
 
 /** Runs `code`, or the program that WTASK_EDITOR names, on the folder. */
 export async function openInEditor(folder: string, env: Record<string, string>): Promise<void> {

@@ -1,9 +1,7 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
+import { resolve } from "node:path";
 import { WorktreeManager } from "../core/manager";
-import type { Controls } from "../core/shared/controls";
-import { invalid, type WtaskError } from "../core/shared/errors";
-import { printable, shellWord } from "../core/shared/text";
+import { invalid, printable, shellWord, type Controls, type WtaskError } from "../core/shared";
 import { paint, printableLines, toJson } from "./format";
 import { UserShell } from "./user-shell";
 

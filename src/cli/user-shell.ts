@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { ifPresent } from "../core/system/files";
+import { ifPresent } from "../core/system";
 
 /** The shell that called us. Its function from `shell-init` goes to the folder that we put in a file. */
 export class UserShell {

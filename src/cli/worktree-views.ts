@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import type { Changes, Finding, Task, Verdict, Worktree, WorktreeManager } from "../core/manager";
-import { isInside, samePath } from "../core/system/paths";
-import { printable, shorten } from "../core/shared/text";
-import { ago, paint, type Style, fields, table, type Cell } from "./format";
+import { printable, shorten } from "../core/shared";
+import { isInside, samePath } from "../core/system";
+import { ago, fields, paint, table, type Cell, type Style } from "./format";
 
 /** `changes` is absent where it was not asked for, and null where it could not be read. */
 type Shown = Worktree & { changes?: Changes | null; unresolved?: number | null };

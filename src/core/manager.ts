@@ -7,26 +7,24 @@ import * as tasks from "./api/tasks";
 import * as upkeep from "./api/upkeep";
 import * as watching from "./api/watching";
 import * as worktrees from "./api/worktrees";
-import { openRepository } from "./model/open-repository";
-import { eventsToShow } from "./model/shown-events";
-import type { Host, Repository } from "./repository/repository";
-import type { WtaskError } from "./shared/errors";
-import type { EventPage, EventQuery } from "./store/event-log";
-import { runDueChores, startDueChores } from "./workflows/chores";
+import { eventsToShow, openRepository } from "./model";
+import type { Host, Repository } from "./repository";
+import type { WtaskError } from "./shared";
+import type { EventPage, EventQuery } from "./store";
+import { runDueChores, startDueChores } from "./workflows";
 
 export type * from "./api/agents";
-export type { GitCall } from "./git/runner";
-export type { StatusEntry } from "./git/status";
 export type * from "./api/integration";
 export type * from "./api/removal";
-export type { Host } from "./repository/repository";
 export type * from "./api/setup";
 export type * from "./api/spare";
-export type { LoggedEvent } from "./store/event-log";
 export type { Task, TaskFields } from "./api/tasks";
 export type * from "./api/upkeep";
 export type * from "./api/watching";
 export type * from "./api/worktrees";
+export type { GitCall, StatusEntry } from "./git";
+export type { Host } from "./repository";
+export type { LoggedEvent } from "./store";
 
 /** An area's use cases, with the repository already given. */
 type Bound<Area> = {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { GitCall, Host } from "../core/manager";
-import { printable, t, useTranslator } from "../core/shared/text";
+import { printable, t, useTranslator } from "../core/shared";
 import type { WorktreeRow } from "./model/project";
 import { WorkspaceModel } from "./model/workspace-model";
 import { reportError } from "./ui/errors";

@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as vscode from "vscode";
-import { now } from "../core/shared/time";
-import { readTextIfPresent, writeAtomically } from "../core/system/files";
+import { now } from "../core/shared";
+import { readTextIfPresent, writeAtomically } from "../core/system";
 import type { Editor } from "./editor";
 import { foldersIn } from "./model/folders";
 import type { Project, WorktreeRow } from "./model/project";

@@ -1,4 +1,4 @@
-import { shorten } from "../core/shared/text";
+import { shorten } from "../core/shared";
 
 const MAX_MESSAGE_LENGTH = 5000;
 const LOOK_FOR_WORK = "Call task_list and claim a pending task that has no owner or open blocker.";

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import type { WorktreeManager } from "../core/manager";
-import type { Controls } from "../core/shared/controls";
-import { findProgram } from "../core/system/programs";
+import type { Controls } from "../core/shared";
+import { findProgram } from "../core/system";
 import { CappedOutput } from "./caps";
 
 const WINDOWS = process.platform === "win32";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { TEXT_LIMITS } from "../core/shared/limits";
-import { shorten } from "../core/shared/text";
+import { shorten, TEXT_LIMITS } from "../core/shared";
 import { pageOf } from "./caps";
 import { offset, paging, task, taskId, taskStatus, worktreeName } from "./schemas";
 import type { Toolbox } from "./toolbox";

@@ -1,8 +1,12 @@
-import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
-import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import type {
+  CallToolResult,
+  McpServer,
+  ServerContext,
+  ToolAnnotations,
+} from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { WorktreeManager } from "../core/manager";
-import type { Controls } from "../core/shared/controls";
+import type { Controls } from "../core/shared";
 import { explainToModel } from "./advice";
 
 const HEARTBEAT_MS = 2000;

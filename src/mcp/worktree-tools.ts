@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Finding, LoggedEvent, Worktree, WorktreeManager } from "../core/manager";
-import type { Controls } from "../core/shared/controls";
-import { TEXT_LIMITS } from "../core/shared/limits";
+import { TEXT_LIMITS, type Controls } from "../core/shared";
 import { pageOf } from "./caps";
 import { offset, paging, taskId, worktree, worktreeName as name } from "./schemas";
 import { runShell, shellInput, shellOutput } from "./shell-tool";

@@ -1,11 +1,15 @@
+import { Option, type Command } from "commander";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
-import { Option, type Command } from "commander";
 import type { RunControls, WorktreeManager } from "../../core/manager";
-import { toWtaskError } from "../../core/shared/errors";
-import type { ProcessResult } from "../../core/system/process";
-import { signalTree, type ProcessTree } from "../../core/system/process-tree";
-import { hasKeyboard, openKeyboard } from "../../core/system/terminal-streams";
+import { toWtaskError } from "../../core/shared";
+import {
+  hasKeyboard,
+  openKeyboard,
+  signalTree,
+  type ProcessResult,
+  type ProcessTree,
+} from "../../core/system";
 import type { Session } from "../session";
 
 // What the commands share that hand the terminal to another program and pass on its exit code.

@@ -1,9 +1,8 @@
+import type { Command } from "commander";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
-import type { Command } from "commander";
-import { invalid } from "../../core/shared/errors";
-import { exists } from "../../core/system/files";
-import { printable } from "../../core/shared/text";
+import { invalid, printable } from "../../core/shared";
+import { exists } from "../../core/system";
 import type { Session } from "../session";
 
 const MAX_HOOK_INPUT_BYTES = 1_000_000;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { ImportReport } from "../../core/manager";
-import { printable } from "../../core/shared/text";
+import { printable } from "../../core/shared";
 import type { Session } from "../session";
 
 export function addImportCommand(program: Command, session: Session): void {

@@ -1,9 +1,8 @@
+import { Option, type Command } from "commander";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { Option, type Command } from "commander";
 import { WorktreeManager } from "../../core/manager";
-import { invalid } from "../../core/shared/errors";
-import { checkLength } from "../../core/shared/limits";
+import { checkLength, invalid } from "../../core/shared";
 import type { Session } from "../session";
 
 /** dist/mcp.js, which is loaded only when needed so that the SDK slows no other command. */

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import type { IsolatedRun, WorktreeManager } from "../../core/manager";
-import { invalid } from "../../core/shared/errors";
-import { printable, shellWord } from "../../core/shared/text";
+import { invalid, printable, shellWord } from "../../core/shared";
 import { decimalNumber, taskId } from "../arguments";
 import type { Session } from "../session";
 import { attach, attachedCommand, exitCodeOf, type AttachOptions } from "./agents-attach";

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import type { WorktreeManager } from "../../core/manager";
-import { hasErrorCode } from "../../core/shared/errors";
-import { runProcess } from "../../core/system/process";
-import { printable } from "../../core/shared/text";
+import { hasErrorCode, printable } from "../../core/shared";
+import { runProcess } from "../../core/system";
 import { taskId } from "../arguments";
 import { table } from "../format";
 import type { Session } from "../session";

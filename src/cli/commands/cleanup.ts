@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { CleanupEntry, CleanupResult } from "../../core/manager";
-import { formatBytes, shellWord } from "../../core/shared/text";
+import { formatBytes, shellWord } from "../../core/shared";
 import { decimalNumber } from "../arguments";
 import { ago, table, type Cell } from "../format";
 import type { Session } from "../session";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { CreatedWorktree, CreateRequest, Worktree } from "../../core/manager";
-import { printable } from "../../core/shared/text";
+import { printable } from "../../core/shared";
 import { repeated, taskId } from "../arguments";
 import { fields } from "../format";
 import type { Session } from "../session";

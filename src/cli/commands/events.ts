@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { LoggedEvent } from "../../core/manager";
-import { shorten } from "../../core/shared/text";
+import { shorten } from "../../core/shared";
 import { taskId, wholeNumber } from "../arguments";
 import { table } from "../format";
 import type { Session } from "../session";

@@ -1,8 +1,11 @@
 import { Option, type Command } from "commander";
-import type { IntegrateOptions, Integration } from "../../core/manager";
-import type { UncommittedChoice, UpdateOptions } from "../../core/manager";
-import { failed, hasErrorCode, refused, WtaskError } from "../../core/shared/errors";
-import { printable, shellWord } from "../../core/shared/text";
+import type {
+  IntegrateOptions,
+  Integration,
+  UncommittedChoice,
+  UpdateOptions,
+} from "../../core/manager";
+import { failed, hasErrorCode, printable, refused, shellWord, WtaskError } from "../../core/shared";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";
 import { addReviewCommands, fileTable } from "./review";

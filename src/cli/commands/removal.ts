@@ -1,8 +1,15 @@
 import { Option, type Command } from "commander";
 import type { RemovedWorktree, TrashItem, WorktreeManager } from "../../core/manager";
-import { invalid, refused } from "../../core/shared/errors";
-import { formatBytes, printable, shellWord, shorten } from "../../core/shared/text";
-import { now, SECONDS_PER_DAY } from "../../core/shared/time";
+import {
+  formatBytes,
+  invalid,
+  now,
+  printable,
+  refused,
+  SECONDS_PER_DAY,
+  shellWord,
+  shorten,
+} from "../../core/shared";
 import { ago, table } from "../format";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";

@@ -1,9 +1,9 @@
+import type { Command } from "commander";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import type { Command } from "commander";
 import type { ChangedFile, ConflictReport } from "../../core/manager";
-import { printable } from "../../core/shared/text";
-import { paint, type Style, table } from "../format";
+import { printable } from "../../core/shared";
+import { paint, table, type Style } from "../format";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";
 

@@ -1,9 +1,15 @@
 import { Option, type Command } from "commander";
 import type { PendingApproval, SetupOptions, Worktree, WorktreeManager } from "../../core/manager";
-import type { Controls } from "../../core/shared/controls";
-import { describePending, describeSettings } from "../../core/shared/describe-settings";
-import { hasErrorCode, refused, toWtaskError } from "../../core/shared/errors";
-import { printable, shellWord } from "../../core/shared/text";
+import {
+  describePending,
+  describeSettings,
+  hasErrorCode,
+  printable,
+  refused,
+  shellWord,
+  toWtaskError,
+  type Controls,
+} from "../../core/shared";
 import { repeated } from "../arguments";
 import type { Session } from "../session";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { SpareStatus } from "../../core/manager";
-import { formatBytes, printable } from "../../core/shared/text";
+import { formatBytes, printable } from "../../core/shared";
 import type { Session } from "../session";
 
 export function addSpareCommands(program: Command, session: Session): void {

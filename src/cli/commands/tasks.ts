@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import type { Task, WorktreeManager } from "../../core/manager";
-import { invalid } from "../../core/shared/errors";
-import { shorten } from "../../core/shared/text";
+import { invalid, shorten } from "../../core/shared";
 import { repeated, taskId } from "../arguments";
-import { ago, printableLines, type Style, fields, table } from "../format";
+import { ago, fields, printableLines, table, type Style } from "../format";
 import { thisTask } from "../here";
 import type { Session } from "../session";
 

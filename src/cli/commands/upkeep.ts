@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { DoctorReport } from "../../core/manager";
-import { printable } from "../../core/shared/text";
+import { printable } from "../../core/shared";
 import { paint, printableLines } from "../format";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";

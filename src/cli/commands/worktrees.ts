@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import type { KeepOptions, Worktree, WorktreeManager } from "../../core/manager";
-import { hasErrorCode } from "../../core/shared/errors";
-import { printable } from "../../core/shared/text";
-import { openInEditor } from "../open-in-editor";
+import { hasErrorCode, printable } from "../../core/shared";
 import { thisWorktree } from "../here";
+import { openInEditor } from "../open-in-editor";
 import type { Session } from "../session";
 import { renderStatus, renderVerdict, renderWorktrees, tasksById } from "../worktree-views";
 

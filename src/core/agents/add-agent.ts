@@ -1,13 +1,9 @@
 import { homedir } from "node:os";
 import { parse } from "node:path";
-import { configFileSchema } from "../config/definition";
-import { privateConfigFile } from "../config/layers";
-import { readSettings } from "../config/settings-file";
-import { updatePrivateConfig } from "../config/write-config";
-import type { Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import { findProgram } from "../system/programs";
-import { t } from "../shared/text";
+import { configFileSchema, privateConfigFile, readSettings, updatePrivateConfig } from "../config";
+import type { Repository } from "../repository";
+import { invalid, t } from "../shared";
+import { findProgram } from "../system";
 
 /** Why this line would start no agent, if so. */
 export function faultOfAgent(repo: Repository, line: string): string | null {

@@ -1,14 +1,15 @@
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { t } from "../shared/text";
-import { now } from "../shared/time";
-import { liveLeases } from "../store/leases";
-import type { WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { findLive } from "../model/find";
-import { eventOf, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { currentAgent, isAtWork, type Agent } from "../model/current-agent";
+import {
+  currentAgent,
+  eventOf,
+  findLive,
+  isAtWork,
+  recordOf,
+  surveyWorktrees,
+  type Agent,
+} from "../model";
+import type { Repository } from "../repository";
+import { now, refused, t } from "../shared";
+import { liveLeases, type Transaction, type WorktreeRecord } from "../store";
 
 export type AgentReport = "running" | "waiting" | "finished";
 

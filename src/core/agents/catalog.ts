@@ -1,9 +1,7 @@
-import { pendingApproval } from "../config/approval";
-import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { findProgram } from "../system/programs";
-import { t } from "../shared/text";
+import { pendingApproval, readConfig } from "../config";
+import type { Repository } from "../repository";
+import { invalid, refused, t } from "../shared";
+import { findProgram } from "../system";
 
 export interface AgentProgram {
   name: string;

@@ -1,12 +1,17 @@
 import * as fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import type { Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { exists, ifPresent, writeAtomically } from "../system/files";
-import { canonical, isInside, isWindowsDevice } from "../system/paths";
-import { formatBytes } from "../shared/text";
-import { claimedFolder } from "../tasks/claims";
+import type { Repository } from "../repository";
+import { formatBytes, invalid, refused } from "../shared";
+import {
+  canonical,
+  exists,
+  ifPresent,
+  isInside,
+  isWindowsDevice,
+  writeAtomically,
+} from "../system";
+import { claimedFolder } from "../tasks";
 
 // A teammate's file tools. No path leaves the claimed worktree, through ".." or through a link.
 

@@ -1,14 +1,11 @@
+import * as jsonc from "jsonc-parser";
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import * as jsonc from "jsonc-parser";
 import * as z from "zod/mini";
-import { excludePath } from "../git/exclude";
-import type { Repository } from "../repository/repository";
-import { hasErrorCode, invalid, refused } from "../shared/errors";
-import { ifPresent, writeAtomically } from "../system/files";
-import { writeLauncher } from "../system/launcher";
-import { canonical, slashed } from "../system/paths";
-import { shellWord } from "../shared/text";
+import { excludePath } from "../git";
+import type { Repository } from "../repository";
+import { hasErrorCode, invalid, refused, shellWord } from "../shared";
+import { canonical, ifPresent, slashed, writeAtomically, writeLauncher } from "../system";
 
 export interface InstalledHooks {
   file: string;

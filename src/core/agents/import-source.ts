@@ -1,11 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { toWtaskError } from "../shared/errors";
-import { ifPresent, listIfPresent, readTextIfPresent } from "../system/files";
-import { TEXT_LIMITS } from "../shared/limits";
-import { formatBytes, t } from "../shared/text";
-import type { LoggedEvent } from "../store/event-log";
+import { formatBytes, t, TEXT_LIMITS, toWtaskError } from "../shared";
+import type { LoggedEvent } from "../store";
+import { ifPresent, listIfPresent, readTextIfPresent } from "../system";
 
 // Reads the files of the learn-claude-code harness, in all its versions. It writes them in place,
 // so any of them may be half written.

@@ -1,15 +1,14 @@
 import { join, resolve } from "node:path";
-import type { WorktreeFacts } from "../model/facts";
-import { recordOf } from "../model/records";
-import { worktreeOfTask } from "../model/task";
-import { PREVIEW_LENGTH } from "../run/command";
-import { shorten, t } from "../shared/text";
-import { now } from "../shared/time";
-import { newWorktreeRecord, type TaskRecord, type WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { describeStep } from "../system/describe-command";
-import { uniqueKey } from "../system/files";
-import { canonical, samePath } from "../system/paths";
+import { recordOf, worktreeOfTask, type WorktreeFacts } from "../model";
+import { PREVIEW_LENGTH } from "../run";
+import { now, shorten, t } from "../shared";
+import {
+  newWorktreeRecord,
+  type TaskRecord,
+  type Transaction,
+  type WorktreeRecord,
+} from "../store";
+import { canonical, describeStep, samePath, uniqueKey } from "../system";
 import { INDEX_FILE, worktreeFrom, type HarnessState, type HarnessWorktree } from "./import-source";
 
 interface Context {

@@ -1,11 +1,14 @@
-import { surveyWorktrees } from "../model/survey";
-import type { Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
-import { now } from "../shared/time";
-import { readEvents, type LoggedEvent } from "../store/event-log";
-import { newTaskRecord, type Ledger, type TaskRecord } from "../store/schema";
-import { describeStep } from "../system/describe-command";
+import { surveyWorktrees } from "../model";
+import type { Repository } from "../repository";
+import { invalid, now, t } from "../shared";
+import {
+  newTaskRecord,
+  readEvents,
+  type Ledger,
+  type LoggedEvent,
+  type TaskRecord,
+} from "../store";
+import { describeStep } from "../system";
 import { listTaskFiles, readHarness, type HarnessState, type SkippedImport } from "./import-source";
 import { importWorktrees, type ImportedTasks } from "./import-worktrees";
 

@@ -1,5 +1,5 @@
-import { shorten } from "../shared/text";
-import type { TaskRecord, WorktreeRecord } from "../store/schema";
+import { shorten } from "../shared";
+import type { TaskRecord, WorktreeRecord } from "../store";
 
 const WINDOWS = process.platform === "win32";
 /** What fits on a command line: 128 KiB an argument on Linux, 8,191 characters through cmd.exe. */

@@ -1,22 +1,14 @@
 import { delimiter } from "node:path";
-import { withoutOtherCheckouts } from "../git/other-checkouts";
-import type { Repository } from "../repository/repository";
-import { commandEnvironment } from "../system/environment";
-import { hasErrorCode } from "../shared/errors";
-import { writeLauncher } from "../system/launcher";
-import type { ProcessResult } from "../system/process";
-import { findProgram } from "../system/programs";
-import type { Lease } from "../store/leases";
-import type { WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { findTask } from "../model/task";
-import { markStarted } from "../model/transitions";
-import { recordByKey } from "../model/records";
+import { withoutOtherCheckouts } from "../git";
+import { findTask, markStarted, recordByKey, type Agent } from "../model";
+import type { Repository } from "../repository";
+import { occupy, runHeld, type Occupancy, type RunControls } from "../run";
+import { hasErrorCode } from "../shared";
+import type { Lease, Transaction, WorktreeRecord } from "../store";
+import { commandEnvironment, findProgram, writeLauncher, type ProcessResult } from "../system";
 import { refuseSecondAgent, setAgent } from "./agent-state";
 import { choose } from "./catalog";
-import type { Agent } from "../model/current-agent";
 import { withPrompt } from "./prompt";
-import { occupy, runHeld, type Occupancy, type RunControls } from "../run/command";
 
 /** Ended by SIGHUP, SIGINT or SIGTERM, or by Ctrl+C on Windows: someone asked for it. */
 const STOPPED_EXIT_CODES = [129, 130, 143, 0xc000013a];

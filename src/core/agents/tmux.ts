@@ -1,13 +1,10 @@
 import { homedir } from "node:os";
-import type { Repository } from "../repository/repository";
-import { digest } from "../shared/digest";
-import { failed } from "../shared/errors";
-import { runProcess } from "../system/process";
-import { t } from "../shared/text";
-import { locateUsable, requireLinked } from "../model/find";
+import { locateUsable, requireLinked } from "../model";
+import { ownCommand, type Repository } from "../repository";
+import { digest, failed, t } from "../shared";
+import { runProcess } from "../system";
 import { ownAgentAtWork, refuseSecondAgent } from "./agent-state";
 import { choose } from "./catalog";
-import { ownCommand } from "../repository/own-command";
 
 /** A tmux server that is already running has the environment of whoever started it. */
 const PASSED_VARIABLES = ["PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];

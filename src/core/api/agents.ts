@@ -1,19 +1,23 @@
-export { prepareForShell } from "../run/variables";
-export { addAgent, faultOfAgent } from "../agents/add-agent";
-export { report } from "../agents/agent-state";
-export { available, choose, type AgentProgram } from "../agents/catalog";
-export { editClaimedFile, globClaimedFiles } from "../agents/claimed-files";
-export { readClaimedFile, writeClaimedFile } from "../agents/claimed-files";
-export { claimedFolder, claimNext, completeClaim, releaseClaim } from "../tasks/claims";
-export { createForHook, removeForHook } from "../workflows/claude-hooks";
-export { installClaudeHooks } from "../agents/claude-settings";
-export { createReady } from "../workflows/create-ready";
-export type { Agent } from "../model/current-agent";
-export { countImportable, importHarness, type ImportReport } from "../agents/import";
-export { isolate, type IsolatedRun } from "../workflows/isolate";
-export { ownCommand, type OwnCommand } from "../repository/own-command";
-export { runCommand, verifiedPath, type RunControls } from "../run/command";
-export { startAgent } from "../agents/start";
-export { stop } from "../run/stop";
-export { startInTmux } from "../agents/tmux";
-export { updateTask } from "../tasks/update-task";
+export {
+  addAgent,
+  available,
+  choose,
+  countImportable,
+  editClaimedFile,
+  faultOfAgent,
+  globClaimedFiles,
+  importHarness,
+  installClaudeHooks,
+  readClaimedFile,
+  report,
+  startAgent,
+  startInTmux,
+  writeClaimedFile,
+  type AgentProgram,
+  type ImportReport,
+} from "../agents";
+export type { Agent } from "../model";
+export { ownCommand, type OwnCommand } from "../repository";
+export { prepareForShell, runCommand, stop, verifiedPath, type RunControls } from "../run";
+export { claimedFolder, claimNext, completeClaim, releaseClaim, updateTask } from "../tasks";
+export { createForHook, createReady, isolate, removeForHook, type IsolatedRun } from "../workflows";

@@ -1,10 +1,28 @@
-export { execute, remove, type RemovalOptions, type RemovedWorktree } from "../removal/execute";
-export { pastLock, plan, verdict, type RemovalPlan } from "../removal/plan";
-export { compactTrash, emptyTrash, lastCopies, trash, trashDueAt } from "../removal/trash/care";
-export type { TrashItem } from "../removal/trash/care";
-export { restore, type RestoredWorktree } from "../removal/trash/restore";
-export type { Finding, FindingKind, Verdict } from "../removal/verdict/finding";
-export { attend } from "../removal/windows/attend";
-export type { AttendingWindow, WindowAttendance } from "../removal/windows/attend";
-export { carryUnsaved, reopenUnsaved } from "../removal/windows/unsaved-record";
-export type { StrandedText, UnsavedEditor } from "../removal/windows/unsaved-record";
+export {
+  attend,
+  carryUnsaved,
+  compactTrash,
+  emptyTrash,
+  execute,
+  lastCopies,
+  pastLock,
+  plan,
+  remove,
+  reopenUnsaved,
+  restore,
+  trash,
+  trashDueAt,
+  verdict,
+  type AttendingWindow,
+  type Finding,
+  type FindingKind,
+  type RemovalOptions,
+  type RemovalPlan,
+  type RemovedWorktree,
+  type RestoredWorktree,
+  type StrandedText,
+  type TrashItem,
+  type UnsavedEditor,
+  type Verdict,
+  type WindowAttendance,
+} from "../removal";

@@ -1,13 +1,26 @@
-export { approve, pendingApproval } from "../config/approval";
-export type { GuardedSettings, PendingApproval } from "../config/approval";
-export type { Config, ConfigFile } from "../config/definition";
-export { privateConfigFile } from "../config/layers";
-export { readConfig } from "../config/read-config";
-export { updatePrivateConfig } from "../config/write-config";
-export { cancel, followSetup, start } from "../setup/background";
-export { waitForSetup } from "../run/waiting";
-export { run, type SetupOptions, type SetupResult } from "../setup/run-setup";
-export { listFolders } from "../checkout/sparse";
-export { answerSuggestion, init, suggest, type SetupSuggestion } from "../setup/suggest";
-export { missingVariables } from "../config/trust";
-export { worktreeVariables as variables, type Variables } from "../run/variables";
+export { listFolders } from "../checkout";
+export {
+  approve,
+  missingVariables,
+  pendingApproval,
+  privateConfigFile,
+  readConfig,
+  updatePrivateConfig,
+  type Config,
+  type ConfigFile,
+  type GuardedSettings,
+  type PendingApproval,
+} from "../config";
+export { waitForSetup, worktreeVariables as variables, type Variables } from "../run";
+export {
+  answerSuggestion,
+  cancel,
+  followSetup,
+  init,
+  run,
+  start,
+  suggest,
+  type SetupOptions,
+  type SetupResult,
+  type SetupSuggestion,
+} from "../setup";

@@ -1,1 +1,1 @@
-export { drop, prepare, status, type SpareStatus } from "../checkout/spare/lifecycle";
+export { drop, prepare, status, type SpareStatus } from "../checkout";

@@ -1,3 +1,4 @@
+export type { Task, TaskFields } from "../model";
 export {
   add,
   bind,
@@ -10,6 +11,4 @@ export {
   remove,
   reopen,
   unbind,
-} from "../tasks/tasks";
-export type { Task } from "../model/task";
-export type { TaskFields } from "../model/transitions";
+} from "../tasks";

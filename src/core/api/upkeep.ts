@@ -1,15 +1,25 @@
-export { breakLease, type BrokenLease } from "../doctor/break-lease";
-export { deleteBranch, planBranchDeletion, restoreBranch } from "../branches/delete-branch";
-export type { BranchDeletion } from "../branches/delete-branch";
-export { doctor, type DoctorProblem, type DoctorReport } from "../doctor/doctor";
-export { fetchTargets } from "../merged/fetch-targets";
-export { checkIntegrated, integratedStates, type IntegratedState } from "../merged/integrated";
-export { lock, unlock } from "../model/locking";
-export { move, nameProblem, rename } from "../move/move";
-export { repair, type RepairResult } from "../doctor/repair";
-export { clean, surveyCleanup, type RatedEntry } from "../cleanup/clean";
-export type { CleanupEntry, CleanupResult } from "../cleanup/cleanup-entry";
-export { measureSizes } from "../cleanup/sizes";
-export { prune, type PruneOptions } from "../cleanup/prune";
-export { sweep, type SweepOptions } from "../cleanup/sweep";
-export { gitDirOf } from "../model/whereabouts";
+export { deleteBranch, planBranchDeletion, restoreBranch, type BranchDeletion } from "../branches";
+export {
+  clean,
+  measureSizes,
+  prune,
+  surveyCleanup,
+  sweep,
+  type CleanupEntry,
+  type CleanupResult,
+  type PruneOptions,
+  type RatedEntry,
+  type SweepOptions,
+} from "../cleanup";
+export {
+  breakLease,
+  doctor,
+  repair,
+  type BrokenLease,
+  type DoctorProblem,
+  type DoctorReport,
+  type RepairResult,
+} from "../doctor";
+export { checkIntegrated, fetchTargets, integratedStates, type IntegratedState } from "../merged";
+export { gitDirOf, lock, unlock } from "../model";
+export { move, nameProblem, rename } from "../move";

@@ -1,2 +1,1 @@
-export { follow } from "../watching/follower";
-export type { FollowedRow, Follower, FollowListeners } from "../watching/follower";
+export { follow, type FollowedRow, type Follower, type FollowListeners } from "../watching";

@@ -1,18 +1,24 @@
-import { readBranchSettings, returnBranchSettings } from "../git/branch-settings";
-import { createBranch, deleteRef } from "../git/refs";
-import { resolveCommit } from "../git/rev-parse";
-import { checkIntegrated, unmergedCommits, type IntegratedState } from "../merged/integrated";
-import { checkBranchNotInUse } from "../model/availability";
-import type { WorktreeFacts } from "../model/facts";
-import { findRemoved, findWorktree } from "../model/find";
-import { eventOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { targetBranches } from "../model/target-branches";
-import { describeWorktree, type Worktree } from "../model/worktree";
-import type { Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { shellWord, t } from "../shared/text";
-import { now } from "../shared/time";
+import {
+  createBranch,
+  deleteRef,
+  readBranchSettings,
+  resolveCommit,
+  returnBranchSettings,
+} from "../git";
+import { checkIntegrated, unmergedCommits, type IntegratedState } from "../merged";
+import {
+  checkBranchNotInUse,
+  describeWorktree,
+  eventOf,
+  findRemoved,
+  findWorktree,
+  surveyWorktrees,
+  targetBranches,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { invalid, now, refused, shellWord, t } from "../shared";
 import { forgetDeleted, keptTip, listDeleted, rememberDeleted } from "./deleted-branches";
 
 export interface BranchDeletion {

@@ -1,13 +1,11 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { readConfig } from "../config/read-config";
-import { deletePin, pinOf, readPin } from "../git/pins";
-import type { Chore } from "../repository/chore";
-import type { Repository } from "../repository/repository";
-import { parseStored } from "../shared/json";
-import { now, SECONDS_PER_DAY } from "../shared/time";
-import { ensureFolder, listIfPresent, readTextIfPresent, writeAtomically } from "../system/files";
+import { readConfig } from "../config";
+import { deletePin, pinOf, readPin } from "../git";
+import type { Chore, Repository } from "../repository";
+import { now, parseStored, SECONDS_PER_DAY } from "../shared";
+import { ensureFolder, listIfPresent, readTextIfPresent, writeAtomically } from "../system";
 
 const deletedBranchSchema = z.object({
   /** The key of the removed worktree whose branch it was. */

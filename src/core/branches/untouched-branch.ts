@@ -1,10 +1,7 @@
-import { deleteRef } from "../git/refs";
-import { resolveCommit } from "../git/rev-parse";
-import type { Repository } from "../repository/repository";
-import type { BranchTip } from "../merged/integrated";
-import { continuesItsBase } from "../merged/own-commits";
-import { surveyWorktrees } from "../model/survey";
-import type { Worktree } from "../model/worktree";
+import { deleteRef, resolveCommit } from "../git";
+import { continuesItsBase, type BranchTip } from "../merged";
+import { surveyWorktrees, type Worktree } from "../model";
+import type { Repository } from "../repository";
 
 /** Deletes a removed ephemeral worktree's branch, if we made it and it is still at its base. */
 export async function deleteUntouchedBranch(

@@ -1,13 +1,10 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import type { Git } from "../git/runner";
-import type { Repository } from "../repository/repository";
-import { mayHaveHook, type GitSettings } from "../git/settings";
+import { mayHaveHook, type Git, type GitSettings } from "../git";
+import type { Repository } from "../repository";
+import { hasErrorCode, t, toWtaskError, type Controls } from "../shared";
+import { slashed } from "../system";
 import { shieldLinkedPackages } from "./linked-packages";
-import type { Controls } from "../shared/controls";
-import { hasErrorCode, toWtaskError } from "../shared/errors";
-import { slashed } from "../system/paths";
-import { t } from "../shared/text";
 
 const HOOK = "post-checkout";
 /**

@@ -1,15 +1,8 @@
 import { join } from "node:path";
-import { readConfig } from "../config/read-config";
-import {
-  isSparse,
-  mayHaveHook,
-  parallelCheckout,
-  readGitSettings,
-  type GitSettings,
-} from "../git/settings";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { now } from "../shared/time";
+import { readConfig } from "../config";
+import { isSparse, mayHaveHook, parallelCheckout, readGitSettings, type GitSettings } from "../git";
+import type { Repository } from "../repository";
+import { now, type Controls } from "../shared";
 import type { EmptyWorktree } from "./empty-worktree";
 import { STRICT_TIMES } from "./spare/fill";
 import { noteFreshIndex, wasSlow } from "./spare/fresh-index";

@@ -1,12 +1,17 @@
 import * as fs from "node:fs";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
-import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository/repository";
-import { hasErrorCode } from "../shared/errors";
-import { deleteFile, ensureFolder, ifPresent } from "../system/files";
-import { canonical, isInside, samePath } from "../system/paths";
-import { isPythonEnvironment } from "../system/python-environment";
-import { shellWord, t } from "../shared/text";
+import { readConfig } from "../config";
+import type { Repository } from "../repository";
+import { hasErrorCode, shellWord, t } from "../shared";
+import {
+  canonical,
+  deleteFile,
+  ensureFolder,
+  ifPresent,
+  isInside,
+  isPythonEnvironment,
+  samePath,
+} from "../system";
 
 // `npm ci` deletes each entry of node_modules, through a link too, and any script may call it. So
 // before a command runs, the one link becomes a folder with a link for each package.

@@ -1,16 +1,17 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { addWorktree, type NewWorktree } from "../git/add-worktree";
-import { branchHeldBy } from "../git/held-branch";
-import { relink } from "../git/relink";
-import { resolveCommit } from "../git/rev-parse";
-import { readGitSettings } from "../git/settings";
-import { listRegistrations } from "../git/worktree-links";
-import type { WorktreeFacts } from "../model/facts";
-import { writeKey } from "../model/records";
-import { readKey, surveyWorktrees } from "../model/survey";
-import type { Repository } from "../repository/repository";
-import { exists, uniqueKey } from "../system/files";
+import {
+  addWorktree,
+  branchHeldBy,
+  listRegistrations,
+  readGitSettings,
+  relink,
+  resolveCommit,
+  type NewWorktree,
+} from "../git";
+import { readKey, surveyWorktrees, writeKey, type WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import { exists, uniqueKey } from "../system";
 
 /** Gives git a record of a folder that it has forgotten. No file in the folder changes. */
 export async function registerAgain(

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join, posix } from "node:path";
-import { retryingRaces } from "../git/worktree";
-import type { Repository } from "../repository/repository";
-import { exists } from "../system/files";
+import { retryingRaces } from "../git";
+import type { Repository } from "../repository";
+import { exists } from "../system";
 
 /** Sets the folders of a registered, still empty worktree. With none, it is a full checkout. */
 export async function setCone(

@@ -1,17 +1,12 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { integratedStates, type IntegratedState } from "../merged/integrated";
-import type { WorktreeFacts } from "../model/facts";
-import { surveyWorktrees } from "../model/survey";
-import { targetBranches } from "../model/target-branches";
-import { taskOfWorktree } from "../model/task";
-import { plan as planRemovals, type RemovalPlan } from "../removal/plan";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { refused } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Ledger, WorktreeRecord } from "../store/schema";
-import { samePath } from "../system/paths";
+import { integratedStates, type IntegratedState } from "../merged";
+import { surveyWorktrees, targetBranches, taskOfWorktree, type WorktreeFacts } from "../model";
+import { plan as planRemovals, type RemovalPlan } from "../removal";
+import type { Repository } from "../repository";
+import { refused, t, type Controls } from "../shared";
+import type { Ledger, WorktreeRecord } from "../store";
+import { samePath } from "../system";
 import {
   entryOf,
   removeEach,

@@ -1,11 +1,7 @@
-import { execute, type RemovalOptions } from "../removal/execute";
-import type { RemovalPlan } from "../removal/plan";
-import type { Finding } from "../removal/verdict/finding";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Worktree } from "../model/worktree";
+import type { Worktree } from "../model";
+import { execute, type Finding, type RemovalOptions, type RemovalPlan } from "../removal";
+import type { Repository } from "../repository";
+import { t, toWtaskError, type Controls } from "../shared";
 
 /** A worktree in the lists of clean, sweep and prune. */
 export interface CleanupEntry extends Pick<Worktree, "key" | "name" | "path" | "branch" | "head"> {

@@ -1,9 +1,9 @@
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Verdict } from "../removal/verdict/finding";
-import type { Repository } from "../repository/repository";
-import { ifPresent } from "../system/files";
-import type { Worktree } from "../model/worktree";
+import type { Worktree } from "../model";
+import type { Verdict } from "../removal";
+import type { Repository } from "../repository";
+import { ifPresent } from "../system";
 
 const MAX_FILES_LOOKED_AT = 200;
 

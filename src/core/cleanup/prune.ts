@@ -1,13 +1,7 @@
-import type { WorktreeFacts } from "../model/facts";
-import { findLive } from "../model/find";
-import { surveyWorktrees } from "../model/survey";
-import { hasLostFolder } from "../removal/lost-folder";
-import { plan as planRemovals, type RemovalPlan } from "../removal/plan";
-import { discardCommand } from "../removal/refusals";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { refused } from "../shared/errors";
-import { t } from "../shared/text";
+import { findLive, surveyWorktrees, type WorktreeFacts } from "../model";
+import { discardCommand, hasLostFolder, plan as planRemovals, type RemovalPlan } from "../removal";
+import type { Repository } from "../repository";
+import { refused, t, type Controls } from "../shared";
 import {
   entryOf,
   removeEach,

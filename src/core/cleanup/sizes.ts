@@ -1,5 +1,5 @@
-import { measureTree } from "../system/tree";
-import type { Repository } from "../repository/repository";
+import type { Repository } from "../repository";
+import { measureTree } from "../system";
 
 /** Reports each folder's size as soon as it is known; null if it cannot be measured. Never throws. */
 export async function measureSizes(

@@ -1,17 +1,17 @@
-import { deleteUntouchedBranch } from "../branches/untouched-branch";
-import { readConfig } from "../config/read-config";
-import { plan as planRemovals } from "../removal/plan";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import { now, SECONDS_PER_DAY } from "../shared/time";
-import { surveyWorktrees } from "../model/survey";
-import { describeWorktrees, type Worktree } from "../model/worktree";
-import { entryOf, removeEach, sentencesOf } from "./cleanup-entry";
-import type { Candidate, CleanupResult } from "./cleanup-entry";
+import { deleteUntouchedBranch } from "../branches";
+import { readConfig } from "../config";
+import { describeWorktrees, surveyWorktrees, targetBranches, type Worktree } from "../model";
+import { plan as planRemovals } from "../removal";
+import type { Repository } from "../repository";
+import { now, SECONDS_PER_DAY, t, toWtaskError, type Controls } from "../shared";
+import {
+  entryOf,
+  removeEach,
+  sentencesOf,
+  type Candidate,
+  type CleanupResult,
+} from "./cleanup-entry";
 import { lastUse } from "./last-use";
-import { targetBranches } from "../model/target-branches";
 
 export interface SweepOptions {
   /** Default: the configured `sweepAfterDays`. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Repository } from "../repository/repository";
-import { readTextIfPresent, writeAtomically } from "../system/files";
-import { parseStored } from "../shared/json";
+import type { Repository } from "../repository";
+import { parseStored } from "../shared";
+import { readTextIfPresent, writeAtomically } from "../system";
 import { configFileSchema, GUARDED_KEYS, type ConfigFile, type GuardedKey } from "./definition";
 import { readLayers, type SourcedLayer } from "./layers";
 

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { t } from "../shared/text";
-import { isPlainFolder } from "../system/user-folders";
+import { t } from "../shared";
+import { isPlainFolder } from "../system";
 import { unknownPlaceholder } from "./placeholders";
 
 export const TEAM_FILE = ".wtask.json";

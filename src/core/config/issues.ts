@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import { shorten, t } from "../shared/text";
+import { shorten, t } from "../shared";
 import { configFileSchema } from "./definition";
 
 export interface Issue {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../repository/repository";
-import { userFolder } from "../system/paths";
-import { t } from "../shared/text";
-import { mayRepositoryName } from "./place";
+import type { Repository } from "../repository";
+import { t } from "../shared";
+import { userFolder } from "../system";
 import { configFileSchema, TEAM_FILE, type ConfigFile, type Layer } from "./definition";
 import { readOtherTools } from "./other-tools";
+import { mayRepositoryName } from "./place";
 import { parseSettings, readSettings, repositoryFile } from "./settings-file";
 
 export interface SourcedLayer extends Layer {

@@ -1,8 +1,7 @@
 import { join, posix } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+import type { Repository } from "../repository";
+import { t, toWtaskError } from "../shared";
 import { folders, texts, type ConfigFile, type Layer } from "./definition";
 import { readSettings, repositoryFile } from "./settings-file";
 

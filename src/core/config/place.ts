@@ -1,12 +1,18 @@
 import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { excludePath } from "../git";
+import type { Repository } from "../repository";
+import {
+  canonical,
+  ifPresent,
+  isInside,
+  isPlainFolder,
+  samePath,
+  slashed,
+  userFolder,
+} from "../system";
 import type { Config } from "./definition";
-import { isPlainFolder } from "../system/user-folders";
-import { excludePath } from "../git/exclude";
-import type { Repository } from "../repository/repository";
-import { ifPresent } from "../system/files";
-import { canonical, isInside, samePath, userFolder, slashed } from "../system/paths";
 
 /** The folder that new worktrees go into. It may not exist yet. */
 export function worktreeRoot(repo: Repository, config: Pick<Config, "root">): string {

@@ -1,7 +1,7 @@
-import type { Repository } from "../repository/repository";
+import type { Repository } from "../repository";
+import { normalizeFolder } from "../system";
 import { approvedLayers } from "./approval";
 import { DEFAULT_CONFIG, type Config } from "./definition";
-import { normalizeFolder } from "../system/user-folders";
 import { readLayers } from "./layers";
 
 /** The settings in force. A guarded key of the repository's has its approved value, or none. */

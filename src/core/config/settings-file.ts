@@ -1,5 +1,3 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -8,11 +6,11 @@ import {
   type Node,
   type ParseError,
 } from "jsonc-parser";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type * as z from "zod/mini";
-import { invalid, type WtaskError } from "../shared/errors";
-import { ifPresent, readTextIfPresent } from "../system/files";
-import { canonical, isInside } from "../system/paths";
-import { formatBytes, shorten, t } from "../shared/text";
+import { formatBytes, invalid, shorten, t, type WtaskError } from "../shared";
+import { canonical, ifPresent, isInside, readTextIfPresent } from "../system";
 import { describeIssue } from "./issues";
 
 const MAX_FILE_BYTES = 1_000_000;

@@ -1,11 +1,10 @@
+import type { Repository } from "../repository";
+import { refused, t } from "../shared";
+import type { WorktreeRecord } from "../store";
 import { isSet, pendingApproval, readApproved } from "./approval";
 import type { GuardedKey } from "./definition";
 import { hasPlaceholder } from "./placeholders";
 import { readConfig } from "./read-config";
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { t } from "../shared/text";
-import type { WorktreeRecord } from "../store/schema";
 
 type CommandKey = "setup" | "teardown" | "verify";
 

@@ -1,8 +1,7 @@
 import { applyEdits, modify } from "jsonc-parser";
-import type { Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import { writeAtomically } from "../system/files";
-import { canonical } from "../system/paths";
+import type { Repository } from "../repository";
+import { invalid } from "../shared";
+import { canonical, writeAtomically } from "../system";
 import { configFileSchema, type ConfigFile } from "./definition";
 import { describeIssue } from "./issues";
 import { privateConfigFile } from "./layers";

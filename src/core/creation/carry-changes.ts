@@ -1,13 +1,10 @@
 import { lstatSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readStatus, type StatusEntry } from "../git/status";
-import type { Repository } from "../repository/repository";
-import { Destination } from "../setup/destination";
-import { digest } from "../shared/digest";
-import { failed, invalid, refused } from "../shared/errors";
-import { ifPresent, listIfPresent } from "../system/files";
-import { canonical, samePath } from "../system/paths";
-import { t } from "../shared/text";
+import { readStatus, type StatusEntry } from "../git";
+import type { Repository } from "../repository";
+import { Destination } from "../setup";
+import { digest, failed, invalid, refused, t } from "../shared";
+import { canonical, ifPresent, listIfPresent, samePath } from "../system";
 
 export interface CarriedChanges {
   source: string;

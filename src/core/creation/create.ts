@@ -2,26 +2,25 @@ import { rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { checkOut } from "../checkout/checkout";
-import { runCheckoutHook } from "../checkout/checkout-hook";
-import { setCone } from "../checkout/sparse";
-import { approvedCommands, isUntrusted } from "../config/trust";
-import { shareCryptKeys } from "../git/settings";
-import type { WorktreeFacts } from "../model/facts";
-import { requireUsable } from "../model/find";
-import { eventOf, recordByKey } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { findTask } from "../model/task";
-import { insertTask, markBound } from "../model/transitions";
-import { describeWorktree, type Worktree } from "../model/worktree";
-import type { Repository } from "../repository/repository";
-import { enableAttribution } from "../setup/attribution";
-import { provideFiles } from "../setup/provide-files";
-import type { Controls } from "../shared/controls";
-import { cancelled, failed, hasErrorCode, toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import type { WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
+import { checkOut, runCheckoutHook, setCone } from "../checkout";
+import { approvedCommands, isUntrusted } from "../config";
+import { shareCryptKeys } from "../git";
+import {
+  describeWorktree,
+  eventOf,
+  findTask,
+  insertTask,
+  markBound,
+  recordByKey,
+  requireUsable,
+  surveyWorktrees,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { enableAttribution, provideFiles } from "../setup";
+import { cancelled, failed, hasErrorCode, t, toWtaskError, type Controls } from "../shared";
+import type { Transaction, WorktreeRecord } from "../store";
 import { applyChanges } from "./carry-changes";
 import { coneOf, planCreation, type CreateRequest, type CreationPlan } from "./creation-plan";
 import { register, undoRegistration, UNFILLED_MARK, type Registered } from "./register";

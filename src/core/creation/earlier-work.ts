@@ -1,9 +1,8 @@
-import { isUntrusted } from "../config/trust";
-import { contains } from "../git/fork-point";
-import { resolveCommit } from "../git/rev-parse";
-import type { WorktreeFacts } from "../model/facts";
-import type { Repository } from "../repository/repository";
-import type { WorktreeRecord } from "../store/schema";
+import { isUntrusted } from "../config";
+import { contains, resolveCommit } from "../git";
+import type { WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import type { WorktreeRecord } from "../store";
 import type { CreationPlan } from "./creation-plan";
 import type { StartPoint } from "./start";
 

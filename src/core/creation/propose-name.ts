@@ -1,10 +1,15 @@
-import type { WorktreeFacts } from "../model/facts";
-import { branchFor, firstFreeName, nameFromBranch, nameFromText } from "../model/names";
-import { findTask, worktreeOfTask } from "../model/task";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Ledger } from "../store/schema";
-import { uniqueKey } from "../system/files";
+import {
+  branchFor,
+  findTask,
+  firstFreeName,
+  nameFromBranch,
+  nameFromText,
+  worktreeOfTask,
+  type WorktreeFacts,
+} from "../model";
+import { invalid, t } from "../shared";
+import type { Ledger } from "../store";
+import { uniqueKey } from "../system";
 import type { CreationPlan } from "./creation-plan";
 
 /** The name for a request that gives none. `branches` are all that a new branch must not be called. */

@@ -1,13 +1,8 @@
-import { fetchRefspec } from "../git/fetch-refspec";
-import { deleteRef } from "../git/refs";
-import { resolveCommit } from "../git/rev-parse";
-import type { GitSettings } from "../git/settings";
-import { waitForRemote } from "../git/slow-remote";
-import { defaultBranch } from "../model/target";
-import type { Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import { shorten, t } from "../shared/text";
-import { uniqueKey } from "../system/files";
+import { deleteRef, fetchRefspec, resolveCommit, waitForRemote, type GitSettings } from "../git";
+import { defaultBranch } from "../model";
+import type { Repository } from "../repository";
+import { invalid, shorten, t } from "../shared";
+import { uniqueKey } from "../system";
 import { remoteFollowedBy } from "./remote-start";
 import type { StartContext, StartPoint } from "./start";
 

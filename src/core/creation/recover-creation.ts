@@ -1,26 +1,35 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { isInCone, readCone } from "../checkout/sparse";
-import { isCutShort } from "../git/cut-short";
-import { clearLeftLocks, recordLocks, refLocks } from "../git/left-locks";
-import { releaseRecord } from "../git/record-guard";
-import { shareCryptKeys } from "../git/settings";
-import { readStatus } from "../git/status";
-import { readGitLink, writeGitLink } from "../git/worktree-links";
-import type { WorktreeFacts } from "../model/facts";
-import { abandonOperation, beginOperation, recordByKey, writeKey } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { findTask } from "../model/task";
-import { checkBindable, checkTaskFields, type TaskFields } from "../model/transitions";
-import type { Repository } from "../repository/repository";
-import { Destination } from "../setup/destination";
-import { hasErrorCode, refused } from "../shared/errors";
-import { t } from "../shared/text";
-import type { WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { removeEmptyFolders } from "../system/empty-folders";
-import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../system/files";
+import { isInCone, readCone } from "../checkout";
+import {
+  clearLeftLocks,
+  isCutShort,
+  readGitLink,
+  readStatus,
+  recordLocks,
+  refLocks,
+  releaseRecord,
+  shareCryptKeys,
+  writeGitLink,
+} from "../git";
+import {
+  abandonOperation,
+  beginOperation,
+  checkBindable,
+  checkTaskFields,
+  findTask,
+  recordByKey,
+  surveyWorktrees,
+  writeKey,
+  type TaskFields,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { Destination } from "../setup";
+import { hasErrorCode, refused, t } from "../shared";
+import type { Transaction, WorktreeRecord } from "../store";
+import { exists, ifPresent, listIfPresent, readTextIfPresent, removeEmptyFolders } from "../system";
 import { confirmCreation } from "./create";
 import { undoRegistration, UNFILLED_MARK } from "./register";
 

@@ -1,35 +1,44 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { hideRoot, pullRequestRoot, worktreeRoot } from "../config/place";
-import { addWorktree } from "../git/add-worktree";
-import { hideRecord, shieldRecord } from "../git/record-guard";
-import { createBranch, deleteRef, listRefs, shortRefName } from "../git/refs";
-import { resolveCommit } from "../git/rev-parse";
-import { listGitWorktrees, retryingRaces } from "../git/worktree";
-import { listRegistrations } from "../git/worktree-links";
+import { hideRoot, pullRequestRoot, worktreeRoot } from "../config";
 import {
+  addWorktree,
+  createBranch,
+  deleteRef,
+  hideRecord,
+  listGitWorktrees,
+  listRefs,
+  listRegistrations,
+  resolveCommit,
+  retryingRaces,
+  shieldRecord,
+  shortRefName,
+} from "../git";
+import {
+  beginOperation,
+  branchFor,
+  branchOfRef,
+  checkBindable,
   checkBranchFree,
   checkBranchName,
   checkBranchNotInUse,
   checkNameFree,
   checkNotOnRemote,
   checkPathFree,
-} from "../model/availability";
-import type { WorktreeFacts } from "../model/facts";
-import { branchFor, folderFor } from "../model/names";
-import { beginOperation, writeKey } from "../model/records";
-import { readKey, surveyWorktrees } from "../model/survey";
-import { branchOfRef, defaultBranch, firstTarget } from "../model/target";
-import { findTask } from "../model/task";
-import { checkBindable } from "../model/transitions";
-import type { Repository } from "../repository/repository";
-import { t } from "../shared/text";
-import { now } from "../shared/time";
-import { newWorktreeRecord, type WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { exists, listIfPresent, uniqueKey } from "../system/files";
-import { samePath } from "../system/paths";
+  defaultBranch,
+  findTask,
+  firstTarget,
+  folderFor,
+  readKey,
+  surveyWorktrees,
+  writeKey,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { now, t } from "../shared";
+import { newWorktreeRecord, type Transaction, type WorktreeRecord } from "../store";
+import { exists, listIfPresent, samePath, uniqueKey } from "../system";
 import type { CreationPlan } from "./creation-plan";
 import { earlierRecord, pullRequestOf } from "./earlier-work";
 import { proposeName } from "./propose-name";

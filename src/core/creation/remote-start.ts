@@ -1,19 +1,17 @@
-import { isValidBranchName, listRefs } from "../git/refs";
 import {
   askDefaultBranch,
   fetchRemoteBranch,
+  isValidBranchName,
   lastFetchedHint,
+  listRefs,
+  resolveCommit,
   trackingRef,
+  type GitSettings,
   type RemoteBranch,
-} from "../git/remote-branch";
-import { resolveCommit } from "../git/rev-parse";
-import type { GitSettings } from "../git/settings";
-import { followRemoteDefault, followRename } from "../model/remote-default";
-import { defaultBranch } from "../model/target";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { failed, invalid, toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+} from "../git";
+import { defaultBranch, followRemoteDefault, followRename } from "../model";
+import type { Repository } from "../repository";
+import { failed, invalid, t, toWtaskError, type Controls } from "../shared";
 import type { StartContext } from "./start";
 
 /** The full ref of the remote's default branch; with no remote, of the local one. */

@@ -1,8 +1,7 @@
-import { contains } from "../git/fork-point";
-import type { WorktreeFacts } from "../model/facts";
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { shellWord, t } from "../shared/text";
+import { contains } from "../git";
+import type { WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import { refused, shellWord, t } from "../shared";
 import type { CreationPlan } from "./creation-plan";
 import { namesBase } from "./start-point";
 

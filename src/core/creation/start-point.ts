@@ -1,11 +1,7 @@
-import { listRefs, shortRefName, type Ref } from "../git/refs";
-import { resolveCommit, resolveRefName } from "../git/rev-parse";
-import { surveyWorktrees } from "../model/survey";
-import { branchOfRef } from "../model/target";
-import { findTask } from "../model/task";
-import type { Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
+import { listRefs, resolveCommit, resolveRefName, shortRefName, type Ref } from "../git";
+import { branchOfRef, findTask, surveyWorktrees } from "../model";
+import type { Repository } from "../repository";
+import { invalid, t } from "../shared";
 import { fetchPullRequest } from "./pull-request";
 import { fetchNamedBranch, freshRef } from "./remote-start";
 import type { StartContext, StartPoint } from "./start";

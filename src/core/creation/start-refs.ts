@@ -1,5 +1,5 @@
-import { shortRefName } from "../git/refs";
-import type { Repository } from "../repository/repository";
+import { shortRefName } from "../git";
+import type { Repository } from "../repository";
 
 export interface StartRef {
   /** The full name, which is never ambiguous. */

@@ -1,7 +1,7 @@
-import type { Config } from "../config/definition";
-import type { GitSettings } from "../git/settings";
-import type { Controls } from "../shared/controls";
-import type { Base } from "../store/schema";
+import type { Config } from "../config";
+import type { GitSettings } from "../git";
+import type { Controls } from "../shared";
+import type { Base } from "../store";
 
 export interface StartPoint {
   base: Base;

@@ -1,11 +1,10 @@
+import { parse } from "jsonc-parser";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
-import type { Repository } from "../repository/repository";
-import { exists, listIfPresent, readTextIfPresent } from "../system/files";
-import { canonical, isInside, samePath } from "../system/paths";
-import { t } from "../shared/text";
+import type { Repository } from "../repository";
+import { t } from "../shared";
+import { canonical, exists, isInside, listIfPresent, readTextIfPresent, samePath } from "../system";
 
 const EXTENSION = ".code-workspace";
 

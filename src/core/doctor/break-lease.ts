@@ -1,13 +1,8 @@
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { samePath } from "../system/paths";
-import { t } from "../shared/text";
-import { livenessOf, type Holder } from "../system/holder";
-import { dropLease, liveLeases } from "../store/leases";
-import { free, readLock } from "../system/lock";
-import { findWorktree } from "../model/find";
-import { eventOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
+import { eventOf, findWorktree, surveyWorktrees } from "../model";
+import type { Repository } from "../repository";
+import { refused, t } from "../shared";
+import { dropLease, liveLeases } from "../store";
+import { free, livenessOf, readLock, samePath, type Holder } from "../system";
 
 export interface BrokenLease extends Pick<Holder, "host" | "pid"> {
   label: string;

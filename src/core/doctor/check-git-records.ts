@@ -1,14 +1,19 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { clearLeftLocks, explainLock, locksIn, refLocks } from "../git/left-locks";
-import { listRegistrations, type Registration } from "../git/worktree-links";
-import type { Repository } from "../repository/repository";
-import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../system/files";
-import { t } from "../shared/text";
-import { readKey } from "../model/survey";
-import { listDeleted } from "../branches/deleted-branches";
-import type { Diagnosis } from "../model/diagnosis";
+import { listDeleted } from "../branches";
+import {
+  clearLeftLocks,
+  explainLock,
+  listRegistrations,
+  locksIn,
+  refLocks,
+  type Registration,
+} from "../git";
+import { readKey, type Diagnosis } from "../model";
+import type { Repository } from "../repository";
+import { t } from "../shared";
+import { exists, ifPresent, listIfPresent, readTextIfPresent } from "../system";
 
 /** Another tool's `git worktree add` passes through the same states, but only for a moment. */
 const SETTLE_MS = 500;

@@ -1,11 +1,11 @@
 import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Repository } from "../repository/repository";
-import { exists, listIfPresent, readIfPresent } from "../system/files";
-import { t } from "../shared/text";
-import type { Store } from "../store/store";
-import type { Diagnosis } from "../model/diagnosis";
+import type { Diagnosis } from "../model";
+import type { Repository } from "../repository";
+import { t } from "../shared";
+import type { Store } from "../store";
+import { exists, listIfPresent, readIfPresent } from "../system";
 
 export async function checkLedger(repo: Repository): Promise<Diagnosis[]> {
   const { store } = repo;

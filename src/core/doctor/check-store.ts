@@ -1,14 +1,12 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { deleteRef, listRefs } from "../git/refs";
-import { listRegistrations } from "../git/worktree-links";
-import type { Repository } from "../repository/repository";
-import { exists, listIfPresent } from "../system/files";
-import { t } from "../shared/text";
-import { readLock } from "../system/lock";
-import { FETCH_REFS } from "../creation/pull-request";
-import type { Diagnosis } from "../model/diagnosis";
+import { FETCH_REFS } from "../creation";
+import { deleteRef, listRefs, listRegistrations } from "../git";
+import type { Diagnosis } from "../model";
+import type { Repository } from "../repository";
+import { t } from "../shared";
+import { exists, listIfPresent, readLock } from "../system";
 
 /** A draft that is being written is renamed well within this time. */
 const SETTLE_MS = 300;

@@ -1,17 +1,18 @@
-import { recoverCreation } from "../creation/recover-creation";
-import { recoverIntegration } from "../integration/operation";
-import type { Diagnosis } from "../model/diagnosis";
-import type { WorktreeFacts } from "../model/facts";
-import { surveyWorktrees } from "../model/survey";
-import { folderOf, isReplaced } from "../model/whereabouts";
-import { recoverMove } from "../move/move-steps";
-import { recoverRemoval } from "../removal/recover";
-import { discardCommand } from "../removal/refusals";
-import type { Repository } from "../repository/repository";
-import { shellWord, t } from "../shared/text";
-import { liveLeases } from "../store/leases";
-import { livenessOf } from "../system/holder";
-import { samePath } from "../system/paths";
+import { recoverCreation } from "../creation";
+import { recoverIntegration } from "../integration";
+import {
+  folderOf,
+  isReplaced,
+  surveyWorktrees,
+  type Diagnosis,
+  type WorktreeFacts,
+} from "../model";
+import { recoverMove } from "../move";
+import { discardCommand, recoverRemoval } from "../removal";
+import type { Repository } from "../repository";
+import { shellWord, t } from "../shared";
+import { liveLeases } from "../store";
+import { livenessOf, samePath } from "../system";
 import { inheritOperation } from "./inherited-operation";
 import { isDisconnected, repair } from "./repair";
 

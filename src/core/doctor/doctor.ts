@@ -1,15 +1,14 @@
-import { readConfig } from "../config/read-config";
-import { findIntegrationLeftovers } from "../integration/operation";
-import { findRemovalLeftovers } from "../removal/recover";
-import { checkTrash } from "../removal/trash/settle";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
-import { findSpareLeftovers } from "../checkout/spare/leftovers";
+import { findSpareLeftovers } from "../checkout";
+import { readConfig } from "../config";
+import { findIntegrationLeftovers } from "../integration";
+import type { Diagnosis, Leftover } from "../model";
+import { checkTrash, findRemovalLeftovers } from "../removal";
+import type { Repository } from "../repository";
+import { toWtaskError } from "../shared";
 import { checkGitLocks, checkGitRecords, checkOwnRefLocks } from "./check-git-records";
 import { checkLedger } from "./check-ledger";
 import { checkFetchRefs, checkRepositoryLock, checkTemporaryFiles } from "./check-store";
 import { checkOperations, checkWorktrees } from "./check-worktrees";
-import type { Diagnosis, Leftover } from "../model/diagnosis";
 
 export interface DoctorProblem {
   code: string;

@@ -1,11 +1,10 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { releaseRecord } from "../git/record-guard";
-import type { WorktreeFacts } from "../model/facts";
-import { recordByKey } from "../model/records";
-import { isOwnPlace } from "../removal/trash/place";
-import type { Repository } from "../repository/repository";
-import { isKeptByAnother } from "../store/other-repository";
-import { exists } from "../system/files";
+import { releaseRecord } from "../git";
+import { recordByKey, type WorktreeFacts } from "../model";
+import { isOwnPlace } from "../removal";
+import type { Repository } from "../repository";
+import { isKeptByAnother } from "../store";
+import { exists } from "../system";
 
 /** The others take their folders from git's records, which still name the former place. */
 const KINDS_THAT_FOLLOW = ["remove", "restore", "move"];

@@ -1,21 +1,25 @@
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { registerAgain } from "../checkout/register-again";
-import { relink } from "../git/relink";
-import { readGitLink } from "../git/worktree-links";
-import type { WorktreeFacts } from "../model/facts";
-import { findLive, requireUsable } from "../model/find";
-import { eventOf, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { folderOf, isFolderOf, mayBeItsOwn } from "../model/whereabouts";
-import { describeWorktrees, type Worktree } from "../model/worktree";
-import type { Repository } from "../repository/repository";
-import { repairAttribution } from "../setup/attribution";
-import { invalid, refused } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Transaction } from "../store/store";
-import { exists, ifPresent } from "../system/files";
-import { canonical, samePath } from "../system/paths";
+import { registerAgain } from "../checkout";
+import { readGitLink, relink } from "../git";
+import {
+  describeWorktrees,
+  eventOf,
+  findLive,
+  folderOf,
+  isFolderOf,
+  mayBeItsOwn,
+  recordOf,
+  requireUsable,
+  surveyWorktrees,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { repairAttribution } from "../setup";
+import { invalid, refused, t } from "../shared";
+import type { Transaction } from "../store";
+import { canonical, exists, ifPresent, samePath } from "../system";
 
 export interface RepairResult {
   repaired: Worktree[];

@@ -1,9 +1,7 @@
 import * as fs from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { failed, hasErrorCode } from "../shared/errors";
-import { exists, readIfPresent, uniqueKey } from "../system/files";
-import { canonical, samePath, slashed } from "../system/paths";
-import { t } from "../shared/text";
+import { failed, hasErrorCode, t } from "../shared";
+import { canonical, exists, readIfPresent, samePath, slashed, uniqueKey } from "../system";
 import { isTrue } from "./config";
 import { declareNotBare } from "./not-bare";
 import type { Git } from "./runner";

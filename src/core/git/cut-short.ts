@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent } from "../system/files";
+import { ifPresent } from "../system";
 import type { Git } from "./runner";
 
 const BLOCK_BYTES = 512;

@@ -1,4 +1,4 @@
-import { digest } from "../shared/digest";
+import { digest } from "../shared";
 import type { Git } from "./runner";
 
 /** What changed from one commit to another. */

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { readTextIfPresent } from "../system/files";
+import { readTextIfPresent } from "../system";
 
 /** Makes every checkout ignore one path. With no slash at its end, the line also matches a link. */
 export function excludePath(commonDir: string, relativePath: string): void {

@@ -1,8 +1,7 @@
 import { statfsSync } from "node:fs";
 import { join } from "node:path";
-import { failed, invalid, type WtaskError } from "../shared/errors";
-import { exists, ifPresent } from "../system/files";
-import { shellWord, t } from "../shared/text";
+import { failed, invalid, shellWord, t, type WtaskError } from "../shared";
+import { exists, ifPresent } from "../system";
 import { readGitLink } from "./worktree-links";
 
 interface Failure {

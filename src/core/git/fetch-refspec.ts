@@ -1,4 +1,4 @@
-import { toWtaskError } from "../shared/errors";
+import { toWtaskError } from "../shared";
 import type { Git } from "./runner";
 
 /**

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readTextIfPresent } from "../system/files";
+import { readTextIfPresent } from "../system";
 
 /** Where a rebase and a bisect note the branch that they go back to, and how they spell it. */
 export const RETURN_NOTES = [

@@ -1,7 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { uniqueKey } from "../system/files";
-import { endTree } from "../system/process-tree";
+import { endTree, uniqueKey } from "../system";
 
 /**
  * A git that is stopped leaves its ssh or its hook running, so an abort ends them with it. Call it

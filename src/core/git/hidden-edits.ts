@@ -1,7 +1,15 @@
 import { join } from "node:path";
-import { nulTerminated, parentOf, rawFields, toRaw, type RawPath } from "../system/raw-path";
-import { inScratchFolder } from "../system/scratch-folder";
-import { haveSameContent, isBlob, statOf } from "../system/tree";
+import {
+  haveSameContent,
+  inScratchFolder,
+  isBlob,
+  nulTerminated,
+  parentOf,
+  rawFields,
+  statOf,
+  toRaw,
+  type RawPath,
+} from "../system";
 import { readGitConfig } from "./config";
 import { readEntries, type IndexEntry } from "./index-entries";
 import type { Git } from "./runner";

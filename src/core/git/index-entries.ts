@@ -1,4 +1,4 @@
-import { rawFields, type RawPath } from "../system/raw-path";
+import { rawFields, type RawPath } from "../system";
 import { Git } from "./runner";
 
 export interface IndexEntry {

@@ -1,10 +1,8 @@
 import { lstatSync, rmSync, type Stats } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { failed } from "../shared/errors";
-import { exists, ifPresent, listIfPresent } from "../system/files";
-import { canonical, isInside } from "../system/paths";
-import { t } from "../shared/text";
+import { failed, t } from "../shared";
+import { canonical, exists, ifPresent, isInside, listIfPresent } from "../system";
 import { listRunningGits } from "./running-gits";
 import { listRegistrations } from "./worktree-links";
 

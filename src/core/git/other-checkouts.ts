@@ -1,9 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { userEnvironment, type EnvironmentChanges } from "../system/environment";
-import { canonical, isInside, samePath } from "../system/paths";
-import { foldersInstalledIn, isPythonEnvironment } from "../system/python-environment";
+import {
+  canonical,
+  foldersInstalledIn,
+  isInside,
+  isPythonEnvironment,
+  samePath,
+  userEnvironment,
+  type EnvironmentChanges,
+} from "../system";
 import { readGitLink } from "./worktree-links";
 
 const PACKAGE_FOLDER =

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { exists, listIfPresent } from "../system/files";
+import { exists, listIfPresent } from "../system";
 import type { Git } from "./runner";
 
 const MARKS = {

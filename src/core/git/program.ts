@@ -1,4 +1,4 @@
-import { findProgram } from "../system/programs";
+import { findProgram } from "../system";
 
 let found: string | undefined;
 

@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { exists, ifPresent, readTextIfPresent, writeAtomically } from "../system/files";
+import { exists, ifPresent, readTextIfPresent, writeAtomically } from "../system";
 
 const REASON = "wtask is moving it";
 const HIDDEN_LINK = "wtask-gitdir";

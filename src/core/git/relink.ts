@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
-import { exists, listIfPresent, readTextIfPresent, writeAtomically } from "../system/files";
-import { slashed } from "../system/paths";
+import { exists, listIfPresent, readTextIfPresent, slashed, writeAtomically } from "../system";
 import { isTrue, readGitConfig } from "./config";
 import type { GitRepository } from "./git-repository";
 import { readGitLink } from "./worktree-links";

@@ -1,6 +1,4 @@
-import type { Controls } from "../shared/controls";
-import { hasErrorCode } from "../shared/errors";
-import { t } from "../shared/text";
+import { hasErrorCode, t, type Controls } from "../shared";
 import { fetchEnvironment, fetchRefspec } from "./fetch-refspec";
 import { resolveCommit } from "./rev-parse";
 import type { Git } from "./runner";

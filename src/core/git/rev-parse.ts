@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { canonical } from "../system/paths";
+import { canonical } from "../system";
 import { explainFailure } from "./failures";
 import type { Git } from "./runner";
 

@@ -1,10 +1,14 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { uptime } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import { hasErrorCode } from "../shared/errors";
-import { canonical } from "../system/paths";
-import { argumentsOf, listWithFolders, readProcStat } from "../system/process-table";
-import { askSystemPatiently } from "../system/system-tool";
+import { hasErrorCode } from "../shared";
+import {
+  argumentsOf,
+  askSystemPatiently,
+  canonical,
+  listWithFolders,
+  readProcStat,
+} from "../system";
 
 export interface RunningGit {
   /** In milliseconds, good to about a second. */

@@ -1,9 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { refused } from "../shared/errors";
-import { t } from "../shared/text";
-import { exists, ifPresent, readTextIfPresent, uniqueKey } from "../system/files";
-import { makeScratchFolder } from "../system/scratch-folder";
+import { refused, t } from "../shared";
+import { exists, ifPresent, makeScratchFolder, readTextIfPresent, uniqueKey } from "../system";
 import type { GitRepository } from "./git-repository";
 import type { Git } from "./runner";
 import { readStatus, type StatusEntry } from "./status";

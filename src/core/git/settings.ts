@@ -1,7 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { exists } from "../system/files";
-import { isPlainFolder, normalizeFolder } from "../system/user-folders";
+import { exists, isPlainFolder, normalizeFolder } from "../system";
 import { isTrue, pathSetting } from "./config";
 import type { GitRepository } from "./git-repository";
 import type { Git } from "./runner";

@@ -1,6 +1,6 @@
 import { chmodSync, chownSync, mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { exists } from "../system/files";
+import { exists } from "../system";
 import { isTrue } from "./config";
 
 const SET_GROUP = 0o2000;

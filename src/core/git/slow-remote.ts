@@ -1,5 +1,4 @@
-import type { Controls, WayOut } from "../shared/controls";
-import { t } from "../shared/text";
+import { t, type Controls, type WayOut } from "../shared";
 
 const PATIENCE_MS = 5000;
 

@@ -1,7 +1,6 @@
 import { basename, dirname, join } from "node:path";
-import { failed, hasErrorCode } from "../shared/errors";
-import { exists } from "../system/files";
-import { t } from "../shared/text";
+import { failed, hasErrorCode, t } from "../shared";
+import { exists } from "../system";
 import { damagedMetadata } from "./failures";
 import { readGitLink } from "./worktree-links";
 

@@ -1,5 +1,4 @@
-import { failed } from "../shared/errors";
-import { t } from "../shared/text";
+import { failed, t } from "../shared";
 import type { Git } from "./runner";
 
 const UBUNTU_UPGRADE =

@@ -1,8 +1,7 @@
 import { closeSync, constants, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { hasErrorCode } from "../shared/errors";
-import { listIfPresent, readTextIfPresent } from "../system/files";
-import { canonical } from "../system/paths";
+import { hasErrorCode } from "../shared";
+import { canonical, listIfPresent, readTextIfPresent } from "../system";
 
 // No git command reports these two links. Their format is in gitrepository-layout(5).
 

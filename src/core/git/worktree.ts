@@ -1,6 +1,6 @@
 import { normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WtaskError } from "../shared/errors";
+import { WtaskError } from "../shared";
 import type { Git } from "./runner";
 
 export interface GitWorktree {

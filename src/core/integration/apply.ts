@@ -1,9 +1,7 @@
-import { diffChanges } from "../git/diff-changes";
-import { trialPick } from "../git/trial-merge";
-import type { Repository } from "../repository/repository";
-import { failed, invalid, refused, type WtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Worktree } from "../model/worktree";
+import { diffChanges, requireHead, trialPick, withScratchStore, type ScratchStore } from "../git";
+import type { Worktree } from "../model";
+import type { Repository } from "../repository";
+import { failed, invalid, refused, t, type WtaskError } from "../shared";
 import { carryOver } from "./carry-over";
 import { fileList } from "./file-list";
 import {
@@ -13,7 +11,6 @@ import {
   usableWorktrees,
   type ChangedFile,
 } from "./review";
-import { requireHead, withScratchStore, type ScratchStore } from "../git/scratch-store";
 import { requireNothingPaused } from "./uncommitted";
 import { changeFiles, filesDifferingFrom, filesInTheWay, isPlainFile } from "./working-files";
 

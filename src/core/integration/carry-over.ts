@@ -1,8 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import type { TreeChange } from "../git/diff-changes";
-import type { Git } from "../git/runner";
-import { hasErrorCode } from "../shared/errors";
+import type { Git, TreeChange } from "../git";
+import { hasErrorCode } from "../shared";
 import { writeOut, type Place, type Stage } from "./working-files";
 
 // A file on disk holds more than git records of it: permissions, line ends, a byte order, and

@@ -1,7 +1,6 @@
-import { branchHeldBy } from "../git/held-branch";
-import type { Git } from "../git/runner";
-import type { Repository } from "../repository/repository";
-import { surveyWorktrees } from "../model/survey";
+import { branchHeldBy, type Git } from "../git";
+import { surveyWorktrees } from "../model";
+import type { Repository } from "../repository";
 
 /** Who makes a commit, and how it is signed. */
 const IDENTITY = "^(user|author|committer|gpg)\\.|^commit\\.gpgsign$";

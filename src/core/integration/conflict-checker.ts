@@ -1,18 +1,20 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { diffChanges } from "../git/diff-changes";
-import type { Ref } from "../git/refs";
-import type { StatusEntry } from "../git/status";
-import { treeOf, trialMerge, trialPick } from "../git/trial-merge";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
-import { altersFiles } from "../shared/operations";
-import { t } from "../shared/text";
-import { readTargetRefs } from "../model/target";
-import type { Worktree } from "../model/worktree";
+import {
+  diffChanges,
+  ScratchStore,
+  treeOf,
+  trialMerge,
+  trialPick,
+  type Ref,
+  type Snapshot,
+  type StatusEntry,
+} from "../git";
+import { readTargetRefs, type Worktree } from "../model";
+import type { Repository } from "../repository";
+import { altersFiles, t, toWtaskError } from "../shared";
 import { footprintOf, overlap, type Footprint } from "./footprint";
 import { startOfUnlanded } from "./review";
-import { ScratchStore, type Snapshot } from "../git/scratch-store";
 
 export interface CheckInput {
   worktree: Worktree;

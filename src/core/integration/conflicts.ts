@@ -1,10 +1,9 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { conflictedPaths, readStatus } from "../git/status";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
-import { isReadable } from "../model/changes";
-import { list } from "../model/list";
+import { conflictedPaths, readStatus } from "../git";
+import { isReadable, list } from "../model";
+import type { Repository } from "../repository";
+import { toWtaskError } from "../shared";
 import { ConflictChecker, isChecked, type CheckInput, type CheckResult } from "./conflict-checker";
 
 export interface ConflictReport {

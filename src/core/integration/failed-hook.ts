@@ -1,10 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
-import { readTextIfPresent } from "../system/files";
-import { makeScratchFolder } from "../system/scratch-folder";
-import type { Git } from "../git/runner";
+import type { Git } from "../git";
+import { hasErrorCode, toWtaskError, type WtaskError } from "../shared";
+import { makeScratchFolder, readTextIfPresent } from "../system";
 
 export interface FailedHook {
   hook: string;

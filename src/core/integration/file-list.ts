@@ -1,4 +1,4 @@
-import { t } from "../shared/text";
+import { t } from "../shared";
 
 const SHOWN = 10;
 

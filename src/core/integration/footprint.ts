@@ -1,5 +1,5 @@
-import type { TreeChange } from "../git/diff-changes";
-import { foldersOf } from "../system/paths";
+import type { TreeChange } from "../git";
+import { foldersOf } from "../system";
 
 /** The paths that some work touches: enough to rule out a conflict without merging. */
 export interface Footprint {

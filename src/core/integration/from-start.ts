@@ -1,7 +1,5 @@
-import type { Git, GitOptions } from "../git/runner";
-import { readStatus } from "../git/status";
-import { throwawayCommit } from "../git/trial-merge";
-import type { Lacking } from "../merged/landed";
+import { readStatus, throwawayCommit, type Git, type GitOptions } from "../git";
+import type { Lacking } from "../merged";
 
 // Git merges and rebases from the fork point, and takes no other. After a squash or a revert the
 // work starts elsewhere. These leave the states that git's own commands do, so that a stop at

@@ -1,8 +1,6 @@
-import type { Git } from "../git/runner";
-import { toText } from "../system/raw-path";
-import { findFilteredEdits } from "../git/hidden-edits";
-import { refused } from "../shared/errors";
-import { t } from "../shared/text";
+import { findFilteredEdits, type Git } from "../git";
+import { refused, t } from "../shared";
+import { toText } from "../system";
 import { fileList } from "./file-list";
 
 /**

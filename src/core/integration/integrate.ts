@@ -1,21 +1,32 @@
-import { resolveCommit } from "../git/rev-parse";
-import { readStatus } from "../git/status";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { cancelled, invalid, toWtaskError, type WtaskError } from "../shared/errors";
-import { uniqueKey } from "../system/files";
-import { t } from "../shared/text";
-import { now } from "../shared/time";
-import { taskOfWorktree } from "../model/task";
-import { findLive, requireLinked, requireUsable } from "../model/find";
-import { abandonOperation, beginOperation } from "../model/records";
-import { eventOf, recordByKey, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { describeWorktrees, type Worktree } from "../model/worktree";
+import { readStatus, requireHead, resolveCommit } from "../git";
+import {
+  abandonOperation,
+  beginOperation,
+  describeWorktrees,
+  eventOf,
+  findLive,
+  recordByKey,
+  recordOf,
+  requireLinked,
+  requireUsable,
+  surveyWorktrees,
+  taskOfWorktree,
+  type Worktree,
+} from "../model";
+import type { Repository } from "../repository";
+import {
+  cancelled,
+  invalid,
+  now,
+  t,
+  toWtaskError,
+  type Controls,
+  type WtaskError,
+} from "../shared";
+import { uniqueKey } from "../system";
 import { land } from "./landing";
 import { endOperation, type IntegrationIntent } from "./operation";
 import { produceResult, type Job } from "./result";
-import { requireHead } from "../git/scratch-store";
 import { STRATEGIES, type Strategy } from "./strategies";
 import { noTarget, tipOfTarget } from "./target-branch";
 import { settleUncommitted, type UncommittedChoice } from "./uncommitted";

@@ -1,21 +1,19 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isCutShort } from "../git/cut-short";
-import { diffChanges, type TreeChange } from "../git/diff-changes";
-import { branchHeldBy } from "../git/held-branch";
-import { updateRef } from "../git/refs";
-import { resolveCommit } from "../git/rev-parse";
-import type { Git } from "../git/runner";
-import { withScratchStore } from "../git/scratch-store";
-import type { WorktreeFacts } from "../model/facts";
-import { requireUsable } from "../model/find";
-import { surveyWorktrees } from "../model/survey";
-import type { Repository } from "../repository/repository";
-import { failed, refused, toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import { exists } from "../system/files";
-import { withLock } from "../system/lock";
-import { foldersOf } from "../system/paths";
+import {
+  branchHeldBy,
+  diffChanges,
+  isCutShort,
+  resolveCommit,
+  updateRef,
+  withScratchStore,
+  type Git,
+  type TreeChange,
+} from "../git";
+import { requireUsable, surveyWorktrees, type WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import { failed, refused, t, toWtaskError } from "../shared";
+import { exists, foldersOf, withLock } from "../system";
 import { fileList } from "./file-list";
 import { requireNothingHidden } from "./hidden-content";
 import { requireNothingPaused } from "./uncommitted";

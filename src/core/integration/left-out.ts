@@ -1,9 +1,7 @@
-import { forkPoint } from "../git/fork-point";
-import { readStatus, type StatusEntry } from "../git/status";
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Worktree } from "../model/worktree";
+import { forkPoint, readStatus, type StatusEntry } from "../git";
+import type { Worktree } from "../model";
+import type { Repository } from "../repository";
+import { refused, t } from "../shared";
 import { fileList } from "./file-list";
 import { commitOffer } from "./uncommitted";
 import { filesWrittenBy, type UpdatePlan } from "./update-writes";

@@ -1,17 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { forkPoint } from "../git/fork-point";
-import { clearLeftLocks, headLocks, refLocks, statsOf } from "../git/left-locks";
-import { resolveCommit } from "../git/rev-parse";
-import type { Leftover } from "../model/diagnosis";
-import type { WorktreeFacts } from "../model/facts";
-import { eventOf, recordByKey } from "../model/records";
-import { taskOfWorktree } from "../model/task";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { failed, toWtaskError, type WtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import { now } from "../shared/time";
+import { clearLeftLocks, forkPoint, headLocks, refLocks, resolveCommit, statsOf } from "../git";
+import { eventOf, recordByKey, taskOfWorktree, type Leftover, type WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import { failed, now, t, toWtaskError, type Controls, type WtaskError } from "../shared";
 import { checkoutsOf, takeBackFiles, withLandingLock } from "./landing";
 import { deleteScratchCheckout, listScratchCheckouts, scratchNote } from "./scratch-checkout";
 

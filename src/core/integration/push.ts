@@ -1,13 +1,7 @@
-import { readGitConfig } from "../git/config";
-import { fetchEnvironment } from "../git/fetch-refspec";
-import { waitForRemote } from "../git/slow-remote";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { failed, refused } from "../shared/errors";
-import { t } from "../shared/text";
-import { locateUsable, requireLinked } from "../model/find";
-import { defaultBranch } from "../model/target";
-import { describeWorktree } from "../model/worktree";
+import { fetchEnvironment, readGitConfig, waitForRemote } from "../git";
+import { defaultBranch, describeWorktree, locateUsable, requireLinked } from "../model";
+import type { Repository } from "../repository";
+import { failed, refused, t, type Controls } from "../shared";
 import { pageInAnswer, pullRequestPage } from "./pull-request-page";
 import { withHooks } from "./strategies";
 import { settleUncommitted, type UncommittedChoice } from "./uncommitted";

@@ -1,25 +1,22 @@
 import { join } from "node:path";
-import { isTrue, readGitConfig } from "../git/config";
-import { diffChanges } from "../git/diff-changes";
-import { forkPoint } from "../git/fork-point";
-import type { Git } from "../git/runner";
 import {
+  diffChanges,
+  forkPoint,
+  isTrue,
+  readGitConfig,
   throwawayCommit,
   treeOf,
   trialMerge,
   trialPick,
+  type Git,
   type TrialMerge,
-} from "../git/trial-merge";
-import type { Repository } from "../repository/repository";
-import { runCommands, stepFailed } from "../run/command-list";
-import { prepareScratchCheckout } from "../setup/scratch";
-import type { Variables } from "../run/variables";
-import type { Controls } from "../shared/controls";
-import { failed, refused, type WtaskError } from "../shared/errors";
-import { listIfPresent } from "../system/files";
-import { t } from "../shared/text";
-import type { BranchTip } from "../merged/branch-history";
-import { unlandedWork } from "../merged/unlanded";
+} from "../git";
+import { unlandedWork, type BranchTip } from "../merged";
+import type { Repository } from "../repository";
+import { runCommands, stepFailed, type Variables } from "../run";
+import { prepareScratchCheckout } from "../setup";
+import { failed, refused, t, type Controls, type WtaskError } from "../shared";
+import { listIfPresent } from "../system";
 import { commitSettings, homeOfTarget } from "./commit-settings";
 import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";

@@ -1,15 +1,25 @@
 import type { Readable } from "node:stream";
-import { diffChanges, SUBMODULE_MODE, type TreeChange } from "../git/diff-changes";
-import { forkPoint } from "../git/fork-point";
-import type { Ref } from "../git/refs";
-import type { Git } from "../git/runner";
-import type { Repository } from "../repository/repository";
-import { unlandedWork } from "../merged/unlanded";
-import { findLive, requireReadable } from "../model/find";
-import { surveyWorktrees } from "../model/survey";
-import { readTargetRefs } from "../model/target";
-import { describeWorktree, type Worktree } from "../model/worktree";
-import { withScratchStore, type ScratchStore, type Snapshot } from "../git/scratch-store";
+import {
+  diffChanges,
+  forkPoint,
+  SUBMODULE_MODE,
+  withScratchStore,
+  type Git,
+  type Ref,
+  type ScratchStore,
+  type Snapshot,
+  type TreeChange,
+} from "../git";
+import { unlandedWork } from "../merged";
+import {
+  describeWorktree,
+  findLive,
+  readTargetRefs,
+  requireReadable,
+  surveyWorktrees,
+  type Worktree,
+} from "../model";
+import type { Repository } from "../repository";
 
 export interface ChangedFile {
   status: TreeChange["status"];

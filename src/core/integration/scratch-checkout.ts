@@ -1,13 +1,11 @@
 import * as fs from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { readConfig } from "../config/read-config";
-import { deleteTree } from "../system/tree";
-import type { Repository } from "../repository/repository";
-import { releaseScratchCheckout } from "../setup/scratch";
-import type { Controls } from "../shared/controls";
-import { exists, listIfPresent, readTextIfPresent } from "../system/files";
-import { checkOut } from "../checkout/checkout";
-import { hideRoot, worktreeRoot } from "../config/place";
+import { checkOut } from "../checkout";
+import { hideRoot, readConfig, worktreeRoot } from "../config";
+import type { Repository } from "../repository";
+import { releaseScratchCheckout } from "../setup";
+import type { Controls } from "../shared";
+import { deleteTree, exists, listIfPresent, readTextIfPresent } from "../system";
 import { registerScratch, unregisterScratch } from "./scratch-record";
 
 /** Our note of a scratch checkout, which says where it is. It is made first and deleted last. */

@@ -1,12 +1,14 @@
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
-import { addWorktree } from "../git/add-worktree";
-import { hideRecord } from "../git/record-guard";
-import { listRegistrations } from "../git/worktree-links";
-import type { Repository } from "../repository/repository";
-import { readGitSettings, shareCryptKeys } from "../git/settings";
-import { exists } from "../system/files";
-import { slashed } from "../system/paths";
+import {
+  addWorktree,
+  hideRecord,
+  listRegistrations,
+  readGitSettings,
+  shareCryptKeys,
+} from "../git";
+import type { Repository } from "../repository";
+import { exists, slashed } from "../system";
 import { homeOfTarget } from "./commit-settings";
 
 // A scratch checkout is a worktree to git, so `git gc` keeps its commits. No ref holds them, so

@@ -1,7 +1,6 @@
-import type { Git, GitOptions } from "../git/runner";
-import { readStatus } from "../git/status";
-import type { Controls } from "../shared/controls";
-import type { Lacking } from "../merged/landed";
+import { readStatus, type Git, type GitOptions } from "../git";
+import type { Lacking } from "../merged";
+import type { Controls } from "../shared";
 import { commitsToCopy, mergeChange, rebaseCommits, type Run } from "./from-start";
 
 export const STRATEGIES = ["merge", "squash", "rebase", "cherry-pick"] as const;

@@ -1,7 +1,6 @@
-import type { Repository } from "../repository/repository";
-import { invalid, type WtaskError } from "../shared/errors";
-import { shellWord, t } from "../shared/text";
-import { readTargetRefs } from "../model/target";
+import { readTargetRefs } from "../model";
+import type { Repository } from "../repository";
+import { invalid, shellWord, t, type WtaskError } from "../shared";
 
 /** The commit of the local branch that a worktree's work goes into. */
 export async function tipOfTarget(repo: Repository, name: string, target: string): Promise<string> {

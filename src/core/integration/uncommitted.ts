@@ -1,18 +1,19 @@
 import { join } from "node:path";
-import { findPausedCommand } from "../git/paused";
-import { readStatus, type StatusEntry } from "../git/status";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { failed, invalid, refused, type WtaskError } from "../shared/errors";
-import { exists } from "../system/files";
-import { checkLength } from "../shared/limits";
-import { t } from "../shared/text";
-import { taskOfWorktree } from "../model/task";
-import { locateUsable } from "../model/find";
-import type { Worktree } from "../model/worktree";
+import { findPausedCommand, gitDirOf, readStatus, stageEverything, type StatusEntry } from "../git";
+import { locateUsable, taskOfWorktree, type Worktree } from "../model";
+import type { Repository } from "../repository";
+import {
+  checkLength,
+  failed,
+  invalid,
+  refused,
+  t,
+  type Controls,
+  type WtaskError,
+} from "../shared";
+import { exists } from "../system";
 import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";
-import { gitDirOf, stageEverything } from "../git/scratch-store";
 
 interface Place {
   name: string;

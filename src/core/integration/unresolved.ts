@@ -1,5 +1,5 @@
-import { readStatus, type StatusEntry } from "../git/status";
-import type { Repository } from "../repository/repository";
+import { readStatus, type StatusEntry } from "../git";
+import type { Repository } from "../repository";
 
 /** The files that git has left in conflict in this checkout, for the user to resolve. */
 export async function unresolvedFiles(repo: Repository, path: string): Promise<StatusEntry[]> {

@@ -1,9 +1,6 @@
-import { diffChanges } from "../git/diff-changes";
-import { touchedFiles } from "../git/edits";
-import { trialMerge, trialPick } from "../git/trial-merge";
-import type { Repository } from "../repository/repository";
-import { changesOf, readGraph } from "../merged/branch-history";
-import { withScratchStore } from "../git/scratch-store";
+import { diffChanges, touchedFiles, trialMerge, trialPick, withScratchStore } from "../git";
+import { changesOf, readGraph } from "../merged";
+import type { Repository } from "../repository";
 
 export interface UpdatePlan {
   head: string;

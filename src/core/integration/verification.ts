@@ -1,9 +1,8 @@
-import { treeOf } from "../git/trial-merge";
-import type { Repository } from "../repository/repository";
-import { approvedCommands } from "../config/trust";
-import { digest } from "../shared/digest";
-import type { Worktree } from "../model/worktree";
-import { withScratchStore, type Checkout } from "../git/scratch-store";
+import { approvedCommands } from "../config";
+import { treeOf, withScratchStore, type Checkout } from "../git";
+import type { Worktree } from "../model";
+import type { Repository } from "../repository";
+import { digest } from "../shared";
 
 /** `stale`: the files or the commands have changed since. */
 export type VerificationState = "none" | "passed" | "failed" | "stale" | "unknown";

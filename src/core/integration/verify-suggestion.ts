@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../repository/repository";
-import { exists, readTextIfPresent } from "../system/files";
-import { parseStored } from "../shared/json";
+import type { Repository } from "../repository";
+import { parseStored } from "../shared";
+import { exists, readTextIfPresent } from "../system";
 import { usableWorktree } from "./review";
 
 /** The file that shows a tool is in use, and how that tool runs the tests. The first match counts. */

@@ -1,17 +1,17 @@
-import type { Repository } from "../repository/repository";
-import { runCommands, stepFailed } from "../run/command-list";
-import { commandsToRun, isUntrusted } from "../config/trust";
-import { waitForSetup } from "../run/waiting";
-import { variablesOf } from "../run/variables";
-import type { Controls } from "../shared/controls";
-import { failed, refused } from "../shared/errors";
-import { shellWord, t } from "../shared/text";
-import { now } from "../shared/time";
-import { takeLease } from "../store/leases";
-import type { WorktreeRecord } from "../store/schema";
-import { findLive, requireLinked, requireUsable } from "../model/find";
-import { eventOf, recordByKey, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
+import { commandsToRun, isUntrusted } from "../config";
+import {
+  eventOf,
+  findLive,
+  recordByKey,
+  recordOf,
+  requireLinked,
+  requireUsable,
+  surveyWorktrees,
+} from "../model";
+import type { Repository } from "../repository";
+import { runCommands, stepFailed, variablesOf, waitForSetup } from "../run";
+import { failed, now, refused, shellWord, t, type Controls } from "../shared";
+import { takeLease, type WorktreeRecord } from "../store";
 import { usableWorktree } from "./review";
 import { contentOf, digestOf } from "./verification";
 

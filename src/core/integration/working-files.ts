@@ -1,11 +1,21 @@
 import * as fs from "node:fs";
 import { dirname, join, posix, relative } from "node:path";
-import { SUBMODULE_MODE, type TreeChange, type TreeEntry } from "../git/diff-changes";
-import type { Git } from "../git/runner";
-import type { ScratchStore } from "../git/scratch-store";
-import { removeEmptyFolders } from "../system/empty-folders";
-import { exists, ifPresent, listIfPresent, uniqueKey } from "../system/files";
-import { foldersOf, slashed } from "../system/paths";
+import {
+  SUBMODULE_MODE,
+  type Git,
+  type ScratchStore,
+  type TreeChange,
+  type TreeEntry,
+} from "../git";
+import {
+  exists,
+  foldersOf,
+  ifPresent,
+  listIfPresent,
+  removeEmptyFolders,
+  slashed,
+  uniqueKey,
+} from "../system";
 
 // All of these take changes without renames.
 

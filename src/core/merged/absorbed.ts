@@ -1,10 +1,15 @@
-import type { Span } from "../git/edits";
-import { forkPoint } from "../git/fork-point";
-import { resolveCommit } from "../git/rev-parse";
-import type { Repository } from "../repository/repository";
-import { memo } from "../shared/memo";
-import { changeOf, readGraph, rebasesIn, stepsOf } from "./branch-history";
-import type { Graph, Move, Tip } from "./branch-history";
+import { forkPoint, resolveCommit, type Span } from "../git";
+import type { Repository } from "../repository";
+import { memo } from "../shared";
+import {
+  changeOf,
+  readGraph,
+  rebasesIn,
+  stepsOf,
+  type Graph,
+  type Move,
+  type Tip,
+} from "./branch-history";
 import { findArrivals } from "./equivalence";
 import { TargetHistory } from "./target-history";
 

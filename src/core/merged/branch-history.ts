@@ -1,6 +1,5 @@
-import type { Span } from "../git/edits";
-import type { Git } from "../git/runner";
-import type { Base, WorktreeRecord } from "../store/schema";
+import type { Git, Span } from "../git";
+import type { Base, WorktreeRecord } from "../store";
 
 /** A `Worktree` has these fields. */
 export interface BranchTip extends Pick<WorktreeRecord, "landings"> {

@@ -1,6 +1,4 @@
-import { touchedFiles, type Span } from "../git/edits";
-import { contains } from "../git/fork-point";
-import type { Git } from "../git/runner";
+import { contains, touchedFiles, type Git, type Span } from "../git";
 import type { Step } from "./branch-history";
 import type { TargetCommit, TargetHistory } from "./target-history";
 

@@ -1,12 +1,14 @@
-import { readGitConfig } from "../git/config";
-import { fetchRemoteBranch, trackingRef, type RemoteBranch } from "../git/remote-branch";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import { followRename } from "../model/remote-default";
-import { surveyWorktrees } from "../model/survey";
-import { defaultBranch, readTargetRefs, targetFinder, USUAL_DEFAULTS } from "../model/target";
+import { fetchRemoteBranch, readGitConfig, trackingRef, type RemoteBranch } from "../git";
+import {
+  defaultBranch,
+  followRename,
+  readTargetRefs,
+  surveyWorktrees,
+  targetFinder,
+  USUAL_DEFAULTS,
+} from "../model";
+import type { Repository } from "../repository";
+import { hasErrorCode, t, toWtaskError, type Controls, type WtaskError } from "../shared";
 
 /** Updates the remotes' copies of the targets, and no local branch. Returns their names. */
 export async function fetchTargets(repo: Repository, controls: Controls = {}): Promise<string[]> {

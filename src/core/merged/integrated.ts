@@ -1,11 +1,9 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { shortRefName, type Ref } from "../git/refs";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
-import { memo } from "../shared/memo";
-import { t } from "../shared/text";
-import { defaultBranch, firstTarget, readTargetRefs } from "../model/target";
+import { shortRefName, type Ref } from "../git";
+import { defaultBranch, firstTarget, readTargetRefs } from "../model";
+import type { Repository } from "../repository";
+import { memo, t, toWtaskError } from "../shared";
 import type { BranchTip, Tip } from "./branch-history";
 import type { Equivalence } from "./equivalence";
 import { hasOwnCommits, isAtForeignBase } from "./own-commits";

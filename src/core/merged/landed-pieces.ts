@@ -1,4 +1,4 @@
-import type { Span } from "../git/edits";
+import type { Span } from "../git";
 import { ancestorsOf, changesOf, type Graph, type Step } from "./branch-history";
 import type { Arrival } from "./equivalence";
 import type { Piece } from "./reverts";

@@ -1,15 +1,21 @@
-import { touchedFiles, type Span } from "../git/edits";
-import { contains, forkPoint } from "../git/fork-point";
-import { resolveCommit } from "../git/rev-parse";
-import type { Git } from "../git/runner";
-import type { Repository } from "../repository/repository";
-import { memo } from "../shared/memo";
+import { contains, forkPoint, resolveCommit, touchedFiles, type Git, type Span } from "../git";
+import type { Repository } from "../repository";
+import { memo } from "../shared";
 import { absorbedLandings } from "./absorbed";
-import { ancestorsOf, changeOf, changesOf, readGraph, readMoves, stepsOf } from "./branch-history";
-import type { Graph, Step, Tip } from "./branch-history";
+import {
+  ancestorsOf,
+  changeOf,
+  changesOf,
+  readGraph,
+  readMoves,
+  stepsOf,
+  type Graph,
+  type Step,
+  type Tip,
+} from "./branch-history";
 import { findArrivals, findTakenBack, type Arrival, type Equivalence } from "./equivalence";
-import { isAtForeignBase, sharedOwnCommits } from "./own-commits";
 import { piecesOfArrivals, piecesOfShared } from "./landed-pieces";
+import { isAtForeignBase, sharedOwnCommits } from "./own-commits";
 import { findReverts } from "./reverts";
 import { TargetHistory } from "./target-history";
 import { undoneBy, type Undone } from "./undone";

@@ -1,6 +1,4 @@
-import type { Span } from "../git/edits";
-import { resolveCommit } from "../git/rev-parse";
-import type { Git } from "../git/runner";
+import { resolveCommit, type Git, type Span } from "../git";
 import {
   readGraph,
   readMoves,

@@ -1,6 +1,4 @@
-import { reversed, type Span } from "../git/edits";
-import { contains } from "../git/fork-point";
-import type { Git } from "../git/runner";
+import { contains, reversed, type Git, type Span } from "../git";
 import type { Graph } from "./branch-history";
 import type { Arrival } from "./equivalence";
 import type { TargetCommit, TargetHistory } from "./target-history";

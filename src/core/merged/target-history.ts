@@ -1,10 +1,15 @@
-import { readGitConfig } from "../git/config";
-import { editIds, touchedFiles, type Span } from "../git/edits";
-import type { Git } from "../git/runner";
-import { treeOf, trialPick } from "../git/trial-merge";
-import { withScratchStore } from "../git/scratch-store";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
+import {
+  editIds,
+  readGitConfig,
+  touchedFiles,
+  treeOf,
+  trialPick,
+  withScratchStore,
+  type Git,
+  type Span,
+} from "../git";
+import type { Repository } from "../repository";
+import { toWtaskError } from "../shared";
 
 /** A commit of the target, as the change from its first parent. */
 export interface TargetCommit extends Span {

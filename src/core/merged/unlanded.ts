@@ -1,7 +1,5 @@
-import { contains } from "../git/fork-point";
-import type { Git } from "../git/runner";
-import { throwawayCommit, treeOf, trialPick } from "../git/trial-merge";
-import type { Repository } from "../repository/repository";
+import { contains, throwawayCommit, treeOf, trialPick, type Git } from "../git";
+import type { Repository } from "../repository";
 import type { Tip } from "./branch-history";
 import { findLanded, type Lacking, type Landed } from "./landed";
 

@@ -1,11 +1,8 @@
 import { lstatSync } from "node:fs";
-import { branchHeldBy } from "../git/held-branch";
-import { isValidBranchName, shortRefName } from "../git/refs";
-import type { Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { shellWord, t } from "../shared/text";
-import { exists, listIfPresent } from "../system/files";
-import { isInside } from "../system/paths";
+import { branchHeldBy, isValidBranchName, shortRefName } from "../git";
+import type { Repository } from "../repository";
+import { invalid, refused, shellWord, t } from "../shared";
+import { exists, isInside, listIfPresent } from "../system";
 import type { WorktreeFacts } from "./facts";
 import { nameFault } from "./names";
 import { branchOfRef } from "./target";

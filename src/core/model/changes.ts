@@ -2,16 +2,18 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { countDivergence, type Divergence } from "../git/rev-list";
-import { conflictedPaths, readStatus, type StatusEntry } from "../git/status";
-import { readGitLink } from "../git/worktree-links";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
-import { ifPresent } from "../system/files";
-import { memo } from "../shared/memo";
-import { t } from "../shared/text";
+import {
+  conflictedPaths,
+  countDivergence,
+  readGitLink,
+  readStatus,
+  type Divergence,
+  type StatusEntry,
+} from "../git";
+import type { Repository } from "../repository";
+import { altersFiles, memo, t, toWtaskError } from "../shared";
+import { ifPresent } from "../system";
 import { readTargetRefs } from "./target";
-import { altersFiles } from "../shared/operations";
 import type { Worktree } from "./worktree";
 
 export interface Changes extends Divergence {

@@ -1,5 +1,4 @@
-import type { Lease } from "../store/leases";
-import type { WorktreeRecord } from "../store/schema";
+import type { Lease, WorktreeRecord } from "../store";
 
 export type Agent = NonNullable<WorktreeRecord["agent"]>;
 

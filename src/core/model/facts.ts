@@ -1,5 +1,5 @@
-import type { GitWorktree } from "../git/worktree";
-import type { WorktreeRecord } from "../store/schema";
+import type { GitWorktree } from "../git";
+import type { WorktreeRecord } from "../store";
 
 export type Health = "ok" | "missing" | "broken" | "partial";
 

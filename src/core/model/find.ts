@@ -1,9 +1,7 @@
 import { resolve } from "node:path";
-import type { Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { altersFiles } from "../shared/operations";
-import { shellWord, shorten, t } from "../shared/text";
-import { canonical, samePath } from "../system/paths";
+import type { Repository } from "../repository";
+import { altersFiles, invalid, refused, shellWord, shorten, t } from "../shared";
+import { canonical, samePath } from "../system";
 import type { WorktreeFacts } from "./facts";
 import { surveyWorktrees } from "./survey";
 

@@ -1,4 +1,4 @@
-import type { Repository } from "../repository/repository";
+import type { Repository } from "../repository";
 import { currentCheckout, findWorktree } from "./find";
 import { surveyWorktrees } from "./survey";
 import { describeWorktree, describeWorktrees, type Worktree } from "./worktree";

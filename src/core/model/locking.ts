@@ -1,7 +1,5 @@
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { checkLength } from "../shared/limits";
-import { shellWord, t } from "../shared/text";
+import type { Repository } from "../repository";
+import { checkLength, refused, shellWord, t } from "../shared";
 import type { WorktreeFacts } from "./facts";
 import { findLive, requireLinked, requireUsable } from "./find";
 import { eventOf } from "./records";

@@ -1,6 +1,5 @@
-import { invalid } from "../shared/errors";
-import { isWindowsDevice } from "../system/paths";
-import { shorten, t } from "../shared/text";
+import { invalid, shorten, t } from "../shared";
+import { isWindowsDevice } from "../system";
 
 const MAX_NAME_LENGTH = 64;
 const MAX_PROPOSED_LENGTH = 40;

@@ -1,17 +1,19 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { isTrue, readGitConfig } from "../git/config";
-import { locateRepository, type GitLocation } from "../git/rev-parse";
-import { Git } from "../git/runner";
-import { explainUnreachable } from "../git/unreachable";
-import { requireSupportedGit } from "../git/version";
-import { readGitLink } from "../git/worktree-links";
-import type { Host, Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
-import { Store } from "../store/store";
-import { exists, ifPresent } from "../system/files";
-import { canonical, samePath } from "../system/paths";
+import {
+  explainUnreachable,
+  Git,
+  isTrue,
+  locateRepository,
+  readGitConfig,
+  readGitLink,
+  requireSupportedGit,
+  type GitLocation,
+} from "../git";
+import type { Host, Repository } from "../repository";
+import { invalid, t } from "../shared";
+import { Store } from "../store";
+import { canonical, exists, ifPresent, samePath } from "../system";
 import { followPrimary } from "./primary-checkout";
 import { ownerOfTrashed } from "./trash-owner";
 

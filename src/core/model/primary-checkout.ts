@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { TEAM_FILE } from "../config/definition";
-import { listGitWorktrees, type GitWorktree } from "../git/worktree";
-import type { Primary, Repository } from "../repository/repository";
-import { exists } from "../system/files";
-import { canonical, samePath } from "../system/paths";
+import { TEAM_FILE } from "../config";
+import { listGitWorktrees, type GitWorktree } from "../git";
+import type { Primary, Repository } from "../repository";
+import { canonical, exists, samePath } from "../system";
 import { defaultBranch, readTargetRefs } from "./target";
 
 /**

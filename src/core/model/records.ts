@@ -1,12 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Ledger, WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { uniqueKey } from "../system/files";
-import { thisProcess } from "../system/holder";
+import type { Repository } from "../repository";
+import { invalid, t } from "../shared";
+import type { Ledger, Transaction, WorktreeRecord } from "../store";
+import { thisProcess, uniqueKey } from "../system";
 import type { WorktreeFacts } from "./facts";
 import { KEY_FILE } from "./survey";
 

@@ -1,8 +1,7 @@
-import { askDefaultBranch, fetchRemoteBranch, trackingRef } from "../git/remote-branch";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { t } from "../shared/text";
-import type { WorktreeRecord } from "../store/schema";
+import { askDefaultBranch, fetchRemoteBranch, trackingRef } from "../git";
+import type { Repository } from "../repository";
+import { t, type Controls } from "../shared";
+import type { WorktreeRecord } from "../store";
 import { configuredTarget } from "./target";
 
 /**

@@ -1,5 +1,5 @@
-import { describeStep } from "../system/describe-command";
-import { readEvents, type EventPage, type EventQuery } from "../store/event-log";
+import { readEvents, type EventPage, type EventQuery } from "../store";
+import { describeStep } from "../system";
 
 /** An older release that shares the log stores a whole command, with any secret in it. */
 export function eventsToShow(file: string, query: EventQuery, cwd: string): EventPage {

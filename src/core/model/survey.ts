@@ -1,11 +1,8 @@
 import { basename, join } from "node:path";
-import { listGitWorktrees, type GitWorktree } from "../git/worktree";
-import { listRegistrations, readGitLink } from "../git/worktree-links";
-import type { Repository } from "../repository/repository";
-import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store/schema";
-import { exists, readTextIfPresent } from "../system/files";
-import { livenessOf } from "../system/holder";
-import { canonical, samePath } from "../system/paths";
+import { listGitWorktrees, listRegistrations, readGitLink, type GitWorktree } from "../git";
+import type { Repository } from "../repository";
+import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store";
+import { canonical, exists, livenessOf, readTextIfPresent, samePath } from "../system";
 import type { Health, WorktreeFacts } from "./facts";
 import { followPrimary } from "./primary-checkout";
 

@@ -1,5 +1,5 @@
-import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository/repository";
+import { readConfig } from "../config";
+import type { Repository } from "../repository";
 import type { WorktreeFacts } from "./facts";
 import { branchMeantBy, defaultBranch } from "./target";
 

@@ -1,7 +1,7 @@
-import { readConfig } from "../config/read-config";
-import { listRefs, type Ref } from "../git/refs";
-import type { Repository } from "../repository/repository";
-import { toWtaskError } from "../shared/errors";
+import { readConfig } from "../config";
+import { listRefs, type Ref } from "../git";
+import type { Repository } from "../repository";
+import { toWtaskError } from "../shared";
 import type { WorktreeFacts } from "./facts";
 
 export const USUAL_DEFAULTS = ["main", "master", "trunk"];

@@ -1,6 +1,5 @@
-import { invalid } from "../shared/errors";
-import { t } from "../shared/text";
-import type { Closeout, Ledger, TaskRecord, WorktreeRecord } from "../store/schema";
+import { invalid, t } from "../shared";
+import type { Closeout, Ledger, TaskRecord, WorktreeRecord } from "../store";
 
 /** A task as every front end shows it. The worktree's side of the binding is derived. */
 export interface Task extends Omit<TaskRecord, "last_worktree_key" | "imported_as"> {

@@ -1,10 +1,12 @@
-import { invalid, refused } from "../shared/errors";
-import { checkLength } from "../shared/limits";
-import { t } from "../shared/text";
-import { now } from "../shared/time";
-import type { EventFields } from "../store/event-log";
-import { newTaskRecord, type Ledger, type TaskRecord, type WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
+import { checkLength, invalid, now, refused, t } from "../shared";
+import {
+  newTaskRecord,
+  type EventFields,
+  type Ledger,
+  type TaskRecord,
+  type Transaction,
+  type WorktreeRecord,
+} from "../store";
 import { findTask, worktreeOfTask } from "./task";
 
 // The rules of a task's life, as steps that any use case can take inside its own transaction.

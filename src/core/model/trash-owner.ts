@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { exists, readTextIfPresent } from "../system/files";
-import { parseStored } from "../shared/json";
+import { parseStored } from "../shared";
+import { exists, readTextIfPresent } from "../system";
 
 const IN_ENTRY = /^((.*)[/\\](\.?)wtask[/\\]trash[/\\][0-9a-f]+)[/\\]files(?:[/\\]|$)/;
 const ownerSchema = z.object({ repository: z.string(), repository_mark: z.optional(z.string()) });

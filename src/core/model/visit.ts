@@ -1,16 +1,13 @@
-import { withoutOtherCheckouts } from "../git/other-checkouts";
-import type { Repository } from "../repository/repository";
-import { changedEnvironment } from "../system/environment";
-import { checkLength } from "../shared/limits";
-import { samePath } from "../system/paths";
-import { now } from "../shared/time";
-import type { WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { findTask } from "./task";
-import { markCompleted, markStarted } from "./transitions";
+import { withoutOtherCheckouts } from "../git";
+import type { Repository } from "../repository";
+import { checkLength, now } from "../shared";
+import type { Transaction, WorktreeRecord } from "../store";
+import { changedEnvironment, samePath } from "../system";
 import { findLive, requireLinked, requireReadable } from "./find";
 import { eventOf, recordOf } from "./records";
 import { surveyWorktrees } from "./survey";
+import { findTask } from "./task";
+import { markCompleted, markStarted } from "./transitions";
 import { describeWorktree, type Worktree } from "./worktree";
 
 export interface KeepOptions {

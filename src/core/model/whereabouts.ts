@@ -1,10 +1,8 @@
 import { basename, dirname, join, sep } from "node:path";
-import { worktreeRoot } from "../config/place";
-import { readConfig } from "../config/read-config";
-import { listRegistrations, readGitLink } from "../git/worktree-links";
-import type { Repository } from "../repository/repository";
-import { exists, listIfPresent } from "../system/files";
-import { canonical, samePath } from "../system/paths";
+import { readConfig, worktreeRoot } from "../config";
+import { listRegistrations, readGitLink } from "../git";
+import type { Repository } from "../repository";
+import { canonical, exists, listIfPresent, samePath } from "../system";
 import type { WorktreeFacts } from "./facts";
 import { readKey } from "./survey";
 

@@ -1,9 +1,7 @@
-import { findPausedCommand } from "../git/paused";
-import type { Repository } from "../repository/repository";
-import { liveLeases, type Lease } from "../store/leases";
-import type { WorktreeRecord } from "../store/schema";
-import { describeStep } from "../system/describe-command";
-import { samePath } from "../system/paths";
+import { findPausedCommand } from "../git";
+import type { Repository } from "../repository";
+import { liveLeases, type Lease, type WorktreeRecord } from "../store";
+import { describeStep, samePath } from "../system";
 import { currentAgent } from "./current-agent";
 import type { Health, WorktreeFacts } from "./facts";
 import { targetFinder } from "./target";

@@ -1,23 +1,29 @@
 import { mkdirSync, renameSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { hideRoot } from "../config/place";
-import { clearLeftLocks, headLocks, refLocks, submoduleLocks } from "../git/left-locks";
-import { releaseRecord, shieldRecord } from "../git/record-guard";
-import { createBranch } from "../git/refs";
-import { relink } from "../git/relink";
-import { resolveCommit } from "../git/rev-parse";
-import type { WorktreeFacts } from "../model/facts";
-import { abandonOperation, eventOf, recordByKey } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import type { Repository } from "../repository/repository";
-import { failed, hasErrorCode, toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
-import type { WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { exists, ifPresent } from "../system/files";
-import { moveTree, settleMove, type TreeMove } from "../system/move-tree";
-import { samePath } from "../system/paths";
+import { hideRoot } from "../config";
+import {
+  clearLeftLocks,
+  createBranch,
+  headLocks,
+  refLocks,
+  releaseRecord,
+  relink,
+  resolveCommit,
+  shieldRecord,
+  submoduleLocks,
+} from "../git";
+import {
+  abandonOperation,
+  eventOf,
+  recordByKey,
+  surveyWorktrees,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { failed, hasErrorCode, t, toWtaskError } from "../shared";
+import type { Transaction, WorktreeRecord } from "../store";
+import { exists, ifPresent, moveTree, samePath, settleMove, type TreeMove } from "../system";
 
 const intentSchema = z.object({
   from: z.string(),

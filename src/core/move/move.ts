@@ -1,28 +1,31 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { readConfig } from "../config/read-config";
-import { readGitConfig } from "../git/config";
-import { listRefs, shortRefName } from "../git/refs";
+import { readConfig } from "../config";
+import { listRefs, readGitConfig, shortRefName } from "../git";
 import {
+  beginOperation,
+  branchFor,
   checkBranchFree,
   checkBranchName,
+  checkName,
   checkNameFree,
   checkPathFree,
-} from "../model/availability";
-import type { WorktreeFacts } from "../model/facts";
-import { findLive, requireLinked, requireUsable, type UsableWorktree } from "../model/find";
-import { get } from "../model/list";
-import { refuseIfLocked } from "../model/locking";
-import { branchFor, checkName, folderFor, nameFault } from "../model/names";
-import { beginOperation, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import type { Worktree } from "../model/worktree";
-import type { Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { shellWord, t } from "../shared/text";
-import { liveLeases } from "../store/leases";
-import { exists } from "../system/files";
-import { thisProcess } from "../system/holder";
-import { canonical, isInside, samePath } from "../system/paths";
+  findLive,
+  folderFor,
+  get,
+  nameFault,
+  recordOf,
+  refuseIfLocked,
+  requireLinked,
+  requireUsable,
+  surveyWorktrees,
+  type UsableWorktree,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { invalid, refused, shellWord, t } from "../shared";
+import { liveLeases } from "../store";
+import { canonical, exists, isInside, samePath, thisProcess } from "../system";
 import { carryOutMove, type MoveIntent } from "./move-steps";
 
 type Destination = Pick<MoveIntent, "to" | "name" | "branch">;

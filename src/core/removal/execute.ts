@@ -1,15 +1,15 @@
-import type { WorktreeFacts } from "../model/facts";
-import { findLive } from "../model/find";
-import { eventOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { describeWorktree, type Worktree } from "../model/worktree";
-import type { Repository } from "../repository/repository";
-import { runTeardown } from "../setup/teardown";
-import type { Controls } from "../shared/controls";
-import { cancelled, failed, refused } from "../shared/errors";
-import { checkLength } from "../shared/limits";
-import { t } from "../shared/text";
-import type { Ledger, WorktreeRecord } from "../store/schema";
+import {
+  describeWorktree,
+  eventOf,
+  findLive,
+  surveyWorktrees,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { runTeardown } from "../setup";
+import { cancelled, checkLength, failed, refused, t, type Controls } from "../shared";
+import type { Ledger, WorktreeRecord } from "../store";
 import { asRemovable } from "./lost-folder";
 import { unfinishedTask, type RemovalPlan } from "./plan";
 import { removalBlocked, taskUnfinished, workAtRisk } from "./refusals";

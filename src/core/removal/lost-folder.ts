@@ -1,7 +1,6 @@
-import type { WorktreeFacts } from "../model/facts";
-import { folderOf } from "../model/whereabouts";
-import type { Repository } from "../repository/repository";
-import { t } from "../shared/text";
+import { folderOf, type WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import { t } from "../shared";
 import { finding, type Verdict } from "./verdict/finding";
 
 /** A worktree as a removal sees it. */

@@ -1,12 +1,18 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import type { WorktreeFacts } from "../model/facts";
-import { currentCheckout, findLive } from "../model/find";
-import { surveyWorktrees } from "../model/survey";
-import { describeTask, taskOfWorktree, type Task } from "../model/task";
-import { describeWorktrees, type Worktree } from "../model/worktree";
-import type { Repository } from "../repository/repository";
-import type { Ledger } from "../store/schema";
+import {
+  currentCheckout,
+  describeTask,
+  describeWorktrees,
+  findLive,
+  surveyWorktrees,
+  taskOfWorktree,
+  type Task,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import type { Ledger } from "../store";
 import { asRemovable } from "./lost-folder";
 import type { Finding, Verdict } from "./verdict/finding";
 import { inspect, type Inspection } from "./verdict/inspect";

@@ -1,6 +1,5 @@
-import { refused, type WtaskError } from "../shared/errors";
-import { printable, shellWord, t } from "../shared/text";
-import type { Task } from "../model/task";
+import type { Task } from "../model";
+import { printable, refused, shellWord, t, type WtaskError } from "../shared";
 import type { Finding, FindingKind, Verdict } from "./verdict/finding";
 
 const MAX_LINES_OF_A_FINDING = 10;

@@ -1,6 +1,5 @@
-import { failed } from "../shared/errors";
-import { t } from "../shared/text";
-import { startDetachedScript } from "../system/detached";
+import { failed, t } from "../shared";
+import { startDetachedScript } from "../system";
 import type { Repository } from "./repository";
 
 export interface OwnCommand {

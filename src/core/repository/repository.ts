@@ -1,6 +1,5 @@
-import type { GitRepository } from "../git/git-repository";
-import { Git, type GitSetup } from "../git/runner";
-import { Store } from "../store/store";
+import { Git, type GitRepository, type GitSetup } from "../git";
+import { Store } from "../store";
 
 /** What a front end brings. */
 export interface Host extends GitSetup {

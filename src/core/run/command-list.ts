@@ -1,11 +1,8 @@
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { describeStep } from "../system/describe-command";
-import { failed, type WtaskError } from "../shared/errors";
-import { runProcess } from "../system/process";
-import { t } from "../shared/text";
-import type { HeldLease } from "../store/leases";
-import { shieldLinkedPackages } from "../checkout/linked-packages";
+import { shieldLinkedPackages } from "../checkout";
+import type { Repository } from "../repository";
+import { failed, t, type Controls, type WtaskError } from "../shared";
+import type { HeldLease } from "../store";
+import { describeStep, runProcess } from "../system";
 import { prepareForCommand, type Variables } from "./variables";
 
 export interface CommandList {

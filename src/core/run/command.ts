@@ -1,19 +1,30 @@
-import { requireVariables } from "../config/trust";
-import { findLive, requireLinked, requireReadable, requireUsable } from "../model/find";
-import { eventOf, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { invalid, toWtaskError } from "../shared/errors";
-import { shorten, t } from "../shared/text";
-import { now } from "../shared/time";
-import { takeLease, type HeldLease, type Lease } from "../store/leases";
-import type { WorktreeRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { describeCommand } from "../system/describe-command";
-import { runProcess, type ProcessResult } from "../system/process";
-import type { CommandLine, ProcessOptions } from "../system/process-options";
-import type { ProcessTree } from "../system/process-tree";
+import { requireVariables } from "../config";
+import {
+  eventOf,
+  findLive,
+  recordOf,
+  requireLinked,
+  requireReadable,
+  requireUsable,
+  surveyWorktrees,
+} from "../model";
+import type { Repository } from "../repository";
+import { invalid, now, shorten, t, toWtaskError, type Controls } from "../shared";
+import {
+  takeLease,
+  type HeldLease,
+  type Lease,
+  type Transaction,
+  type WorktreeRecord,
+} from "../store";
+import {
+  describeCommand,
+  runProcess,
+  type CommandLine,
+  type ProcessOptions,
+  type ProcessResult,
+  type ProcessTree,
+} from "../system";
 import { prepareForCommand, variablesOf } from "./variables";
 import { waitForSetup } from "./waiting";
 

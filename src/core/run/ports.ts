@@ -1,6 +1,6 @@
 import { createServer } from "node:net";
-import { PORTS_PER_WORKTREE } from "../config/placeholders";
-import { hasErrorCode } from "../shared/errors";
+import { PORTS_PER_WORKTREE } from "../config";
+import { hasErrorCode } from "../shared";
 
 // Above the usual servers' ports, and below those that any system hands out by itself.
 const FIRST_PORT = 20_000;

@@ -2,25 +2,21 @@ import { mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { repositoryName } from "../config/place";
-import { listRegistrations, readGitLink } from "../git/worktree-links";
-import { readKey } from "../model/survey";
-import type { Chore } from "../repository/chore";
-import type { Repository } from "../repository/repository";
-import { failed, toWtaskError } from "../shared/errors";
-import { parseStored } from "../shared/json";
-import { t } from "../shared/text";
-import { isKeptByAnother, markOf, mayBeAnothers } from "../store/other-repository";
-import type { WorktreeRecord } from "../store/schema";
+import { repositoryName } from "../config";
+import { listRegistrations, readGitLink } from "../git";
+import { readKey } from "../model";
+import type { Chore, Repository } from "../repository";
+import { failed, parseStored, t, toWtaskError } from "../shared";
+import { isKeptByAnother, markOf, mayBeAnothers, type WorktreeRecord } from "../store";
 import {
   exists,
   listIfPresent,
   readTextIfPresent,
   uniqueKey,
+  userFolder,
+  withLock,
   writeAtomically,
-} from "../system/files";
-import { withLock } from "../system/lock";
-import { userFolder } from "../system/paths";
+} from "../system";
 import { findFreeBlock } from "./ports";
 
 export interface Resources {

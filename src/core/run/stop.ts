@@ -1,14 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import { samePath } from "../system/paths";
-import { endTree } from "../system/process-tree";
-import { shellWord, t } from "../shared/text";
-import { livenessOf } from "../system/holder";
-import { liveLeases, markStopped, type Lease } from "../store/leases";
-import { findLive } from "../model/find";
-import { eventOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
+import { eventOf, findLive, surveyWorktrees } from "../model";
+import type { Repository } from "../repository";
+import { refused, shellWord, t } from "../shared";
+import { liveLeases, markStopped, type Lease } from "../store";
+import { endTree, livenessOf, samePath } from "../system";
 
 const PATIENCE_MS = 15_000;
 

@@ -1,15 +1,10 @@
-import { shieldLinkedPackages } from "../checkout/linked-packages";
-import { expandPlaceholders } from "../config/placeholders";
-import { readConfig } from "../config/read-config";
-import { warnIfWaiting } from "../config/trust";
-import { withoutOtherCheckouts } from "../git/other-checkouts";
-import type { WorktreeFacts } from "../model/facts";
-import { findLive } from "../model/find";
-import { recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import type { Repository } from "../repository/repository";
-import { digest } from "../shared/digest";
-import type { EnvironmentChanges } from "../system/environment";
+import { shieldLinkedPackages } from "../checkout";
+import { expandPlaceholders, readConfig, warnIfWaiting } from "../config";
+import { withoutOtherCheckouts } from "../git";
+import { findLive, recordOf, surveyWorktrees, type WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import { digest } from "../shared";
+import type { EnvironmentChanges } from "../system";
 import { resourcesOf, type ResourceOwner } from "./resources";
 
 export type Variables = Record<string, string>;

@@ -1,11 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { cancelled } from "../shared/errors";
-import { t } from "../shared/text";
-import { liveLeases, type Lease } from "../store/leases";
-import { findLive } from "../model/find";
-import { surveyWorktrees } from "../model/survey";
+import { findLive, surveyWorktrees } from "../model";
+import type { Repository } from "../repository";
+import { cancelled, t, type Controls } from "../shared";
+import { liveLeases, type Lease } from "../store";
 
 export const POLL_MS = 100;
 

@@ -1,11 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { isTrue } from "../git/config";
-import { retryingRaces } from "../git/worktree";
-import type { Repository } from "../repository/repository";
-import { readTextIfPresent, writeAtomically } from "../system/files";
-import { slashed } from "../system/paths";
-import { KEY_FILE } from "../model/survey";
+import { isTrue, retryingRaces } from "../git";
+import { KEY_FILE } from "../model";
+import type { Repository } from "../repository";
+import { readTextIfPresent, slashed, writeAtomically } from "../system";
 
 /** Every hook whose mere presence changes nothing. */
 const HOOKS = [

@@ -1,15 +1,11 @@
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { locateUsable } from "../model/find";
-import { get } from "../model/list";
-import type { Worktree } from "../model/worktree";
-import { spawnCli } from "../repository/own-command";
-import type { Repository } from "../repository/repository";
-import { POLL_MS, setupLease } from "../run/waiting";
-import type { Controls } from "../shared/controls";
-import { cancelled, failed } from "../shared/errors";
-import { exists } from "../system/files";
+import { get, locateUsable, type Worktree } from "../model";
+import { spawnCli, type Repository } from "../repository";
+import { POLL_MS, setupLease } from "../run";
+import { cancelled, failed, type Controls } from "../shared";
+import { exists } from "../system";
 import type { SetupOptions } from "./run-setup";
 import { requestCancel, setupLogFile } from "./setup-log";
 

@@ -1,8 +1,7 @@
 import { constants, lstatSync, mkdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, posix, resolve } from "node:path";
-import { exists, ifPresent } from "../system/files";
-import { isInside } from "../system/paths";
+import { exists, ifPresent, isInside } from "../system";
 
 /** Puts files from one checkout into another. It never overwrites, and never follows a link. */
 export class Destination {

@@ -1,13 +1,11 @@
 import { lstatSync, readdirSync, type Dirent, type Stats } from "node:fs";
 import { join, posix } from "node:path";
-import { isInCone } from "../checkout/sparse";
-import type { Config } from "../config/definition";
-import { worktreeRoot } from "../config/place";
-import { listIgnoredEntries, listIgnoredFilesAt } from "../git/ignored-files";
-import type { PrimaryCheckout, Repository } from "../repository/repository";
-import { t } from "../shared/text";
-import { exists, ifPresent } from "../system/files";
-import { canonical, isInside } from "../system/paths";
+import { isInCone } from "../checkout";
+import { worktreeRoot, type Config } from "../config";
+import { listIgnoredEntries, listIgnoredFilesAt } from "../git";
+import type { PrimaryCheckout, Repository } from "../repository";
+import { t } from "../shared";
+import { canonical, exists, ifPresent, isInside } from "../system";
 import { compilePatterns, gitignoreMatcher, readIncludeFile, withPathSpellings } from "./patterns";
 
 export interface IncludeRules {

@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { deleteFile, exists, readTextIfPresent, writeAtomically } from "../system/files";
+import { deleteFile, exists, readTextIfPresent, writeAtomically } from "../system";
 
 /** In milliseconds by the disk's clock, from `start` to just before `end`. */
 export type InstallTime = z.infer<typeof timesSchema>[number];

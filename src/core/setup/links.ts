@@ -1,14 +1,12 @@
 import { statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { Config } from "../config/definition";
-import { excludePath } from "../git/exclude";
-import { withoutIgnored } from "../git/ignored-files";
-import type { Repository } from "../repository/repository";
-import { ifPresent } from "../system/files";
-import { canonical, samePath } from "../system/paths";
-import { t } from "../shared/text";
+import { installsInto, isLinkedTo } from "../checkout";
+import type { Config } from "../config";
+import { excludePath, withoutIgnored } from "../git";
+import type { Repository } from "../repository";
+import { t } from "../shared";
+import { canonical, ifPresent, samePath } from "../system";
 import { Destination } from "./destination";
-import { installsInto, isLinkedTo } from "../checkout/linked-packages";
 
 /** Links the configured folders to the main checkout's. Returns those that it linked. */
 export async function linkFolders(

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "../shared/digest";
-import { ifPresent, readTextIfPresent, writeAtomically } from "../system/files";
+import { digest } from "../shared";
+import { ifPresent, readTextIfPresent, writeAtomically } from "../system";
 
 interface Checkout {
   path: string;

@@ -1,6 +1,6 @@
 import ignore from "ignore";
 import picomatch from "picomatch";
-import { readUserText, repositoryFile } from "../config/settings-file";
+import { readUserText, repositoryFile } from "../config";
 
 export const INCLUDE_FILE = ".worktreeinclude";
 

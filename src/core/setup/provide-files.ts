@@ -1,13 +1,9 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { excludePath } from "../git/exclude";
-import { withoutIgnored } from "../git/ignored-files";
-import type { Git } from "../git/runner";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { cancelled, failed, toWtaskError } from "../shared/errors";
-import { samePath } from "../system/paths";
-import { t } from "../shared/text";
+import { excludePath, withoutIgnored, type Git } from "../git";
+import type { Repository } from "../repository";
+import { cancelled, failed, t, toWtaskError, type Controls } from "../shared";
+import { samePath } from "../system";
 import { Destination } from "./destination";
 import { findIncluded, type IncludedFile, type IncludeRules } from "./included";
 import { recordInstall } from "./install-times";

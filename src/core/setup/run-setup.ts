@@ -1,25 +1,26 @@
-import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { hasErrorCode, refused, toWtaskError } from "../shared/errors";
-import { shellWord, t } from "../shared/text";
-import { takeLease, type HeldLease } from "../store/leases";
-import type { WorktreeRecord } from "../store/schema";
-import { runCheckoutHook } from "../checkout/checkout-hook";
-import { findLive, requireLinked, requireUsable, type UsableWorktree } from "../model/find";
-import { eventOf, recordByKey, recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { describeWorktree, type Worktree } from "../model/worktree";
+import { readCone, runCheckoutHook } from "../checkout";
+import { commandsToRun, isUntrusted, readConfig } from "../config";
+import { readGitSettings } from "../git";
+import {
+  describeWorktree,
+  eventOf,
+  findLive,
+  recordByKey,
+  recordOf,
+  requireLinked,
+  requireUsable,
+  surveyWorktrees,
+  type UsableWorktree,
+  type Worktree,
+} from "../model";
+import type { Repository } from "../repository";
+import { runCommands, setupFailed, setupLease, variablesOf } from "../run";
+import { hasErrorCode, refused, shellWord, t, toWtaskError, type Controls } from "../shared";
+import { takeLease, type HeldLease, type WorktreeRecord } from "../store";
 import { enableAttribution } from "./attribution";
-import { runCommands, setupFailed } from "../run/command-list";
-import { commandsToRun, isUntrusted } from "../config/trust";
-import { setupLease } from "../run/waiting";
-import { provideFiles } from "./provide-files";
-import { readGitSettings } from "../git/settings";
 import { recordInstall } from "./install-times";
+import { provideFiles } from "./provide-files";
 import { clearSetupLog, openSetupLog } from "./setup-log";
-import { readCone } from "../checkout/sparse";
-import { variablesOf } from "../run/variables";
 
 export interface SetupOptions {
   /** The user trusts this pull request's code. */

@@ -1,16 +1,19 @@
 import { basename } from "node:path";
-import { readConfig } from "../config/read-config";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { refused } from "../shared/errors";
-import { exists } from "../system/files";
-import { t } from "../shared/text";
-import { runCommands, setupFailed, teardownFailed } from "../run/command-list";
-import { commandsToRun } from "../config/trust";
+import { commandsToRun, readConfig } from "../config";
+import { readGitSettings } from "../git";
+import type { Repository } from "../repository";
+import {
+  keyOfPath,
+  releaseResources,
+  runCommands,
+  setupFailed,
+  teardownFailed,
+  variablesFor,
+  type Variables,
+} from "../run";
+import { refused, t, type Controls } from "../shared";
+import { exists } from "../system";
 import { provideFiles } from "./provide-files";
-import { readGitSettings } from "../git/settings";
-import { releaseResources } from "../run/resources";
-import { keyOfPath, variablesFor, type Variables } from "../run/variables";
 
 /** Gives a temporary checkout its files and runs setup there. Returns its variables. */
 export async function prepareScratchCheckout(

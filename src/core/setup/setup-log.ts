@@ -1,8 +1,8 @@
 import { closeSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { Controls } from "../shared/controls";
-import { exists } from "../system/files";
-import { POLL_MS } from "../run/waiting";
+import { POLL_MS } from "../run";
+import type { Controls } from "../shared";
+import { exists } from "../system";
 
 // Setup may run in one process and be watched and cancelled from another. Two files in git's
 // record of the worktree connect them.

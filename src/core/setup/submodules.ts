@@ -1,15 +1,9 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { readGitConfig } from "../git/config";
-import { fetchEnvironment } from "../git/fetch-refspec";
-import type { Git } from "../git/runner";
-import { waitForRemote } from "../git/slow-remote";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { hasErrorCode } from "../shared/errors";
-import { exists } from "../system/files";
-import { canonical, isInside } from "../system/paths";
-import { t } from "../shared/text";
+import { fetchEnvironment, readGitConfig, waitForRemote, type Git } from "../git";
+import type { Repository } from "../repository";
+import { hasErrorCode, t, type Controls } from "../shared";
+import { canonical, exists, isInside } from "../system";
 
 const PARALLEL_CLONES = 4;
 

@@ -1,15 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { approve, readApproved } from "../config/approval";
-import { DEFAULT_CONFIG, TEAM_FILE } from "../config/definition";
-import { readLayers } from "../config/layers";
-import { PACKAGE_MANAGERS } from "../config/package-managers";
-import { readConfig } from "../config/read-config";
-import { updatePrivateConfig } from "../config/write-config";
-import type { PrimaryCheckout, Repository } from "../repository/repository";
-import { invalid, refused } from "../shared/errors";
-import { t } from "../shared/text";
-import { exists } from "../system/files";
+import {
+  approve,
+  DEFAULT_CONFIG,
+  PACKAGE_MANAGERS,
+  readApproved,
+  readConfig,
+  readLayers,
+  TEAM_FILE,
+  updatePrivateConfig,
+} from "../config";
+import type { PrimaryCheckout, Repository } from "../repository";
+import { invalid, refused, t } from "../shared";
+import { exists } from "../system";
 import { findIncluded } from "./included";
 import { INCLUDE_FILE } from "./patterns";
 

@@ -1,12 +1,8 @@
-import { commandsToRun, isUntrusted } from "../config/trust";
-import type { WorktreeFacts } from "../model/facts";
-import { eventOf } from "../model/records";
-import type { Repository } from "../repository/repository";
-import { runCommands, teardownFailed } from "../run/command-list";
-import { variablesOf } from "../run/variables";
-import type { Controls } from "../shared/controls";
-import { toWtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+import { commandsToRun, isUntrusted } from "../config";
+import { eventOf, type WorktreeFacts } from "../model";
+import type { Repository } from "../repository";
+import { runCommands, teardownFailed, variablesOf } from "../run";
+import { t, toWtaskError, type Controls } from "../shared";
 
 /** Returns whether any command ran. A failing one throws `teardown_failed`. */
 export async function runTeardown(

@@ -1,4 +1,4 @@
-import { t } from "../shared/text";
+import { t } from "../shared";
 import type { Ledger } from "./schema";
 
 /** What makes a well-formed ledger impossible, or null. The use cases rely on there being nothing. */

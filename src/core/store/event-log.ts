@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as z from "zod/mini";
-import { ifPresent } from "../system/files";
-import { parseStored } from "../shared/json";
+import { parseStored } from "../shared";
+import { ifPresent } from "../system";
 import { unset } from "./fields/unset";
 
 export interface EventFields {

@@ -1,18 +1,20 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { now, parseStored, translateStored } from "../shared";
 import {
   deleteFile,
   ensureFolder,
   exists,
+  holderOf,
+  holderSchema,
   listIfPresent,
+  livenessOf,
   readTextIfPresent,
-} from "../system/files";
-import { uniqueKey, writeAtomically } from "../system/files";
-import { parseStored } from "../shared/json";
-import { translateStored } from "../shared/stored-text";
-import { now } from "../shared/time";
-import { holderOf, holderSchema, livenessOf, thisProcess } from "../system/holder";
+  thisProcess,
+  uniqueKey,
+  writeAtomically,
+} from "../system";
 import type { Store } from "./store";
 
 const leaseSchema = z.object({

@@ -1,8 +1,7 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { failed, refused, toWtaskError, type WtaskError } from "../shared/errors";
-import { exists, readIfPresent, writeAtomically } from "../system/files";
-import { t } from "../shared/text";
+import { failed, refused, t, toWtaskError, type WtaskError } from "../shared";
+import { exists, readIfPresent, writeAtomically } from "../system";
 import { findContradiction } from "./contradictions";
 import { emptyLedger, LEDGER_VERSION, ledgerSchema, type Ledger } from "./schema";
 

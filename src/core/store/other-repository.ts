@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent } from "../system/files";
+import { ifPresent } from "../system";
 import { LedgerFile } from "./ledger-file";
 import type { WorktreeRecord } from "./schema";
 

@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
+import { holderSchema } from "../system";
 import { agentsFields } from "./fields/agents";
 import { integrationFields } from "./fields/integration";
 import { removalFields } from "./fields/removal";
 import { setupFields } from "./fields/setup";
 import { unset } from "./fields/unset";
-import { holderSchema } from "../system/holder";
 
 export const LEDGER_VERSION = 1;
 

@@ -1,11 +1,8 @@
 import { join } from "node:path";
-import { toWtaskError } from "../shared/errors";
-import { ensureFolder } from "../system/files";
-import { t } from "../shared/text";
-import { now } from "../shared/time";
+import { now, t, toWtaskError } from "../shared";
+import { ensureFolder, withLock } from "../system";
 import { appendEvents, type EventFields, type LoggedEvent } from "./event-log";
 import { LedgerFile } from "./ledger-file";
-import { withLock } from "../system/lock";
 import type { Ledger } from "./schema";
 
 /** One turn under the repository's lock. If the work throws, whatever was not saved is dropped. */

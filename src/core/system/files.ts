@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { hasErrorCode } from "../shared/errors";
+import { hasErrorCode } from "../shared";
 
 /** Only absence gives null: a file that cannot be read is an error, never an empty one. */
 export function ifPresent<T>(read: () => T): T | null {

@@ -1,10 +1,10 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import * as z from "zod/mini";
+import { now } from "../shared";
+import { machineId } from "./machine";
 import { isRunning, readProcStat } from "./process-table";
 import { askSystem } from "./system-tool";
-import { now } from "../shared/time";
-import { machineId } from "./machine";
 
 /** The process behind a lock, a lease or an operation. The start time tells a reused pid apart. */
 export const holderSchema = z.object({

@@ -2,10 +2,9 @@ import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import * as z from "zod/mini";
 import { version } from "../../../package.json";
+import { parseStored, shellWord } from "../shared";
 import { exists, readTextIfPresent, writeAtomically } from "./files";
-import { parseStored } from "../shared/json";
 import { isInside, userFolder } from "./paths";
-import { shellWord } from "../shared/text";
 
 /** What a launcher says of itself, in its second line. */
 const noteSchema = z.object({ version: z.string(), needs: z.array(z.string()) });

@@ -1,12 +1,16 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasErrorCode, refused } from "../shared/errors";
+import { hasErrorCode, parseStored, refused, t } from "../shared";
 import { deleteFile, listIfPresent, readTextIfPresent, uniqueKey } from "./files";
-import { parseStored } from "../shared/json";
-import { t } from "../shared/text";
-import { holderSchema, livenessOf, presenceOf, thisProcess } from "./holder";
-import type { Holder, Liveness } from "./holder";
+import {
+  holderSchema,
+  livenessOf,
+  presenceOf,
+  thisProcess,
+  type Holder,
+  type Liveness,
+} from "./holder";
 
 // A lock is a folder with one uniquely named file, which names the holder. It is taken by renaming
 // a prepared folder into place, which fails while a file is there. A dead holder's lock is freed by

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { digest } from "../shared/digest";
+import { digest } from "../shared";
 import { readTextIfPresent, writeAtomically } from "./files";
 import { askSystem } from "./system-tool";
 

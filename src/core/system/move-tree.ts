@@ -3,10 +3,9 @@ import * as fs from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { failed, hasErrorCode } from "../shared/errors";
+import { failed, hasErrorCode, t } from "../shared";
 import { exists } from "./files";
 import { canonical, isInside } from "./paths";
-import { t } from "../shared/text";
 import { bytesOf, toRaw, toText, type RawPath } from "./raw-path";
 import { deleteTree, haveSameContent, statOf, walkFolders } from "./tree";
 

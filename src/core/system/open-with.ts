@@ -1,6 +1,6 @@
 import spawn from "cross-spawn";
 import { once } from "node:events";
-import { toWtaskError } from "../shared/errors";
+import { toWtaskError } from "../shared";
 
 /** Gives a folder to a program, such as an editor. Returns why that failed, or null. */
 export function openWith(

@@ -1,6 +1,6 @@
+import envPaths from "env-paths";
 import { realpathSync } from "node:fs";
 import * as path from "node:path";
-import envPaths from "env-paths";
 import { ifPresent } from "./files";
 
 /** The absolute path with links resolved, as git reports it. Its last parts need not exist. */

@@ -1,8 +1,7 @@
 import spawn from "cross-spawn";
 import { spawn as spawnDirectly, type ChildProcess, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import { failed, hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+import { failed, hasErrorCode, t, toWtaskError, type WtaskError } from "../shared";
 import { describeCommand } from "./describe-command";
 import { commandEnvironment } from "./environment";
 import { exists } from "./files";

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { hasErrorCode } from "../shared/errors";
+import { hasErrorCode } from "../shared";
 import { askSystem, askSystemPatiently } from "./system-tool";
 
 // What the system says about running processes: /proc on Linux, ps and lsof on macOS.

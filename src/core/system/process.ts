@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
-import { cancelled } from "../shared/errors";
+import { cancelled } from "../shared";
 import { uniqueKey } from "./files";
 import type { ProcessOptions } from "./process-options";
 import { startProcess } from "./process-start";

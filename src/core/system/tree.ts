@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { chmod, readlink, rm } from "node:fs/promises";
 import { setImmediate as letOthersRun } from "node:timers/promises";
-import { hasErrorCode } from "../shared/errors";
+import { hasErrorCode } from "../shared";
 import { ifPresent } from "./files";
 import { bytesOf, toRaw, type RawPath } from "./raw-path";
 

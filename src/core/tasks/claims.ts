@@ -1,11 +1,18 @@
-import type { Repository } from "../repository/repository";
-import { refused } from "../shared/errors";
-import type { Ledger, TaskRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { describeTask, findTask, worktreeOfTask, type Task } from "../model/task";
-import { markClaimed, markCompleted, markReleased } from "../model/transitions";
-import { findLive, requireUsable } from "../model/find";
-import { surveyWorktrees } from "../model/survey";
+import {
+  describeTask,
+  findLive,
+  findTask,
+  markClaimed,
+  markCompleted,
+  markReleased,
+  requireUsable,
+  surveyWorktrees,
+  worktreeOfTask,
+  type Task,
+} from "../model";
+import type { Repository } from "../repository";
+import { refused } from "../shared";
+import type { Ledger, TaskRecord, Transaction } from "../store";
 
 // A teammate works on one task at a time. The ledger alone says which, so a restart loses nothing.
 

@@ -1,14 +1,11 @@
-import type { Repository } from "../repository/repository";
-import type { TaskRecord } from "../store/schema";
-import type { Transaction } from "../store/store";
-import { findLive, requireLinked, requireUsable } from "../model/find";
-import { recordOf } from "../model/records";
-import { surveyWorktrees } from "../model/survey";
-import { describeTask, describeTasks, findTask, worktreeOfTask, type Task } from "../model/task";
 import {
   changeTask,
   checkBindable,
   checkTaskFields,
+  describeTask,
+  describeTasks,
+  findLive,
+  findTask,
   insertTask,
   markBound,
   markClaimed,
@@ -16,9 +13,17 @@ import {
   markEdited,
   markReleased,
   markReopened,
+  recordOf,
   refuseIfClaimed,
-} from "../model/transitions";
-import type { TaskFields } from "../model/transitions";
+  requireLinked,
+  requireUsable,
+  surveyWorktrees,
+  worktreeOfTask,
+  type Task,
+  type TaskFields,
+} from "../model";
+import type { Repository } from "../repository";
+import type { TaskRecord, Transaction } from "../store";
 
 export function list(repo: Repository): Task[] {
   const ledger = repo.store.ledger();

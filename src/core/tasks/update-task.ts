@@ -1,16 +1,18 @@
-import type { Repository } from "../repository/repository";
-import { invalid } from "../shared/errors";
-import type { TaskRecord } from "../store/schema";
-import { describeTask, findTask, type Task } from "../model/task";
 import {
-  type TaskFields,
+  describeTask,
+  findTask,
   markClaimed,
   markCompleted,
   markEdited,
   markReleased,
   markReopened,
   markStarted,
-} from "../model/transitions";
+  type Task,
+  type TaskFields,
+} from "../model";
+import type { Repository } from "../repository";
+import { invalid } from "../shared";
+import type { TaskRecord } from "../store";
 
 export interface TaskUpdate extends Partial<TaskFields> {
   status?: TaskRecord["status"];

@@ -1,9 +1,12 @@
 import { join } from "node:path";
-import type { Git } from "../git/runner";
-import { readStatus, type StatusEntry } from "../git/status";
-import { exists } from "../system/files";
-import { MAX_PARTIAL_PATHS, readWholeStatus, updateStatus } from "./partial-status";
-import type { StatusReading } from "./partial-status";
+import { readStatus, type Git, type StatusEntry } from "../git";
+import { exists } from "../system";
+import {
+  MAX_PARTIAL_PATHS,
+  readWholeStatus,
+  updateStatus,
+  type StatusReading,
+} from "./partial-status";
 import { childOf, isWithin } from "./relative-paths";
 import { TreeWatch } from "./tree-watch";
 

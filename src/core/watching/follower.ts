@@ -1,16 +1,19 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Divergence } from "../git/rev-list";
-import type { StatusEntry } from "../git/status";
-import type { Repository } from "../repository/repository";
-import { toWtaskError, type WtaskError } from "../shared/errors";
-import { altersFiles } from "../shared/operations";
-import { canonical } from "../system/paths";
-import type { Ledger } from "../store/schema";
-import { describeTasks, type Task } from "../model/task";
-import { divergences, isReadable } from "../model/changes";
-import { surveyWorktrees } from "../model/survey";
-import { describeWorktrees, type Worktree } from "../model/worktree";
+import type { Divergence, StatusEntry } from "../git";
+import {
+  describeTasks,
+  describeWorktrees,
+  divergences,
+  isReadable,
+  surveyWorktrees,
+  type Task,
+  type Worktree,
+} from "../model";
+import type { Repository } from "../repository";
+import { altersFiles, toWtaskError, type WtaskError } from "../shared";
+import type { Ledger } from "../store";
+import { canonical } from "../system";
 import { GitFolderWatch } from "./git-folder-watch";
 import { StatusBoard } from "./status-board";
 import { cannotWatch } from "./watch-error";

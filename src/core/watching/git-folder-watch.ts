@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { PAUSE_FILES } from "../git/paused";
+import { PAUSE_FILES } from "../git";
 import { TreeWatch } from "./tree-watch";
 
 export interface GitFolderListeners {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import type { Git } from "../git/runner";
-import { readStatus, type StatusEntry } from "../git/status";
-import { exists } from "../system/files";
+import { readStatus, type Git, type StatusEntry } from "../git";
+import { exists } from "../system";
 import { isWithin, parentOf } from "./relative-paths";
 
 export interface StatusReading {

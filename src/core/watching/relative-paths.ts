@@ -1,6 +1,6 @@
 // Paths as git gives them: from the top of a checkout, with forward slashes. The top is "".
 
-import { parentOf } from "../system/raw-path";
+import { parentOf } from "../system";
 
 export { parentOf };
 

@@ -2,11 +2,10 @@ import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { StatusEntry } from "../git/status";
-import type { Repository } from "../repository/repository";
-import { toWtaskError, type WtaskError } from "../shared/errors";
-import { isInside, samePath, slashed } from "../system/paths";
-import { t } from "../shared/text";
+import type { StatusEntry } from "../git";
+import type { Repository } from "../repository";
+import { t, toWtaskError, type WtaskError } from "../shared";
+import { isInside, samePath, slashed } from "../system";
 import { CheckoutWatch } from "./checkout-watch";
 import { cannotWatch } from "./watch-error";
 

@@ -1,10 +1,8 @@
 import { lstatSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { failed, hasErrorCode } from "../shared/errors";
-import { ifPresent } from "../system/files";
-import { slashed } from "../system/paths";
-import { t } from "../shared/text";
+import { failed, hasErrorCode, t } from "../shared";
+import { ifPresent, slashed } from "../system";
 import { childOf, parentOf } from "./relative-paths";
 import { watchFolder, type Watch } from "./watch-folder";
 

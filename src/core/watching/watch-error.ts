@@ -1,5 +1,4 @@
-import { failed, hasErrorCode, toWtaskError, type WtaskError } from "../shared/errors";
-import { t } from "../shared/text";
+import { failed, hasErrorCode, t, toWtaskError, type WtaskError } from "../shared";
 
 /** Explains a refused watch. Linux reports its limit on watches as a full disk. */
 export function cannotWatch(folder: string): (cause: unknown) => WtaskError {

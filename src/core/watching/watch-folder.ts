@@ -1,6 +1,6 @@
 import { watch, type FSWatcher } from "node:fs";
 import { basename, dirname } from "node:path";
-import { hasErrorCode } from "../shared/errors";
+import { hasErrorCode } from "../shared";
 
 /** `name` is null when events were lost, so that anything may have changed. */
 export type FolderListener = (type: "rename" | "change", name: string | null) => void;

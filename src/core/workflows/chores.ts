@@ -1,13 +1,10 @@
 import { constants, setPriority } from "node:os";
-import { expireDeletedBranches } from "../branches/deleted-branches";
-import { refreshFreshIndexes } from "../checkout/spare/fresh-index";
-import { keepSpare } from "../checkout/spare/keep-spare";
-import { trashChore } from "../removal/trash/care";
-import type { Chore } from "../repository/chore";
-import { spawnCli } from "../repository/own-command";
-import type { Repository } from "../repository/repository";
-import { releaseForsakenResources } from "../run/resources";
-import { toWtaskError } from "../shared/errors";
+import { expireDeletedBranches } from "../branches";
+import { keepSpare, refreshFreshIndexes } from "../checkout";
+import { trashChore } from "../removal";
+import { spawnCli, type Chore, type Repository } from "../repository";
+import { releaseForsakenResources } from "../run";
+import { toWtaskError } from "../shared";
 
 /** The quick ones first. */
 const CHORES: Chore[] = [

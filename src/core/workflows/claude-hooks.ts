@@ -1,10 +1,9 @@
-import { remove } from "../removal/execute";
-import type { Repository } from "../repository/repository";
-import type { Controls } from "../shared/controls";
-import { hasErrorCode } from "../shared/errors";
-import type { CreatedWorktree } from "../creation/create";
+import { deleteUntouchedBranch } from "../branches";
+import type { CreatedWorktree } from "../creation";
+import { remove } from "../removal";
+import type { Repository } from "../repository";
+import { hasErrorCode, type Controls } from "../shared";
 import { createReady } from "./create-ready";
-import { deleteUntouchedBranch } from "../branches/untouched-branch";
 
 /** The names that Claude Code makes up for one run of a subagent. */
 const SUBAGENT_NAME = /^agent-[0-9a-f]{7,}$/;

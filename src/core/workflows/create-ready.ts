@@ -1,9 +1,7 @@
-import type { Repository } from "../repository/repository";
-import { run as runSetup } from "../setup/run-setup";
-import type { Controls } from "../shared/controls";
-import { hasErrorCode, toWtaskError } from "../shared/errors";
-import { create, type CreatedWorktree } from "../creation/create";
-import type { CreateRequest } from "../creation/creation-plan";
+import { create, type CreatedWorktree, type CreateRequest } from "../creation";
+import type { Repository } from "../repository";
+import { run as runSetup } from "../setup";
+import { hasErrorCode, toWtaskError, type Controls } from "../shared";
 
 /** Creates and sets up. A failed setup is a warning: the worktree is usable, and the agent is told. */
 export async function createReady(

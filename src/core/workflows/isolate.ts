@@ -1,24 +1,29 @@
-import { remove, removeWithoutTrace } from "../removal/execute";
-import { verdict } from "../removal/plan";
-import type { Finding, Verdict } from "../removal/verdict/finding";
-import type { Repository } from "../repository/repository";
-import { holdsTemporaryFiles } from "../run/resources";
-import { requireVariables } from "../config/trust";
-import { toWtaskError, type WtaskError } from "../shared/errors";
-import type { ProcessResult } from "../system/process";
-import { t } from "../shared/text";
-import type { Transaction } from "../store/store";
-import { findTask, worktreeOfTask } from "../model/task";
-import { markStarted } from "../model/transitions";
-import { create, type CreatedWorktree } from "../creation/create";
-import { get } from "../model/list";
-import { recordByKey } from "../model/records";
-import { keep } from "../model/visit";
-import type { Worktree } from "../model/worktree";
+import { deleteUntouchedBranch } from "../branches";
+import { requireVariables } from "../config";
+import { create, type CreatedWorktree } from "../creation";
+import {
+  findTask,
+  get,
+  keep,
+  markStarted,
+  recordByKey,
+  worktreeOfTask,
+  type Worktree,
+} from "../model";
+import { remove, removeWithoutTrace, verdict, type Finding, type Verdict } from "../removal";
+import type { Repository } from "../repository";
+import {
+  checkCommand,
+  holdsTemporaryFiles,
+  runCommand,
+  type RunControls,
+  type RunRequest,
+} from "../run";
+import { t, toWtaskError, type WtaskError } from "../shared";
+import type { Transaction } from "../store";
+import type { ProcessResult } from "../system";
 import { setUp } from "./create-ready";
-import { checkCommand, runCommand, type RunControls, type RunRequest } from "../run/command";
 import { noteSetupOutput } from "./setup-output";
-import { deleteUntouchedBranch } from "../branches/untouched-branch";
 
 export interface IsolatedRun {
   /** An error here is not thrown, as there may still be a kept worktree to tell of. */

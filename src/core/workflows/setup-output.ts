@@ -1,9 +1,7 @@
-import { toRaw, type RawPath } from "../system/raw-path";
-import { statOf, walkFolders } from "../system/tree";
-import { verdict } from "../removal/plan";
-import type { Finding } from "../removal/verdict/finding";
-import type { Repository } from "../repository/repository";
-import { digest } from "../shared/digest";
+import { verdict, type Finding } from "../removal";
+import type { Repository } from "../repository";
+import { digest } from "../shared";
+import { statOf, toRaw, walkFolders, type RawPath } from "../system";
 
 /**
  * Notes the ignored build output and logs that setup has left, which are not a command's work.

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { cancelled } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, t } from "../../core/shared";
 import type { Project } from "../model/project";
 import { showWarning } from "../ui/messages";
 import { askText, pickOne } from "../ui/prompts";

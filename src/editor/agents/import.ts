@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { printable, t } from "../../core/shared/text";
+import { printable, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { chooseProject } from "../ui/choose";

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { Task, Worktree } from "../../core/manager";
-import { attemptEach } from "../../core/shared/attempt-each";
-import { t } from "../../core/shared/text";
+import { attemptEach, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
 import { isWorkable, worktreeOfTask } from "../model/rows";

@@ -1,9 +1,12 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import type { OwnCommand } from "../../core/manager";
-import { changedEnvironment, type EnvironmentChanges } from "../../core/system/environment";
-import { refreshLauncher } from "../../core/system/launcher";
-import { passArguments } from "../../core/system/passed-arguments";
+import {
+  changedEnvironment,
+  passArguments,
+  refreshLauncher,
+  type EnvironmentChanges,
+} from "../../core/system";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isOwn } from "../model/rows";

@@ -1,8 +1,7 @@
 import { delimiter } from "node:path";
 import * as vscode from "vscode";
-import { exists } from "../../core/system/files";
-import { launcherFolder, refreshLauncher, writeLauncher } from "../../core/system/launcher";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
+import { exists, launcherFolder, refreshLauncher, writeLauncher } from "../../core/system";
 import type { Editor } from "../editor";
 import { showInfo } from "../ui/messages";
 

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
-import { cancelled } from "../../core/shared/errors";
-import { printable, shorten, t } from "../../core/shared/text";
-import { describeStep, mayHoldSecret } from "../../core/system/describe-command";
+import { cancelled, printable, shorten, t } from "../../core/shared";
+import { describeStep, mayHoldSecret } from "../../core/system";
 import type { Editor } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isUsable, isWorkable } from "../model/rows";

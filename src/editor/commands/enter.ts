@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import type { CreateRequest, Task } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
 import { isUsable, mostRecentFirst, worktreeOfTask } from "../model/rows";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { WorktreeManager } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
 import type { Pushed } from "../integration/move-changes";

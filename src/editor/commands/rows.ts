@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { idOf, isLinked, isLive, isUsable } from "../model/rows";
 import { chooseWorktree, chooseWorktrees } from "../ui/choose";

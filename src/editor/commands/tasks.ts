@@ -1,8 +1,7 @@
 import { userInfo } from "node:os";
 import * as vscode from "vscode";
 import type { Task, WorktreeManager } from "../../core/manager";
-import { attemptEach } from "../../core/shared/attempt-each";
-import { t } from "../../core/shared/text";
+import { attemptEach, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { TaskRow } from "../model/project";
 import { idOf, isLinked } from "../model/rows";

@@ -1,4 +1,4 @@
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 import { idOf } from "../model/rows";
 import { askText } from "../ui/prompts";

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { ChangedFile } from "../../core/manager";
-import { toWtaskError } from "../../core/shared/errors";
-import { printable, t } from "../../core/shared/text";
+import { printable, t, toWtaskError } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 import { dotted, WARNING_ICON } from "../ui/labels";
 import { nodeId } from "../views/tree";

@@ -1,8 +1,7 @@
 import type * as vscode from "vscode";
 import type { IntegrationReport, Strategy } from "../../core/manager";
-import { invalid } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
-import { exists } from "../../core/system/files";
+import { invalid, t } from "../../core/shared";
+import { exists } from "../../core/system";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";

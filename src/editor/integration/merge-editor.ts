@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { exists } from "../../core/system/files";
+import { exists } from "../../core/system";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
 import type { Project, WorktreeRow } from "../model/project";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Update } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import pLimit from "p-limit";
 import * as vscode from "vscode";
-import { formatBytes, printable, t } from "../../core/shared/text";
+import { formatBytes, printable, t } from "../../core/shared";
 import { noteUri } from "./revisions";
 
 /** An added file has no left side, and a deleted one no right. */

@@ -1,5 +1,5 @@
 import type { CheckResult, Collision, VerificationState } from "../../core/manager";
-import { shorten, t } from "../../core/shared/text";
+import { shorten, t } from "../../core/shared";
 import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isUsable, isWorkable } from "../model/rows";

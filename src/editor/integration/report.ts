@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { Integration, IntegrationReport } from "../../core/manager";
-import { hasErrorCode, type WtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { hasErrorCode, t, type WtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import { reportError } from "../ui/errors";
 import { showError, showInfo, showWarning } from "../ui/messages";

@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import type { ChangedFile } from "../../core/manager";
-import { printable, t } from "../../core/shared/text";
+import { printable, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isUsable } from "../model/rows";

@@ -1,9 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
 import type { UncommittedChoice } from "../../core/manager";
-import type { Controls } from "../../core/shared/controls";
-import { cancelled, toWtaskError, type WtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, t, toWtaskError, type Controls, type WtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import type { Some } from "../ui/choose";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { Collision } from "../../core/manager";
-import { printable, t } from "../../core/shared/text";
-import { exists } from "../../core/system/files";
+import { printable, t } from "../../core/shared";
+import { exists } from "../../core/system";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isUsable, isWorkable } from "../model/rows";

@@ -1,5 +1,4 @@
-import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { hasErrorCode, t, toWtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { WorktreeManager, type Host } from "../../core/manager";
-import { hasErrorCode, toWtaskError, type WtaskError } from "../../core/shared/errors";
+import { hasErrorCode, toWtaskError, type WtaskError } from "../../core/shared";
 import { windowFolders } from "./folders";
 
 export interface FoundRepository {

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import * as vscode from "vscode";
-import { canonical, isInside } from "../../core/system/paths";
+import { canonical, isInside } from "../../core/system";
 
 export function windowFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? [])

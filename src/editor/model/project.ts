@@ -8,8 +8,8 @@ import type {
   Worktree,
   WorktreeManager,
 } from "../../core/manager";
-import type { WtaskError } from "../../core/shared/errors";
-import { samePath } from "../../core/system/paths";
+import type { WtaskError } from "../../core/shared";
+import { samePath } from "../../core/system";
 
 /** One repository's state, as the trees, the status bar and the commands all read it. */
 export class Project implements vscode.Disposable {

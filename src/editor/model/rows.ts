@@ -1,5 +1,5 @@
 import type { Changes } from "../../core/manager";
-import { altersFiles } from "../../core/shared/operations";
+import { altersFiles } from "../../core/shared";
 import type { TaskRow, WorktreeRow } from "./project";
 
 /** What to give the manager to name exactly this worktree. */

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Host } from "../../core/manager";
-import type { WtaskError } from "../../core/shared/errors";
-import { canonical, isInside } from "../../core/system/paths";
+import type { WtaskError } from "../../core/shared";
+import { canonical, isInside } from "../../core/system";
 import { discoverRepositories, type FoundRepository } from "./discovery";
 import { windowFolders } from "./folders";
 import { Project, type WorktreeRow } from "./project";

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import * as vscode from "vscode";
 import type { RemovalPlan } from "../../core/manager";
-import { cancelled } from "../../core/shared/errors";
-import { exists } from "../../core/system/files";
-import { t } from "../../core/shared/text";
+import { cancelled, t } from "../../core/shared";
+import { exists } from "../../core/system";
 import { inertLabel } from "../ui/inert-text";
 
 interface Thing extends vscode.QuickPickItem {

@@ -1,5 +1,4 @@
-import { cancelled } from "../../core/shared/errors";
-import { printable, t } from "../../core/shared/text";
+import { cancelled, printable, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isLive } from "../model/rows";

@@ -2,9 +2,8 @@ import { sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { UnsavedEditor } from "../../core/manager";
-import { failed } from "../../core/shared/errors";
-import { canonical } from "../../core/system/paths";
-import { t } from "../../core/shared/text";
+import { failed, t } from "../../core/shared";
+import { canonical } from "../../core/system";
 import { isIn, pathIn } from "../model/folders";
 
 // The editors and terminals that this window has in a worktree. `top` is the worktree's folder.

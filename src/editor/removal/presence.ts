@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import type { WindowAttendance } from "../../core/manager";
-import { t } from "../../core/shared/text";
-import { exists } from "../../core/system/files";
-import { isInside } from "../../core/system/paths";
+import { t } from "../../core/shared";
+import { exists, isInside } from "../../core/system";
 import type { Editor, RowNote } from "../editor";
 import { windowFolders } from "../model/folders";
 import type { Project, WorktreeRow } from "../model/project";

@@ -1,7 +1,5 @@
 import type { RemovalOptions, RemovalPlan, RemovedWorktree, Worktree } from "../../core/manager";
-import type { Controls } from "../../core/shared/controls";
-import { cancelled, hasErrorCode, toWtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, hasErrorCode, t, toWtaskError, type Controls } from "../../core/shared";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
 import { foldersIn } from "../model/folders";

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { RestoredWorktree } from "../../core/manager";
-import { toWtaskError, type WtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { t, toWtaskError, type WtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isLive } from "../model/rows";

@@ -1,8 +1,6 @@
 import * as vscode from "vscode";
 import type { Finding, FindingKind, RemovalPlan } from "../../core/manager";
-import type { Controls } from "../../core/shared/controls";
-import { cancelled } from "../../core/shared/errors";
-import { printable, shorten, t } from "../../core/shared/text";
+import { cancelled, printable, shorten, t, type Controls } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 import { idOf } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";

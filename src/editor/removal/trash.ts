@@ -1,6 +1,5 @@
 import type { TrashItem } from "../../core/manager";
-import { formatBytes, t } from "../../core/shared/text";
-import { now, SECONDS_PER_DAY } from "../../core/shared/time";
+import { formatBytes, now, SECONDS_PER_DAY, t } from "../../core/shared";
 import type { Editor, RowNote } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { isLive } from "../model/rows";

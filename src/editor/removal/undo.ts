@@ -1,5 +1,5 @@
 import type { RemovedWorktree } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
 import type { WorktreeRow } from "../model/project";

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { hasErrorCode, toWtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { hasErrorCode, t, toWtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import { isUsable, isWorkable } from "../model/rows";
 import { chooseProject, chooseWorktree, chooseWorktrees } from "../ui/choose";

@@ -1,7 +1,5 @@
 import * as vscode from "vscode";
-import { describePending } from "../../core/shared/describe-settings";
-import { cancelled } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, describePending, t } from "../../core/shared";
 import type { Project } from "../model/project";
 import { ask, showInfo } from "../ui/messages";
 

@@ -1,6 +1,5 @@
 import type { CreatedWorktree, CreateRequest, Worktree } from "../../core/manager";
-import { cancelled, toWtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, t, toWtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { ask, withProgress } from "../ui/messages";

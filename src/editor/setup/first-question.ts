@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { SetupSuggestion } from "../../core/manager";
-import { cancelled } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, t } from "../../core/shared";
 import type { Project } from "../model/project";
 import { inertLabel } from "../ui/inert-text";
 

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
-import { cancelled } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { isOwn, isUsable } from "../model/rows";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isUsable } from "../model/rows";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { inertLabel } from "../ui/inert-text";

@@ -1,5 +1,5 @@
 import type { CreateRequest } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Project } from "../model/project";
 
 export interface StartChoice {

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { CreateRequest, StartRef } from "../../core/manager";
-import { cancelled, invalid } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, invalid, t } from "../../core/shared";
 import type { Project } from "../model/project";
 import { isLinked } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";

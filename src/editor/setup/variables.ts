@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { t } from "../../core/shared/text";
-import type { EnvironmentChanges } from "../../core/system/environment";
+import { t } from "../../core/shared";
+import type { EnvironmentChanges } from "../../core/system";
 import type { Editor, RowNote } from "../editor";
 import { foldersIn } from "../model/folders";
 import type { Project, WorktreeRow } from "../model/project";

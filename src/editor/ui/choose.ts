@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { cancelled, invalid } from "../../core/shared/errors";
-import { printable, t } from "../../core/shared/text";
+import { cancelled, invalid, printable, t } from "../../core/shared";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
 import { isOwn, mostRecentFirst, worktreeOfTask } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";

@@ -1,4 +1,4 @@
-import { attemptEach } from "../../core/shared/attempt-each";
+import { attemptEach } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 
 /** Goes on past a row that fails, and then says which were done. */

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { toWtaskError } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { t, toWtaskError } from "../../core/shared";
 import { showError, showWarning } from "./messages";
 
 interface NextStep {

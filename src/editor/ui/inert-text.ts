@@ -1,4 +1,4 @@
-import { linesOf, printable } from "../../core/shared/text";
+import { linesOf, printable } from "../../core/shared";
 
 const ZERO_WIDTH_SPACE = "\u200b";
 

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { Task } from "../../core/manager";
-import { printable, shorten, t } from "../../core/shared/text";
-import { now } from "../../core/shared/time";
+import { now, printable, shorten, t } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 import { isUsable } from "../model/rows";
 

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
-import type { Controls, WayOut } from "../../core/shared/controls";
-import { uniqueKey } from "../../core/system/files";
-import { t } from "../../core/shared/text";
+import { t, type Controls, type WayOut } from "../../core/shared";
+import { uniqueKey } from "../../core/system";
 import { inertMessage } from "./inert-text";
 
 // Every message goes through here, so that no user's text becomes a link.

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { cancelled } from "../../core/shared/errors";
-import { printable } from "../../core/shared/text";
+import { cancelled, printable } from "../../core/shared";
 import { inertLabel, inertMessage } from "./inert-text";
 
 // Escape throws `cancelled`, which the error boundary passes over in silence.

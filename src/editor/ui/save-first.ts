@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { cancelled } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, t } from "../../core/shared";
 import { isIn } from "../model/folders";
 import type { WorktreeRow } from "../model/project";
 import { someOf } from "./labels";

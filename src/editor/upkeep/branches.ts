@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isLinked, isLive } from "../model/rows";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { RatedEntry } from "../../core/manager";
-import { formatBytes, t } from "../../core/shared/text";
+import { formatBytes, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { completingIfAt, removeWorktrees } from "../removal/remove-flow";

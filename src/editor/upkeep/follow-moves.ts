@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { foldersIn, pathIn, replaceFolders } from "../model/folders";
 import type { Project, WorktreeRow } from "../model/project";

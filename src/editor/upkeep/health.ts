@@ -1,8 +1,7 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import type { CleanupEntry, DoctorProblem, DoctorReport } from "../../core/manager";
-import { cancelled } from "../../core/shared/errors";
-import { printable, t } from "../../core/shared/text";
+import { cancelled, printable, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { idOf } from "../model/rows";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { IntegratedState } from "../../core/manager";
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor, RowNote } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";

@@ -1,8 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import type { Worktree } from "../../core/manager";
-import { cancelled } from "../../core/shared/errors";
-import { t } from "../../core/shared/text";
+import { cancelled, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isLinked, isWorkable } from "../model/rows";

@@ -1,4 +1,4 @@
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { isLinked } from "../model/rows";

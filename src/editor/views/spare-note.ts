@@ -1,4 +1,4 @@
-import { formatBytes, t } from "../../core/shared/text";
+import { formatBytes, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Task } from "../../core/manager";
-import { printable, shorten, t } from "../../core/shared/text";
+import { printable, shorten, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, TaskRow } from "../model/project";
 import { dotted, taskLabel } from "../ui/labels";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { printable, t } from "../../core/shared/text";
+import { printable, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 

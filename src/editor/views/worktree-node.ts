@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { translateStored } from "../../core/shared/stored-text";
-import { printable, shorten, t } from "../../core/shared/text";
+import { printable, shorten, t, translateStored } from "../../core/shared";
 import type { Editor, RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isLinked, isLive, isUsable } from "../model/rows";

@@ -1,4 +1,4 @@
-import { t } from "../../core/shared/text";
+import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { mostRecentFirst } from "../model/rows";

@@ -1,9 +1,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { isTrue, pathSetting } from "../../git/config";
-import type { Repository } from "../../repository/repository";
-import type { GitSettings } from "../../git/settings";
-import { readTextIfPresent } from "../../system/files";
+import { isTrue, pathSetting, type GitSettings } from "../../git";
+import type { Repository } from "../../repository";
+import { readTextIfPresent } from "../../system";
 
 const DECISIVE_KEYS =
   /^(core\.(autocrlf|eol|symlinks|filemode|ignorecase|precomposeunicode|protect\w+|longpaths|hidedotfiles|checkroundtripencoding|attributesfile|sharedrepository|usereplacerefs)|(index|feature)\..*)$/;

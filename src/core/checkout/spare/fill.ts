@@ -1,13 +1,11 @@
-import { mkdirSync, readFileSync, lstatSync, utimesSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Git } from "../../git/runner";
-import type { Repository } from "../../repository/repository";
-import { parallelCheckout, readGitSettings } from "../../git/settings";
-import { refused } from "../../shared/errors";
-import { exists } from "../../system/files";
-import { t } from "../../shared/text";
+import { parallelCheckout, readGitSettings, type Git } from "../../git";
+import type { Repository } from "../../repository";
+import { refused, t } from "../../shared";
+import { exists } from "../../system";
 import { conditionsOf, readReplacements } from "./conditions";
 import { untilIndexCanSettle } from "./fresh-index";
 import type { Seal } from "./state";

@@ -2,12 +2,10 @@ import * as fs from "node:fs";
 import { devNull } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listRegistrations, readGitLink } from "../../git/worktree-links";
-import type { Chore } from "../../repository/chore";
-import type { Repository } from "../../repository/repository";
-import { hasErrorCode } from "../../shared/errors";
-import { ensureFolder, ifPresent, listIfPresent, uniqueKey } from "../../system/files";
-import { samePath } from "../../system/paths";
+import { listRegistrations, readGitLink } from "../../git";
+import type { Chore, Repository } from "../../repository";
+import { hasErrorCode } from "../../shared";
+import { ensureFolder, ifPresent, listIfPresent, samePath, uniqueKey } from "../../system";
 
 // Git cannot trust the times of files written in the same second as the index, so every status
 // reads them again. Ours takes no lock and never rewrites the index, so that would never end.

@@ -1,7 +1,6 @@
-import { readConfig } from "../../config/read-config";
-import type { Chore } from "../../repository/chore";
-import type { Repository } from "../../repository/repository";
-import { now, SECONDS_PER_DAY } from "../../shared/time";
+import { readConfig } from "../../config";
+import type { Chore, Repository } from "../../repository";
+import { now, SECONDS_PER_DAY } from "../../shared";
 import { dropWhere, isReady, refill } from "./lifecycle";
 import { changeSpareState, isHeld, readSpareState, type Spare } from "./state";
 

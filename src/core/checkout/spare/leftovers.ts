@@ -1,10 +1,9 @@
 import { join } from "node:path";
-import { readConfig } from "../../config/read-config";
-import type { Repository } from "../../repository/repository";
-import { exists, listIfPresent, readTextIfPresent } from "../../system/files";
-import { t } from "../../shared/text";
-import type { Leftover } from "../../model/diagnosis";
-import { worktreeRoot } from "../../config/place";
+import { readConfig, worktreeRoot } from "../../config";
+import type { Leftover } from "../../model";
+import type { Repository } from "../../repository";
+import { t } from "../../shared";
+import { exists, listIfPresent, readTextIfPresent } from "../../system";
 import { deleteSpare, isAbandoned, readSpareState } from "./state";
 
 /** Spares that nobody can take: half made, unfit, or forgotten when the repository moved. */

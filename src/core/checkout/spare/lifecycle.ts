@@ -1,22 +1,22 @@
 import { mkdirSync, statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Config } from "../../config/definition";
-import { readConfig } from "../../config/read-config";
-import { resolveCommit } from "../../git/rev-parse";
-import type { Repository } from "../../repository/repository";
-import type { Controls } from "../../shared/controls";
-import { invalid, refused } from "../../shared/errors";
-import { ensureFolder, exists, uniqueKey } from "../../system/files";
-import { formatBytes, t } from "../../shared/text";
-import { now } from "../../shared/time";
-import { thisProcess } from "../../system/holder";
-import { hideRoot, worktreeRoot } from "../../config/place";
-import { defaultBranch, readTargetRefs } from "../../model/target";
+import { hideRoot, readConfig, worktreeRoot, type Config } from "../../config";
+import { resolveCommit } from "../../git";
+import { defaultBranch, readTargetRefs } from "../../model";
+import type { Repository } from "../../repository";
+import { formatBytes, invalid, now, refused, t, type Controls } from "../../shared";
+import { ensureFolder, exists, thisProcess, uniqueKey } from "../../system";
 import { fillSpare, isAsSealed, listContent } from "./fill";
 import { wasSlow } from "./fresh-index";
-import { abandon, changeSpareState, deleteAbandoned, isHeld, readSpareState } from "./state";
-import type { Spare } from "./state";
+import {
+  abandon,
+  changeSpareState,
+  deleteAbandoned,
+  isHeld,
+  readSpareState,
+  type Spare,
+} from "./state";
 
 export interface SpareStatus {
   mode: Config["spare"];

@@ -1,11 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../../repository/repository";
-import { readTextIfPresent, writeAtomically } from "../../system/files";
-import { parseStored } from "../../shared/json";
-import { now } from "../../shared/time";
-import { holderSchema, livenessOf } from "../../system/holder";
+import type { Repository } from "../../repository";
+import { now, parseStored } from "../../shared";
+import { holderSchema, livenessOf, readTextIfPresent, writeAtomically } from "../../system";
 
 const sealSchema = z.object({
   commit: z.string(),

@@ -1,11 +1,9 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { releaseRecord, shieldRecord } from "../../git/record-guard";
-import { isSparse, type GitSettings } from "../../git/settings";
-import { writeGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository/repository";
-import { now } from "../../shared/time";
-import { thisProcess } from "../../system/holder";
+import { isSparse, releaseRecord, shieldRecord, writeGitLink, type GitSettings } from "../../git";
+import type { Repository } from "../../repository";
+import { now } from "../../shared";
+import { thisProcess } from "../../system";
 import type { EmptyWorktree } from "../empty-worktree";
 import { conditionsOf, readReplacements } from "./conditions";
 import { hasUntouchedFiles, isAsSealed } from "./fill";

@@ -1,6 +1,4 @@
-import { readIfPresent } from "../../system/files";
-import { toText, type RawPath } from "../../system/raw-path";
-import { statOf } from "../../system/tree";
+import { readIfPresent, statOf, toText, type RawPath } from "../../system";
 
 /** https://bford.info/cachedir/ */
 const TAG_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55";

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
-import type { InstallTime } from "../../setup/install-times";
-import type { RawPath } from "../../system/raw-path";
+import type { InstallTime } from "../../setup";
+import type { RawPath } from "../../system";
 
 /** A file or link in a folder of packages or caches. */
 export interface Found {

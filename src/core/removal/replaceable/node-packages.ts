@@ -1,8 +1,7 @@
 import { readlinkSync } from "node:fs";
 import { posix } from "node:path";
-import type { InstallTime } from "../../setup/install-times";
-import { bytesOf, parentOf, type RawPath } from "../../system/raw-path";
-import { statOf } from "../../system/tree";
+import type { InstallTime } from "../../setup";
+import { bytesOf, parentOf, statOf, type RawPath } from "../../system";
 import { fateBySetup, fateOfLoose, type Fate, type Found } from "./found";
 import { isManagersFile, type NodeRecord } from "./node-record";
 

@@ -1,7 +1,5 @@
 import type { Stats } from "node:fs";
-import { readIfPresent } from "../../system/files";
-import { parentOf, toText, type RawPath } from "../../system/raw-path";
-import { statOf } from "../../system/tree";
+import { parentOf, readIfPresent, statOf, toText, type RawPath } from "../../system";
 import type { Found } from "./found";
 
 /** What a package manager leaves in `node_modules` as the last step of an install. */

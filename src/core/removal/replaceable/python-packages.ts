@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { bytesOf, parentOf, type RawPath } from "../../system/raw-path";
-import { hashFile } from "../../system/tree";
+import { bytesOf, hashFile, parentOf, type RawPath } from "../../system";
 import { fateOfLoose, type Fate, type Found } from "./found";
 
 /** What makes the folder an environment. No record lists these. */

@@ -1,6 +1,13 @@
-import { readInstallTimes, type InstallTime } from "../../setup/install-times";
-import { parentOf, toRaw, toText, type RawPath } from "../../system/raw-path";
-import { isRepository, statOf, walkFolders } from "../../system/tree";
+import { readInstallTimes, type InstallTime } from "../../setup";
+import {
+  isRepository,
+  parentOf,
+  statOf,
+  toRaw,
+  toText,
+  walkFolders,
+  type RawPath,
+} from "../../system";
 import { isCacheFile, isKnownCache, isTaggedCache } from "./caches";
 import { fateBySetup, toFound, type Fate, type Found } from "./found";
 import { judgeNodePackages } from "./node-packages";

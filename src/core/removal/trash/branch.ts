@@ -1,17 +1,19 @@
 import { join } from "node:path";
-import { forgetDeleted, keptTip, listDeleted } from "../../branches/deleted-branches";
+import { forgetDeleted, keptTip, listDeleted } from "../../branches";
 import {
+  branchHeldBy,
+  createBranch,
+  listRefs,
   readBranchSettings,
+  resolveCommit,
+  RETURN_NOTES,
   returnBranchSettings,
+  shortRefName,
   type BranchSettings,
-} from "../../git/branch-settings";
-import { branchHeldBy, RETURN_NOTES } from "../../git/held-branch";
-import { createBranch, listRefs, shortRefName } from "../../git/refs";
-import { resolveCommit } from "../../git/rev-parse";
-import type { WorktreeFacts } from "../../model/facts";
-import { firstFreeName, folderFor } from "../../model/names";
-import type { Repository } from "../../repository/repository";
-import { readTextIfPresent, writeAtomically } from "../../system/files";
+} from "../../git";
+import { firstFreeName, folderFor, type WorktreeFacts } from "../../model";
+import type { Repository } from "../../repository";
+import { readTextIfPresent, writeAtomically } from "../../system";
 import type { Manifest } from "./entry";
 
 export async function readBranch(

@@ -1,19 +1,10 @@
-import {
-  forgetDeleted,
-  keptTip,
-  listDeleted,
-  type DeletedBranch,
-} from "../../branches/deleted-branches";
-import { pendingApproval } from "../../config/approval";
-import { isOnlyPinned, readPin } from "../../git/pins";
-import { findRemoved, findWorktree } from "../../model/find";
-import { surveyWorktrees } from "../../model/survey";
-import type { Chore } from "../../repository/chore";
-import type { Repository } from "../../repository/repository";
-import { refused } from "../../shared/errors";
-import { t } from "../../shared/text";
-import { now } from "../../shared/time";
-import { measureTree } from "../../system/tree";
+import { forgetDeleted, keptTip, listDeleted, type DeletedBranch } from "../../branches";
+import { pendingApproval } from "../../config";
+import { isOnlyPinned, readPin } from "../../git";
+import { findRemoved, findWorktree, surveyWorktrees } from "../../model";
+import type { Chore, Repository } from "../../repository";
+import { now, refused, t } from "../../shared";
+import { measureTree } from "../../system";
 import type { Trash } from "./closeout";
 import { compactEntry, waitsForProcess } from "./compact";
 import {

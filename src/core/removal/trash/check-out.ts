@@ -1,5 +1,5 @@
-import type { Git } from "../../git/runner";
-import { nulTerminated, rawFields, type RawPath } from "../../system/raw-path";
+import type { Git } from "../../git";
+import { nulTerminated, rawFields, type RawPath } from "../../system";
 
 /** Writes from the index the files that are absent, or only those of them. Overwrites nothing. */
 export async function checkOutAbsent(git: Git, only?: readonly RawPath[]): Promise<void> {

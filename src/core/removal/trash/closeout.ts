@@ -1,9 +1,6 @@
-import { now } from "../../shared/time";
-import type { TaskRecord, WorktreeRecord } from "../../store/schema";
-import type { Transaction } from "../../store/store";
-import { taskOfWorktree } from "../../model/task";
-import { changeTask, markCompleted, markReleased } from "../../model/transitions";
-import { eventOf } from "../../model/records";
+import { changeTask, eventOf, markCompleted, markReleased, taskOfWorktree } from "../../model";
+import { now } from "../../shared";
+import type { TaskRecord, Transaction, WorktreeRecord } from "../../store";
 
 export type Trash = NonNullable<WorktreeRecord["trash"]>;
 

@@ -1,13 +1,18 @@
 import { rmdirSync, unlinkSync, type Stats } from "node:fs";
-import type { Repository } from "../../repository/repository";
-import { recordInstallEnds } from "../../setup/install-times";
-import { hasErrorCode } from "../../shared/errors";
-import { exists } from "../../system/files";
-import { t } from "../../shared/text";
-import { now } from "../../shared/time";
-import { eventOf } from "../../model/records";
-import { bytesOf, toRaw, toText, type RawPath } from "../../system/raw-path";
-import { isDenied, measureTree, statOf } from "../../system/tree";
+import { eventOf } from "../../model";
+import type { Repository } from "../../repository";
+import { recordInstallEnds } from "../../setup";
+import { hasErrorCode, now, t } from "../../shared";
+import {
+  bytesOf,
+  exists,
+  isDenied,
+  measureTree,
+  statOf,
+  toRaw,
+  toText,
+  type RawPath,
+} from "../../system";
 import { installEndsIn } from "../replaceable/node-record";
 import { findProcessesInside } from "../verdict/processes";
 import { isTrashed, updateTrash, type TrashedRecord } from "./delete";

@@ -1,13 +1,11 @@
 import { basename } from "node:path";
-import { deletePin } from "../../git/pins";
-import type { Repository } from "../../repository/repository";
-import { releaseResources } from "../../run/resources";
-import { failed, toWtaskError } from "../../shared/errors";
-import { t } from "../../shared/text";
-import { now } from "../../shared/time";
-import type { Ledger, WorktreeRecord } from "../../store/schema";
-import { eventOf } from "../../model/records";
-import { deleteTree, measureTree } from "../../system/tree";
+import { deletePin } from "../../git";
+import { eventOf } from "../../model";
+import type { Repository } from "../../repository";
+import { releaseResources } from "../../run";
+import { failed, now, t, toWtaskError } from "../../shared";
+import type { Ledger, WorktreeRecord } from "../../store";
+import { deleteTree, measureTree } from "../../system";
 import type { Trash } from "./closeout";
 import { Entry } from "./entry";
 

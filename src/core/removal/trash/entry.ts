@@ -1,13 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { pinOf } from "../../git/pins";
-import type { Repository } from "../../repository/repository";
-import { failed, hasErrorCode } from "../../shared/errors";
-import { exists, readTextIfPresent, writeAtomically } from "../../system/files";
-import { t } from "../../shared/text";
-import { withLock } from "../../system/lock";
-import type { TreeMove } from "../../system/move-tree";
+import { pinOf } from "../../git";
+import type { Repository } from "../../repository";
+import { failed, hasErrorCode, t } from "../../shared";
+import { exists, readTextIfPresent, withLock, writeAtomically, type TreeMove } from "../../system";
 import { locateEntry } from "./place";
 
 const manifestSchema = z.object({

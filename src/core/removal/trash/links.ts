@@ -1,9 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { readGitLink, writeGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository/repository";
-import { exists, readTextIfPresent, writeAtomically } from "../../system/files";
-import { isInside, samePath, slashed } from "../../system/paths";
+import { readGitLink, writeGitLink } from "../../git";
+import type { Repository } from "../../repository";
+import {
+  exists,
+  isInside,
+  readTextIfPresent,
+  samePath,
+  slashed,
+  writeAtomically,
+} from "../../system";
 import type { Entry, Manifest } from "./entry";
 
 /** The `.git` files of the worktree and its submodules that lead into its git folder. */

@@ -1,28 +1,22 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { readConfig } from "../../config/read-config";
-import { readPin } from "../../git/pins";
-import { hideRecord, releaseRecord, shieldRecord } from "../../git/record-guard";
-import type { WorktreeFacts } from "../../model/facts";
+import { readConfig } from "../../config";
+import { hideRecord, readPin, releaseRecord, shieldRecord } from "../../git";
 import {
   abandonOperation,
   beginOperation,
   eventOf,
+  readKey,
   recordByKey,
   recordOf,
-} from "../../model/records";
-import { readKey } from "../../model/survey";
-import type { Repository } from "../../repository/repository";
-import { releaseIdleResources } from "../../run/resources";
-import { toWtaskError } from "../../shared/errors";
-import { t } from "../../shared/text";
-import { now, SECONDS_PER_DAY } from "../../shared/time";
-import { markOf } from "../../store/other-repository";
-import type { WorktreeRecord } from "../../store/schema";
-import type { Transaction } from "../../store/store";
-import { ensureFolder, exists, uniqueKey } from "../../system/files";
-import { moveTree, settleMove } from "../../system/move-tree";
+  type WorktreeFacts,
+} from "../../model";
+import type { Repository } from "../../repository";
+import { releaseIdleResources } from "../../run";
+import { now, SECONDS_PER_DAY, t, toWtaskError } from "../../shared";
+import { markOf, type Transaction, type WorktreeRecord } from "../../store";
+import { ensureFolder, exists, moveTree, settleMove, uniqueKey } from "../../system";
 import type { Inspection } from "../verdict/inspect";
 import { readBranch, settingsToKeep } from "./branch";
 import { closeOut } from "./closeout";

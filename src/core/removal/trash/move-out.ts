@@ -1,21 +1,21 @@
 import { mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { recordLocks } from "../../git/left-locks";
-import { writeGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository/repository";
-import { toWtaskError } from "../../shared/errors";
-import { exists, ifPresent } from "../../system/files";
-import { slashed } from "../../system/paths";
-import { t } from "../../shared/text";
-import type { WorktreeRecord } from "../../store/schema";
-import { registerAgain } from "../../checkout/register-again";
-import { findLive } from "../../model/find";
-import { firstFreeName, folderFor } from "../../model/names";
-import { recordByKey } from "../../model/records";
-import { surveyWorktrees } from "../../model/survey";
-import { moveTree, settleMove } from "../../system/move-tree";
-import { toText, type RawPath } from "../../system/raw-path";
+import { registerAgain } from "../../checkout";
+import { recordLocks, writeGitLink } from "../../git";
+import { findLive, firstFreeName, folderFor, recordByKey, surveyWorktrees } from "../../model";
+import type { Repository } from "../../repository";
+import { t, toWtaskError } from "../../shared";
+import type { WorktreeRecord } from "../../store";
+import {
+  exists,
+  ifPresent,
+  moveTree,
+  settleMove,
+  slashed,
+  toText,
+  type RawPath,
+} from "../../system";
 import { returnBranch } from "./branch";
 import { checkOutAbsent } from "./check-out";
 import type { Entry, Manifest } from "./entry";

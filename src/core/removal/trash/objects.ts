@@ -1,11 +1,9 @@
 import { copyFileSync, createWriteStream, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { Git } from "../../git/runner";
-import type { Repository } from "../../repository/repository";
-import { exists } from "../../system/files";
-import { bytesOf, toRaw } from "../../system/raw-path";
-import { walkFolders } from "../../system/tree";
+import type { Git } from "../../git";
+import type { Repository } from "../../repository";
+import { bytesOf, exists, toRaw, walkFolders } from "../../system";
 import { OWN_REFS } from "../verdict/git-state";
 import type { Entry, Manifest } from "./entry";
 

@@ -1,12 +1,9 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { readConfig } from "../../config/read-config";
-import type { Repository } from "../../repository/repository";
-import { exists } from "../../system/files";
-import { isInside, samePath } from "../../system/paths";
-import { isKeptByAnother, mayBeAnothers } from "../../store/other-repository";
-import type { WorktreeRecord } from "../../store/schema";
-import { worktreeRoot } from "../../config/place";
-import { readOwner } from "../../model/trash-owner";
+import { readConfig, worktreeRoot } from "../../config";
+import { readOwner } from "../../model";
+import type { Repository } from "../../repository";
+import { isKeptByAnother, mayBeAnothers, type WorktreeRecord } from "../../store";
+import { exists, isInside, samePath } from "../../system";
 
 /** Where new entries go: beside the worktrees, unless `git clean` or `git add` would reach there. */
 export function trashFolder(repo: Repository): string {

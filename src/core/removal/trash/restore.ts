@@ -1,23 +1,31 @@
 import { dirname, join } from "node:path";
-import { readConfig } from "../../config/read-config";
-import { approvedCommands } from "../../config/trust";
-import { readGitLink } from "../../git/worktree-links";
-import { checkNameFree, checkPathFree } from "../../model/availability";
-import type { WorktreeFacts } from "../../model/facts";
-import { findLive, findRemoved, findWorktree } from "../../model/find";
-import { branchFor, checkName, firstFreeName, folderFor, nameFault } from "../../model/names";
-import { beginOperation, eventOf, recordByKey } from "../../model/records";
-import { surveyWorktrees } from "../../model/survey";
-import { taskOfWorktree, worktreeOfTask } from "../../model/task";
-import { describeWorktree, type Worktree } from "../../model/worktree";
-import type { Repository } from "../../repository/repository";
-import { refused, toWtaskError, WtaskError } from "../../shared/errors";
-import { shellWord, t } from "../../shared/text";
-import type { WorktreeRecord } from "../../store/schema";
-import type { Transaction } from "../../store/store";
-import { exists } from "../../system/files";
-import { settleMove } from "../../system/move-tree";
-import { samePath } from "../../system/paths";
+import { approvedCommands, readConfig } from "../../config";
+import { readGitLink } from "../../git";
+import {
+  beginOperation,
+  branchFor,
+  checkName,
+  checkNameFree,
+  checkPathFree,
+  describeWorktree,
+  eventOf,
+  findLive,
+  findRemoved,
+  findWorktree,
+  firstFreeName,
+  folderFor,
+  nameFault,
+  recordByKey,
+  surveyWorktrees,
+  taskOfWorktree,
+  worktreeOfTask,
+  type Worktree,
+  type WorktreeFacts,
+} from "../../model";
+import type { Repository } from "../../repository";
+import { refused, shellWord, t, toWtaskError, WtaskError } from "../../shared";
+import type { Transaction, WorktreeRecord } from "../../store";
+import { exists, samePath, settleMove } from "../../system";
 import { takeUnsavedCopies } from "../windows/unsaved-copies";
 import { chooseBranch } from "./branch";
 import { reopen } from "./closeout";

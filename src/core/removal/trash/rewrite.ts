@@ -1,7 +1,5 @@
-import { readPin } from "../../git/pins";
-import { resolveCommit } from "../../git/rev-parse";
-import type { Git } from "../../git/runner";
-import type { Repository } from "../../repository/repository";
+import { readPin, resolveCommit, type Git } from "../../git";
+import type { Repository } from "../../repository";
 import type { Entry, Manifest } from "./entry";
 
 /** Where a worktree goes on whose last commit has been rewritten or deleted. */

@@ -1,8 +1,8 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Git } from "../../git/runner";
-import { t } from "../../shared/text";
-import { nulTerminated, rawFields, toText, type RawPath } from "../../system/raw-path";
+import type { Git } from "../../git";
+import { t } from "../../shared";
+import { nulTerminated, rawFields, toText, type RawPath } from "../../system";
 
 /**
  * Moves an index to a rewritten commit, and keeps what was staged. Without the old commit, that is

@@ -1,10 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { findPausedCommand } from "../../git/paused";
-import { listRefs } from "../../git/refs";
-import type { Git } from "../../git/runner";
-import { listIfPresent, readTextIfPresent } from "../../system/files";
-import { t } from "../../shared/text";
+import { findPausedCommand, listRefs, type Git } from "../../git";
+import { t } from "../../shared";
+import { listIfPresent, readTextIfPresent } from "../../system";
 import { OWN_REFS } from "../verdict/git-state";
 import { STATE_REFS } from "./objects";
 import { isComplete, type Rewrite } from "./rewrite";

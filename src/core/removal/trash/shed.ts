@@ -1,12 +1,19 @@
 import * as fs from "node:fs";
 import type { Readable } from "node:stream";
 import * as z from "zod/mini";
-import type { Repository } from "../../repository/repository";
-import { failed } from "../../shared/errors";
-import { exists, readTextIfPresent, writeAtomically } from "../../system/files";
-import { t } from "../../shared/text";
-import { bytesOf, parentOf, toRaw, toText, type RawPath } from "../../system/raw-path";
-import { statOf } from "../../system/tree";
+import type { Repository } from "../../repository";
+import { failed, t } from "../../shared";
+import {
+  bytesOf,
+  exists,
+  parentOf,
+  readTextIfPresent,
+  statOf,
+  toRaw,
+  toText,
+  writeAtomically,
+  type RawPath,
+} from "../../system";
 import type { Entry } from "./entry";
 
 const shedListSchema = z.object({

@@ -1,8 +1,15 @@
 import type { Stats } from "node:fs";
-import { readConfig } from "../../config/read-config";
-import type { Repository } from "../../repository/repository";
-import { rawFields, toRaw, type RawPath } from "../../system/raw-path";
-import { isBlob, isRepository, statOf, walkFolders } from "../../system/tree";
+import { readConfig } from "../../config";
+import type { Repository } from "../../repository";
+import {
+  isBlob,
+  isRepository,
+  rawFields,
+  statOf,
+  toRaw,
+  walkFolders,
+  type RawPath,
+} from "../../system";
 import { sortReplaceable, type Sorted } from "../replaceable/sort";
 import { declaredMatcher } from "../verdict/well-known";
 import type { Entry, Manifest } from "./entry";

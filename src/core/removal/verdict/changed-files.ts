@@ -1,11 +1,7 @@
 import { join } from "node:path";
-import type { Git } from "../../git/runner";
-import { readStatus } from "../../git/status";
-import { exists, listIfPresent } from "../../system/files";
-import { toRaw, toText } from "../../system/raw-path";
-import { statOf } from "../../system/tree";
+import { findFilteredEdits, findFlaggedEdits, readStatus, type Git } from "../../git";
+import { exists, listIfPresent, statOf, toRaw, toText } from "../../system";
 import type { FileRisk } from "./finding";
-import { findFilteredEdits, findFlaggedEdits } from "../../git/hidden-edits";
 import { sortIgnored, type IgnoredRules, type SortedIgnored } from "./ignored";
 import { readTracked } from "./tracked";
 

@@ -1,4 +1,4 @@
-import { t } from "../../shared/text";
+import { t } from "../../shared";
 
 /** All that removing a worktree would lose or disturb. */
 export interface Verdict {

@@ -1,10 +1,8 @@
 import { join } from "node:path";
-import { LASTING_REFS } from "../../git/pins";
-import type { Git } from "../../git/runner";
-import type { Repository } from "../../repository/repository";
-import { exists } from "../../system/files";
-import { isInside } from "../../system/paths";
-import { t } from "../../shared/text";
+import { LASTING_REFS, type Git } from "../../git";
+import type { Repository } from "../../repository";
+import { t } from "../../shared";
+import { exists, isInside } from "../../system";
 import { finding, type Finding } from "./finding";
 
 /** The refs that each worktree has to itself. */

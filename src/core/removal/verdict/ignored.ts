@@ -1,7 +1,17 @@
 import { existsSync } from "node:fs";
-import type { Git } from "../../git/runner";
-import { bytesOf, parentOf, toRaw, toText, type RawPath } from "../../system/raw-path";
-import { isGitFolder, isRepository, statOf, walkFolders, type Listing } from "../../system/tree";
+import type { Git } from "../../git";
+import {
+  bytesOf,
+  isGitFolder,
+  isRepository,
+  parentOf,
+  statOf,
+  toRaw,
+  toText,
+  walkFolders,
+  type Listing,
+  type RawPath,
+} from "../../system";
 import { isPrecious, type Regenerable } from "./well-known";
 
 /** Every path here is from the worktree's top, also inside a submodule. */

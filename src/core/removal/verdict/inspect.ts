@@ -1,18 +1,23 @@
 import { readlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { readConfig } from "../../config/read-config";
-import { findPausedCommand } from "../../git/paused";
-import { checkIntegrated } from "../../merged/integrated";
-import type { WorktreeFacts } from "../../model/facts";
-import { targetFinder } from "../../model/target";
-import type { Repository } from "../../repository/repository";
-import { isAsWeMadeIt } from "../../setup/made-by-us";
-import { toWtaskError } from "../../shared/errors";
-import { t } from "../../shared/text";
-import { exists } from "../../system/files";
-import { canonical, isInside, samePath } from "../../system/paths";
-import { toRaw, toText, type RawPath } from "../../system/raw-path";
-import { haveSameContent, statOf } from "../../system/tree";
+import { readConfig } from "../../config";
+import { findPausedCommand } from "../../git";
+import { checkIntegrated } from "../../merged";
+import { targetFinder, type WorktreeFacts } from "../../model";
+import type { Repository } from "../../repository";
+import { isAsWeMadeIt } from "../../setup";
+import { t, toWtaskError } from "../../shared";
+import {
+  canonical,
+  exists,
+  haveSameContent,
+  isInside,
+  samePath,
+  statOf,
+  toRaw,
+  toText,
+  type RawPath,
+} from "../../system";
 import { judgeLostFolder } from "../lost-folder";
 import { sortReplaceable } from "../replaceable/sort";
 import { emptyScan, scanFiles, type FileScan } from "./changed-files";

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isInside } from "../../system/paths";
-import { argumentsOf, listWithFolders, type ProcessWithFolder } from "../../system/process-table";
+import { argumentsOf, isInside, listWithFolders, type ProcessWithFolder } from "../../system";
 
 export interface InsideProcess {
   pid: number;

@@ -1,10 +1,16 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { pathSetting, readGitConfig } from "../../git/config";
-import type { Repository } from "../../repository/repository";
-import { ifPresent, listIfPresent, readTextIfPresent } from "../../system/files";
-import { canonical, isInside, slashed } from "../../system/paths";
-import { t } from "../../shared/text";
+import { pathSetting, readGitConfig } from "../../git";
+import type { Repository } from "../../repository";
+import { t } from "../../shared";
+import {
+  canonical,
+  ifPresent,
+  isInside,
+  listIfPresent,
+  readTextIfPresent,
+  slashed,
+} from "../../system";
 import { finding, type Finding } from "./finding";
 
 const MAX_SCRIPT_BYTES = 100_000;

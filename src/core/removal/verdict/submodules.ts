@@ -1,12 +1,15 @@
 import { join, relative } from "node:path";
-import { findPausedCommand } from "../../git/paused";
-import type { Git } from "../../git/runner";
-import { readStatus } from "../../git/status";
-import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository/repository";
-import { exists, listIfPresent, readTextIfPresent } from "../../system/files";
-import { toRaw, toText } from "../../system/raw-path";
-import { isGitFolder, walkFolders } from "../../system/tree";
+import { findPausedCommand, readGitLink, readStatus, type Git } from "../../git";
+import type { Repository } from "../../repository";
+import {
+  exists,
+  isGitFolder,
+  listIfPresent,
+  readTextIfPresent,
+  toRaw,
+  toText,
+  walkFolders,
+} from "../../system";
 import { listCommits } from "./git-state";
 
 /** The repositories of submodules in a worktree's git folder: nested and deinitialised ones too. */

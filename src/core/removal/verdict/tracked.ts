@@ -1,6 +1,5 @@
-import { listIndex, parseEntry, type IndexEntry } from "../../git/index-entries";
-import type { Git } from "../../git/runner";
-import { parentOf, type RawPath } from "../../system/raw-path";
+import { listIndex, parseEntry, type Git, type IndexEntry } from "../../git";
+import { parentOf, type RawPath } from "../../system";
 import { isPlaceholder } from "./well-known";
 
 /** What the index says that `git status` does not. */

@@ -1,11 +1,9 @@
 import { relative } from "node:path";
-import type { WorktreeFacts } from "../../model/facts";
-import type { Repository } from "../../repository/repository";
-import { t } from "../../shared/text";
-import { liveLeases } from "../../store/leases";
-import { exists } from "../../system/files";
-import { livenessOf } from "../../system/holder";
-import { isInside, samePath, slashed } from "../../system/paths";
+import type { WorktreeFacts } from "../../model";
+import type { Repository } from "../../repository";
+import { t } from "../../shared";
+import { liveLeases } from "../../store";
+import { exists, isInside, livenessOf, samePath, slashed } from "../../system";
 import { askWindows, type WindowReply } from "../windows/ask";
 import { recordedUnsaved } from "../windows/unsaved-record";
 import { finding, pathFindings, type Finding } from "./finding";

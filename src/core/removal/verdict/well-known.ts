@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { DEFAULT_CONFIG } from "../../config/definition";
-import { gitignoreMatcher } from "../../setup/patterns";
+import { DEFAULT_CONFIG } from "../../config";
+import { gitignoreMatcher } from "../../setup";
 
 /**
  * Nobody is asked about either. The trash keeps `output` whole, and sheds from what is `disposable`

@@ -1,11 +1,16 @@
 import { rmSync, watch } from "node:fs";
 import { join } from "node:path";
-import type { Repository } from "../../repository/repository";
-import { uniqueKey } from "../../system/files";
-import { samePath } from "../../system/paths";
-import { liveLeases, type Lease } from "../../store/leases";
-import { answerSchema, openMailbox, receive, send } from "./messages";
-import type { WindowAnswer, WindowRequest } from "./messages";
+import type { Repository } from "../../repository";
+import { liveLeases, type Lease } from "../../store";
+import { samePath, uniqueKey } from "../../system";
+import {
+  answerSchema,
+  openMailbox,
+  receive,
+  send,
+  type WindowAnswer,
+  type WindowRequest,
+} from "./messages";
 
 export interface WindowReply {
   lease: Lease;

@@ -1,12 +1,18 @@
 import { watch } from "node:fs";
 import { join } from "node:path";
-import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository/repository";
-import { toWtaskError } from "../../shared/errors";
-import { listIfPresent } from "../../system/files";
-import { takeLease } from "../../store/leases";
-import { openMailbox, receive, requestSchema, send } from "./messages";
-import type { WindowAnswer, WindowRequest } from "./messages";
+import { readGitLink } from "../../git";
+import type { Repository } from "../../repository";
+import { toWtaskError } from "../../shared";
+import { takeLease } from "../../store";
+import { listIfPresent } from "../../system";
+import {
+  openMailbox,
+  receive,
+  requestSchema,
+  send,
+  type WindowAnswer,
+  type WindowRequest,
+} from "./messages";
 import { putAside } from "./unsaved-copies";
 import { leaveUnsaved, recordUnsaved, type UnsavedEditor } from "./unsaved-record";
 

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Repository } from "../../repository/repository";
-import { ensureFolder, readTextIfPresent, writeAtomically } from "../../system/files";
-import { parseStored } from "../../shared/json";
+import type { Repository } from "../../repository";
+import { parseStored } from "../../shared";
+import { ensureFolder, readTextIfPresent, writeAtomically } from "../../system";
 
 // A window is reached through files in the shared git folder, which works from a container too.
 // `<lease>.<key>.ask` is answered by `<lease>.<key>.answer`; both sides wait for file events.

@@ -1,12 +1,9 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, parse, relative } from "node:path";
-import { excludePath } from "../../git/exclude";
-import { withoutIgnored } from "../../git/ignored-files";
-import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository/repository";
-import { deleteFile, exists, readTextIfPresent } from "../../system/files";
-import { slashed } from "../../system/paths";
-import { firstFreeName } from "../../model/names";
+import { excludePath, readGitLink, withoutIgnored } from "../../git";
+import { firstFreeName } from "../../model";
+import type { Repository } from "../../repository";
+import { deleteFile, exists, readTextIfPresent, slashed } from "../../system";
 import type { UnsavedEditor } from "./unsaved-record";
 
 /** In git's record of the worktree: the copies that nobody has been told of, each ending in NUL. */

@@ -1,13 +1,19 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { readGitLink } from "../../git/worktree-links";
-import type { Repository } from "../../repository/repository";
-import { digest } from "../../shared/digest";
-import { deleteFile, ensureFolder, ifPresent, listIfPresent } from "../../system/files";
-import { readTextIfPresent, uniqueKey, writeAtomically } from "../../system/files";
-import { parseStored } from "../../shared/json";
-import { samePath } from "../../system/paths";
+import { readGitLink } from "../../git";
+import type { Repository } from "../../repository";
+import { digest, parseStored } from "../../shared";
+import {
+  deleteFile,
+  ensureFolder,
+  ifPresent,
+  listIfPresent,
+  readTextIfPresent,
+  samePath,
+  uniqueKey,
+  writeAtomically,
+} from "../../system";
 
 // VS Code keeps a closed window's unsaved text under the path of its folder, where we cannot read
 // it and a move strands it. So each window also keeps it in git's record, which follows the worktree.

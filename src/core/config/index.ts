@@ -1,0 +1,29 @@
+export {
+  approve,
+  pendingApproval,
+  readApproved,
+  type GuardedSettings,
+  type PendingApproval,
+} from "./approval";
+export {
+  configFileSchema,
+  DEFAULT_CONFIG,
+  TEAM_FILE,
+  type Config,
+  type ConfigFile,
+} from "./definition";
+export { privateConfigFile, readLayers } from "./layers";
+export { PACKAGE_MANAGERS } from "./package-managers";
+export { hideRoot, pullRequestRoot, repositoryName, worktreeRoot } from "./place";
+export { expandPlaceholders, PORTS_PER_WORKTREE } from "./placeholders";
+export { readConfig } from "./read-config";
+export { readSettings, readUserText, repositoryFile } from "./settings-file";
+export {
+  approvedCommands,
+  commandsToRun,
+  isUntrusted,
+  missingVariables,
+  requireVariables,
+  warnIfWaiting,
+} from "./trust";
+export { updatePrivateConfig } from "./write-config";

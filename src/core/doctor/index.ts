@@ -1,0 +1,3 @@
+export { breakLease, type BrokenLease } from "./break-lease";
+export { doctor, type DoctorProblem, type DoctorReport } from "./doctor";
+export { repair, type RepairResult } from "./repair";

@@ -1,0 +1,82 @@
+export { addWorktree, type NewWorktree } from "./add-worktree";
+export { readBranchSettings, returnBranchSettings, type BranchSettings } from "./branch-settings";
+export { isTrue, pathSetting, readGitConfig } from "./config";
+export { isCutShort } from "./cut-short";
+export { diffChanges, SUBMODULE_MODE, type TreeChange, type TreeEntry } from "./diff-changes";
+export { editIds, reversed, touchedFiles, type Span } from "./edits";
+export { excludePath } from "./exclude";
+export { fetchEnvironment, fetchRefspec } from "./fetch-refspec";
+export { contains, forkPoint } from "./fork-point";
+export type { GitRepository } from "./git-repository";
+export { branchHeldBy, RETURN_NOTES } from "./held-branch";
+export { findFilteredEdits, findFlaggedEdits } from "./hidden-edits";
+export { listIgnoredEntries, listIgnoredFilesAt, withoutIgnored } from "./ignored-files";
+export { listIndex, parseEntry, type IndexEntry } from "./index-entries";
+export {
+  clearLeftLocks,
+  explainLock,
+  headLocks,
+  locksIn,
+  recordLocks,
+  refLocks,
+  statsOf,
+  submoduleLocks,
+} from "./left-locks";
+export { withoutOtherCheckouts } from "./other-checkouts";
+export { findPausedCommand, PAUSE_FILES } from "./paused";
+export {
+  deletePin,
+  exposedName,
+  hideExposedPins,
+  isOnlyPinned,
+  LASTING_REFS,
+  listExposedPins,
+  listPins,
+  pinOf,
+  readPin,
+} from "./pins";
+export { hideRecord, releaseRecord, shieldRecord } from "./record-guard";
+export {
+  createBranch,
+  deleteRef,
+  isValidBranchName,
+  listRefs,
+  shortRefName,
+  updateRef,
+  type Ref,
+} from "./refs";
+export { relink } from "./relink";
+export {
+  askDefaultBranch,
+  fetchRemoteBranch,
+  lastFetchedHint,
+  trackingRef,
+  type RemoteBranch,
+} from "./remote-branch";
+export { countDivergence, type Divergence } from "./rev-list";
+export { locateRepository, resolveCommit, resolveRefName, type GitLocation } from "./rev-parse";
+export { Git, type GitCall, type GitOptions, type GitSetup } from "./runner";
+export {
+  gitDirOf,
+  requireHead,
+  ScratchStore,
+  stageEverything,
+  withScratchStore,
+  type Checkout,
+  type Snapshot,
+} from "./scratch-store";
+export {
+  isSparse,
+  mayHaveHook,
+  parallelCheckout,
+  readGitSettings,
+  shareCryptKeys,
+  type GitSettings,
+} from "./settings";
+export { waitForRemote } from "./slow-remote";
+export { conflictedPaths, readStatus, type StatusEntry } from "./status";
+export { throwawayCommit, treeOf, trialMerge, trialPick, type TrialMerge } from "./trial-merge";
+export { explainUnreachable } from "./unreachable";
+export { requireSupportedGit } from "./version";
+export { listRegistrations, readGitLink, writeGitLink, type Registration } from "./worktree-links";
+export { listGitWorktrees, retryingRaces, type GitWorktree } from "./worktree";

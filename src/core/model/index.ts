@@ -1,0 +1,90 @@
+export {
+  checkBranchFree,
+  checkBranchName,
+  checkBranchNotInUse,
+  checkNameFree,
+  checkNotOnRemote,
+  checkPathFree,
+} from "./availability";
+export {
+  countUncommittedIfQuick,
+  divergences,
+  isReadable,
+  withChanges,
+  type Changes,
+  type WorktreeWithChanges,
+} from "./changes";
+export { currentAgent, isAtWork, type Agent } from "./current-agent";
+export type { Diagnosis, Leftover } from "./diagnosis";
+export type { Health, WorktreeFacts } from "./facts";
+export {
+  currentCheckout,
+  findLive,
+  findRemoved,
+  findWorktree,
+  locateUsable,
+  requireLinked,
+  requireReadable,
+  requireUsable,
+  type UsableWorktree,
+} from "./find";
+export { get, list } from "./list";
+export { lock, refuseIfLocked, unlock } from "./locking";
+export {
+  branchFor,
+  checkName,
+  firstFreeName,
+  folderFor,
+  nameFault,
+  nameFromBranch,
+  nameFromText,
+} from "./names";
+export { openRepository } from "./open-repository";
+export {
+  abandonOperation,
+  beginOperation,
+  eventOf,
+  recordByKey,
+  recordOf,
+  writeKey,
+} from "./records";
+export { followRemoteDefault, followRename } from "./remote-default";
+export { eventsToShow } from "./shown-events";
+export { KEY_FILE, readKey, surveyWorktrees } from "./survey";
+export { targetBranches } from "./target-branches";
+export {
+  branchMeantBy,
+  branchOfRef,
+  defaultBranch,
+  firstTarget,
+  readTargetRefs,
+  targetFinder,
+  USUAL_DEFAULTS,
+} from "./target";
+export {
+  describeTask,
+  describeTasks,
+  findTask,
+  taskOfWorktree,
+  worktreeOfTask,
+  type Task,
+} from "./task";
+export {
+  changeTask,
+  checkBindable,
+  checkTaskFields,
+  insertTask,
+  markBound,
+  markClaimed,
+  markCompleted,
+  markEdited,
+  markReleased,
+  markReopened,
+  markStarted,
+  refuseIfClaimed,
+  type TaskFields,
+} from "./transitions";
+export { readOwner } from "./trash-owner";
+export { enter, environmentFor, keep, type KeepOptions } from "./visit";
+export { folderOf, gitDirOf, isFolderOf, isReplaced, mayBeItsOwn } from "./whereabouts";
+export { describeWorktree, describeWorktrees, type Worktree } from "./worktree";

@@ -1,0 +1,2 @@
+export { recoverMove } from "./move-steps";
+export { move, nameProblem, rename } from "./move";

@@ -1,0 +1,31 @@
+export {
+  execute,
+  remove,
+  removeWithoutTrace,
+  type RemovalOptions,
+  type RemovedWorktree,
+} from "./execute";
+export { hasLostFolder } from "./lost-folder";
+export { pastLock, plan, verdict, type RemovalPlan } from "./plan";
+export { findRemovalLeftovers, recoverRemoval } from "./recover";
+export { discardCommand } from "./refusals";
+export {
+  compactTrash,
+  emptyTrash,
+  lastCopies,
+  trash,
+  trashChore,
+  trashDueAt,
+  type TrashItem,
+} from "./trash/care";
+export { isOwnPlace } from "./trash/place";
+export { restore, type RestoredWorktree } from "./trash/restore";
+export { checkTrash } from "./trash/settle";
+export type { Finding, FindingKind, Verdict } from "./verdict/finding";
+export { attend, type AttendingWindow, type WindowAttendance } from "./windows/attend";
+export {
+  carryUnsaved,
+  reopenUnsaved,
+  type StrandedText,
+  type UnsavedEditor,
+} from "./windows/unsaved-record";

@@ -1,0 +1,28 @@
+export { runCommands, setupFailed, stepFailed, teardownFailed } from "./command-list";
+export {
+  checkCommand,
+  occupy,
+  PREVIEW_LENGTH,
+  runCommand,
+  runHeld,
+  verifiedPath,
+  type Occupancy,
+  type RunControls,
+  type RunRequest,
+} from "./command";
+export {
+  holdsTemporaryFiles,
+  releaseForsakenResources,
+  releaseIdleResources,
+  releaseResources,
+} from "./resources";
+export { stop } from "./stop";
+export {
+  keyOfPath,
+  prepareForShell,
+  variablesFor,
+  variablesOf,
+  worktreeVariables,
+  type Variables,
+} from "./variables";
+export { POLL_MS, setupLease, waitForSetup } from "./waiting";

@@ -1,0 +1,21 @@
+export { attemptEach } from "./attempt-each";
+export type { Controls, WayOut } from "./controls";
+export { describePending, describeSettings } from "./describe-settings";
+export { digest } from "./digest";
+export {
+  cancelled,
+  failed,
+  hasErrorCode,
+  invalid,
+  refused,
+  toWtaskError,
+  WtaskError,
+  type ErrorKind,
+} from "./errors";
+export { parseStored } from "./json";
+export { checkLength, TEXT_LIMITS } from "./limits";
+export { memo } from "./memo";
+export { altersFiles } from "./operations";
+export { translateStored } from "./stored-text";
+export { formatBytes, linesOf, printable, shellWord, shorten, t, useTranslator } from "./text";
+export { now, SECONDS_PER_DAY } from "./time";

@@ -1,0 +1,26 @@
+export {
+  readEvents,
+  type EventFields,
+  type EventPage,
+  type EventQuery,
+  type LoggedEvent,
+} from "./event-log";
+export {
+  dropLease,
+  liveLeases,
+  markStopped,
+  takeLease,
+  type HeldLease,
+  type Lease,
+} from "./leases";
+export { isKeptByAnother, markOf, mayBeAnothers } from "./other-repository";
+export {
+  newTaskRecord,
+  newWorktreeRecord,
+  type Base,
+  type Closeout,
+  type Ledger,
+  type TaskRecord,
+  type WorktreeRecord,
+} from "./schema";
+export { Store, type Transaction } from "./store";

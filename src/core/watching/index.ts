@@ -1,0 +1,1 @@
+export { follow, Follower, type FollowedRow, type FollowListeners } from "./follower";
