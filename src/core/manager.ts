@@ -6,6 +6,7 @@ import * as spare from "./api/spare";
 import * as tasks from "./api/tasks";
 import * as upkeep from "./api/upkeep";
 import * as watching from "./api/watching";
+import * as workflows from "./api/workflows";
 import * as worktrees from "./api/worktrees";
 import { eventsToShow, openRepository } from "./model";
 import type { Host, Repository } from "./repository";
@@ -21,6 +22,7 @@ export type * from "./api/spare";
 export type { Task, TaskFields } from "./api/tasks";
 export type * from "./api/upkeep";
 export type * from "./api/watching";
+export type * from "./api/workflows";
 export type * from "./api/worktrees";
 export type { GitCall, StatusEntry } from "./git";
 export type { Host } from "./repository";
@@ -47,6 +49,7 @@ export class WorktreeManager {
   readonly integration: Bound<typeof integration>;
   readonly spare: Bound<typeof spare>;
   readonly watching: Bound<typeof watching>;
+  readonly workflows: Bound<typeof workflows>;
 
   /** Opens the repository that `folder` is in, from any of its worktrees. Changes nothing. */
   static async open(folder: string, host: Host = {}): Promise<WorktreeManager> {
@@ -63,6 +66,7 @@ export class WorktreeManager {
     this.integration = bind(repo, integration);
     this.spare = bind(repo, spare);
     this.watching = bind(repo, watching);
+    this.workflows = bind(repo, workflows);
   }
 
   get location(): Pick<Repository, "commonDir" | "mainPath" | "currentPath" | "openedFrom"> {

@@ -51,7 +51,7 @@ function addUsingTools(tools: Toolbox): void {
     },
     output: worktree.extend({ existed: z.boolean() }),
     call: ({ name, task_id, base_ref, branch }, controls) =>
-      manager.agents.createReady({ name, taskId: task_id, from: base_ref, branch }, controls),
+      manager.workflows.createReady({ name, taskId: task_id, from: base_ref, branch }, controls),
   });
 
   tools.add("worktree_enter", {

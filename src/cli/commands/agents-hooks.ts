@@ -25,7 +25,7 @@ export function addHookCommands(hook: Command, session: Session): void {
     .action(async () => {
       const { wanted, cwd } = await readHookInput("name");
       const manager = await session.open(cwd);
-      const worktree = await manager.agents.createForHook(wanted, session.controls());
+      const worktree = await manager.workflows.createForHook(wanted, session.controls());
       session.print(worktree, () => worktree.path);
     });
 
@@ -37,7 +37,7 @@ export function addHookCommands(hook: Command, session: Session): void {
       const path = resolve(cwd ?? "", wanted);
       if (!exists(path)) return;
       process.chdir(tmpdir());
-      await (await session.open(path)).agents.removeForHook(path, session.controls());
+      await (await session.open(path)).workflows.removeForHook(path, session.controls());
     });
 }
 

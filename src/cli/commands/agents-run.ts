@@ -37,7 +37,7 @@ export function addRunCommands(program: Command, session: Session): void {
     .action((words: string[], options: RunOptions) =>
       attach(session, options, async (manager, controls) => {
         const request = { ...requestOf(words, options), taskId: options.task };
-        const { outcome, kept } = await manager.agents.isolate(request, {
+        const { outcome, kept } = await manager.workflows.isolate(request, {
           ...controls,
           outputAsError: session.json,
         });

@@ -37,11 +37,8 @@ function addAgentGroup(agent: Command, session: Session): void {
     .action((name: string | undefined, options: StartOptions) =>
       attach(session, options, async (manager, controls) => {
         const { agents } = manager;
-        const chosen = agents.choose(options.agent).name;
-        const { path } =
-          options.task === undefined
-            ? await manager.worktrees.get(name)
-            : await agents.createReady({ name, taskId: options.task }, controls);
+        const wanted = { name, taskId: options.task, agent: options.agent };
+        const { path, agent: chosen } = await manager.workflows.readyForAgent(wanted, controls);
         if (options.tmux) return joinTmux(session, await agents.startInTmux(path, chosen));
         return exitCodeOf(session, await agents.startAgent(path, chosen, controls));
       }),

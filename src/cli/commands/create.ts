@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { CreatedWorktree, CreateRequest, Worktree } from "../../core/manager";
+import type { CreatedWorktree, CreateRequest } from "../../core/manager";
 import { printable } from "../../core/shared";
 import { repeated, taskId } from "../arguments";
 import { fields } from "../format";
 import type { Session } from "../session";
-import { runSetup } from "./setup";
+import { offerApproval, reportFailedSetup, warnOfSkipped } from "../setup-report";
 
 interface CreateOptions extends Omit<CreateRequest, "name" | "taskId"> {
   task?: number;
@@ -36,27 +36,24 @@ async function create(
   { task, setup, ...options }: CreateOptions,
 ): Promise<void> {
   const manager = await session.open();
-  const controls = session.controls();
-  const request = { ...options, name, taskId: task };
-  const [created, leftBehind] = await Promise.all([
-    manager.worktrees.create(request, controls),
-    // Only a remark rests on it, so a status that cannot be read does not fail the creation.
-    options.withChanges ? 0 : manager.worktrees.countUncommittedIfQuick().catch(() => null),
-  ]);
-  const { existed } = created;
-  if (!existed && leftBehind !== 0)
-    session.note(describeLeftBehind(leftBehind, String(manager.location.currentPath)));
-
-  let worktree: Worktree | null = created;
-  const nowTrusted = options.trust && created.pull_request?.trusted === false;
-  if (setup && (nowTrusted || (!existed && created.setup))) {
-    const filesProvided = created.setup?.state === "pending";
-    worktree = await runSetup(session, manager, created, controls, {
-      trust: options.trust,
-      filesProvided,
-    });
-  }
-  if (worktree) session.print({ ...worktree, existed }, () => describeCreated(created));
+  // Only a remark rests on it, so a status that cannot be read does not fail the creation.
+  const counting = options.withChanges
+    ? 0
+    : manager.worktrees.countUncommittedIfQuick().catch(() => null);
+  const onCreated = async ({ existed }: CreatedWorktree, willSetUp: boolean): Promise<void> => {
+    const leftBehind = await counting;
+    if (!existed && leftBehind !== 0)
+      session.note(describeLeftBehind(leftBehind, String(manager.location.currentPath)));
+    if (willSetUp) await offerApproval(session, manager);
+  };
+  const { worktree, skipped, error } = await manager.workflows.createAndSetUp(
+    { ...options, name, taskId: task },
+    { setup: setup ? "wait" : "skip", trust: options.trust, onCreated },
+    session.controls(),
+  );
+  if (error) return reportFailedSetup(session, worktree, error);
+  warnOfSkipped(session, worktree, skipped);
+  session.print(worktree, () => describeCreated(worktree));
 }
 
 function describeLeftBehind(files: number | null, path: string): string {

@@ -2,6 +2,8 @@ import { Option, type Command } from "commander";
 import type {
   IntegrateOptions,
   Integration,
+  IntegrationReport,
+  RemovedWorktree,
   UncommittedChoice,
   UpdateOptions,
 } from "../../core/manager";
@@ -37,20 +39,41 @@ export function addIntegrationCommands(program: Command, session: Session): void
       new Option("--strategy <how>", "how to land them").choices(strategies).default("merge"),
     )
     .option("--into <branch>", "another branch than the target")
-    .action(async (given: string[], options: IntegrateOptions) => {
+    .addOption(
+      new Option("--remove", "then remove them, and complete their tasks").conflicts([
+        "into",
+        "leaveUncommitted",
+      ]),
+    )
+    .action(async (given: string[], options: IntegrateOptions & { remove?: boolean }) => {
       const manager = await session.open();
       const names = given.length > 0 ? given : [thisWorktree(manager)];
-      const { integrations, error } = await offeringToCommit(session, options, (choice) =>
-        manager.integration.integrate(names, choice, session.controls()),
+      const { error, ...result } = await offeringToCommit(
+        session,
+        options,
+        (choice): Promise<IntegrationReport & { removed?: RemovedWorktree[] }> =>
+          options.remove
+            ? manager.workflows.mergeAndRemove(names, choice, session.controls())
+            : manager.integration.integrate(names, choice, session.controls()),
       );
-      const report = (): string => integrations.map(describeIntegration).join("\n");
+      const { integrations, removed = [] } = result;
+      const report = (): string =>
+        [
+          ...integrations.map(describeIntegration),
+          ...removed.map(({ name }) =>
+            printable(`Removed ${name}. To undo that: wtask restore ${shellWord(name)}`),
+          ),
+        ].join("\n");
       if (!error) {
-        session.print({ integrations }, report);
+        session.print(result, report);
         return;
       }
-      if (!session.json && integrations.length > 1) session.print(null, report);
-      session.fail(withUpdateHint(error, integrations), { integrations });
-      const changedNothing = !integrations.some(({ outcome }) => outcome === "landed");
+      // A single failure speaks for itself.
+      const isPlain = integrations.length === 1 && integrations[0]?.outcome === "failed";
+      if (!session.json && !isPlain) session.print(null, report);
+      session.fail(withUpdateHint(error, integrations), result);
+      const changedNothing =
+        removed.length === 0 && !integrations.some(({ outcome }) => outcome === "landed");
       session.exitCode = error.kind === "refused" && changedNothing ? 3 : 1;
     });
 

@@ -1,17 +1,16 @@
 import { Option, type Command } from "commander";
-import type { PendingApproval, SetupOptions, Worktree, WorktreeManager } from "../../core/manager";
+import type { SetupOptions, Worktree } from "../../core/manager";
 import {
   describePending,
   describeSettings,
-  hasErrorCode,
   printable,
   refused,
   shellWord,
   toWtaskError,
-  type Controls,
 } from "../../core/shared";
 import { repeated } from "../arguments";
 import type { Session } from "../session";
+import { askApproval, offerApproval, reportFailedSetup, warnOfSkipped } from "../setup-report";
 
 export function addSetupCommands(program: Command, session: Session): void {
   program
@@ -24,14 +23,21 @@ export function addSetupCommands(program: Command, session: Session): void {
       async (name: string | undefined, options: SetupOptions & { includeGlob?: string[] }) => {
         const manager = await session.open();
         const setup = { ...options, includeGlobs: options.includeGlob };
-        const worktree = await runSetup(
-          session,
-          manager,
-          await manager.worktrees.get(name),
-          session.controls(),
-          setup,
-        );
-        if (worktree) session.print(worktree, () => printable(outcomeOf(worktree)));
+        const found = await manager.worktrees.get(name);
+        const controls = session.controls();
+        try {
+          if (found.pull_request?.trusted !== false || options.trust)
+            await offerApproval(session, manager);
+          const { skipped, ...worktree } = await manager.setup.run(found.path, controls, setup);
+          warnOfSkipped(session, worktree, skipped);
+          session.print(worktree, () => printable(outcomeOf(worktree)));
+        } catch (error) {
+          reportFailedSetup(
+            session,
+            await manager.worktrees.get(found.key ?? found.path),
+            toWtaskError(error),
+          );
+        }
       },
     );
 
@@ -93,48 +99,6 @@ export function addSetupCommands(program: Command, session: Session): void {
           .join("\n"),
       );
     });
-}
-
-/** Runs setup. If a step fails, it reports that with the worktree beside it, and returns null. */
-export async function runSetup(
-  session: Session,
-  manager: WorktreeManager,
-  { name, path, pull_request }: Worktree,
-  controls: Controls,
-  options: SetupOptions,
-): Promise<Worktree | null> {
-  const pending =
-    pull_request?.trusted === false && !options.trust ? null : manager.setup.pendingApproval();
-  try {
-    // A removal alone is usually another branch in the main checkout, and a habitual yes would cost the value.
-    if (pending?.files.length && (await askApproval(session, pending)))
-      await manager.setup.approve(pending);
-    const { skipped, ...worktree } = await manager.setup.run(path, controls, options);
-    const word = shellWord(name);
-    if (skipped === "unapproved") {
-      session.warn(
-        `Setup was skipped, as it is not approved yet. To review and run it: wtask approve && wtask setup ${word}`,
-      );
-    } else if (skipped === "untrusted") {
-      session.warn(
-        `A pull request gets no ignored files and no setup until you trust it: wtask setup ${word} --trust`,
-      );
-    }
-    return worktree;
-  } catch (thrown) {
-    const error = toWtaskError(thrown);
-    if (!hasErrorCode(error, "setup_failed", "cancelled")) throw error;
-    session.note(`The worktree is at ${path}`);
-    session.fail(error, { worktree: await manager.worktrees.get(path) });
-    session.exitCode = 1;
-    return null;
-  }
-}
-
-async function askApproval(session: Session, pending: PendingApproval): Promise<boolean> {
-  if (!session.canPrompt) return false;
-  session.note(describePending(pending).join("\n"));
-  return session.confirm("Approve this, until it changes?");
 }
 
 function outcomeOf({ name, setup }: Worktree): string {

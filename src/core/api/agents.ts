@@ -20,4 +20,3 @@ export type { Agent } from "../model";
 export { ownCommand, type OwnCommand } from "../repository";
 export { prepareForShell, runCommand, stop, verifiedPath, type RunControls } from "../run";
 export { claimedFolder, claimNext, completeClaim, releaseClaim, updateTask } from "../tasks";
-export { createForHook, createReady, isolate, removeForHook, type IsolatedRun } from "../workflows";

@@ -21,6 +21,7 @@ export {
   type RemovedWorktree,
   type RestoredWorktree,
   type StrandedText,
+  type TaskChoice,
   type TrashItem,
   type UnsavedEditor,
   type Verdict,

@@ -14,11 +14,11 @@ export {
 export { waitForSetup, worktreeVariables as variables, type Variables } from "../run";
 export {
   answerSuggestion,
-  cancel,
+  cancelSetup as cancel,
   followSetup,
   init,
-  run,
-  start,
+  runSetup as run,
+  startSetup as start,
   suggest,
   type SetupOptions,
   type SetupResult,

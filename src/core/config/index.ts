@@ -23,6 +23,7 @@ export {
   commandsToRun,
   isUntrusted,
   missingVariables,
+  requireTrusted,
   requireVariables,
   warnIfWaiting,
 } from "./trust";

@@ -1,5 +1,5 @@
 import type { Repository } from "../repository";
-import { refused, t } from "../shared";
+import { refused, shellWord, t } from "../shared";
 import type { WorktreeRecord } from "../store";
 import { isSet, pendingApproval, readApproved } from "./approval";
 import type { GuardedKey } from "./definition";
@@ -69,4 +69,16 @@ export function requireVariables(repo: Repository): void {
 
 export function isUntrusted({ pull_request }: Pick<WorktreeRecord, "pull_request">): boolean {
   return pull_request?.trusted === false;
+}
+
+export function requireTrusted(worktree: Pick<WorktreeRecord, "name" | "pull_request">): void {
+  if (!isUntrusted(worktree)) return;
+  throw refused(
+    "untrusted_code",
+    t(
+      '"{0}" is a pull request that you have not trusted yet, and this would run its code.',
+      worktree.name,
+    ),
+    { hint: `wtask setup ${shellWord(worktree.name)} --trust` },
+  );
 }

@@ -18,7 +18,7 @@ import {
   type WorktreeFacts,
 } from "../model";
 import type { Repository } from "../repository";
-import { enableAttribution, provideFiles } from "../setup";
+import { provisionFiles } from "../setup";
 import { cancelled, failed, hasErrorCode, t, toWtaskError, type Controls } from "../shared";
 import type { Transaction, WorktreeRecord } from "../store";
 import { applyChanges } from "./carry-changes";
@@ -124,16 +124,9 @@ async function prepare(
   controls: Controls,
 ): Promise<WorktreeRecord["setup"]> {
   if (isUntrusted(record)) return { state: "pending", step: null };
-  const { config, request, settings } = plan;
+  const choices = { globs: plan.request.includeGlobs, cone: coneOf(plan), settings: plan.settings };
   try {
-    if (config.attribution) await enableAttribution(repo, record.path);
-    const rules = {
-      config,
-      globs: request.includeGlobs ?? [],
-      hooksFolder: settings.hooksFolder,
-      cone: coneOf(plan),
-    };
-    await provideFiles(repo, { path: record.path, gitDir }, rules, controls);
+    await provisionFiles(repo, { path: record.path, gitDir }, choices, controls);
     return approvedCommands(repo, "setup")?.length === 0 ? null : { state: "pending", step: null };
   } catch (error) {
     if (hasErrorCode(error, "cancelled")) throw error;

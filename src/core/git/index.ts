@@ -45,7 +45,7 @@ export {
   updateRef,
   type Ref,
 } from "./refs";
-export { relink } from "./relink";
+export { linkSubmodule, relink } from "./relink";
 export {
   askDefaultBranch,
   fetchRemoteBranch,

@@ -3,6 +3,7 @@ import { basename, join, relative, resolve, sep } from "node:path";
 import { exists, listIfPresent, readTextIfPresent, slashed, writeAtomically } from "../system";
 import { isTrue, readGitConfig } from "./config";
 import type { GitRepository } from "./git-repository";
+import { Git } from "./runner";
 import { readGitLink } from "./worktree-links";
 
 /**
@@ -34,13 +35,26 @@ async function relinkSubmodules(repo: GitRepository, path: string, gitDir: strin
       "modules",
       stale.slice(stale.lastIndexOf(marker) + marker.length),
     );
-    const settings = join(moduleDir, "config");
-    if (!exists(settings)) continue;
-    const place = slashed(relative(moduleDir, checkout));
-    await repo.git.run(["config", "--file", settings, "--", "core.worktree", place]);
-    writeLink(checkout, ".git", `gitdir: ${slashed(relative(checkout, moduleDir))}`);
+    if (!exists(join(moduleDir, "config"))) continue;
+    await linkSubmodule(repo.git, checkout, moduleDir);
     await relinkSubmodules(repo, checkout, moduleDir);
   }
+}
+
+/** Makes a submodule's folder and its git folder name each other, wherever they now are. */
+export async function linkSubmodule(git: Git, checkout: string, gitDir: string): Promise<void> {
+  for (const file of ["config", "config.worktree"].map((name) => join(gitDir, name))) {
+    if (!/^\s*worktree\s*=/m.test(readTextIfPresent(file) ?? "")) continue;
+    await git.run([
+      "config",
+      "--file",
+      file,
+      "--",
+      "core.worktree",
+      slashed(relative(gitDir, checkout)),
+    ]);
+  }
+  writeLink(checkout, ".git", `gitdir: ${slashed(relative(checkout, gitDir))}`);
 }
 
 function writeLink(folder: string, name: string, line: string): void {

@@ -1,17 +1,9 @@
-import { commandsToRun, isUntrusted } from "../config";
-import {
-  eventOf,
-  findLive,
-  recordByKey,
-  recordOf,
-  requireLinked,
-  requireUsable,
-  surveyWorktrees,
-} from "../model";
+import { commandsToRun, requireTrusted } from "../config";
+import { eventOf, recordByKey } from "../model";
 import type { Repository } from "../repository";
-import { runCommands, stepFailed, variablesOf, waitForSetup } from "../run";
-import { failed, now, refused, shellWord, t, type Controls } from "../shared";
-import { takeLease, type WorktreeRecord } from "../store";
+import { holdWorktree, runCommands, stepFailed, variablesOf, waitForSetup } from "../run";
+import { failed, now, refused, t, type Controls } from "../shared";
+import type { WorktreeRecord } from "../store";
 import { usableWorktree } from "./review";
 import { contentOf, digestOf } from "./verification";
 
@@ -33,15 +25,10 @@ export async function verify(
   if (commands.length === 0) return { name, state: "none" };
 
   await waitForSetup(repo, path, controls);
-  const { facts, lease } = await repo.store.transact(async (tx) => {
-    const all = await surveyWorktrees(repo, tx.ledger);
-    const facts = requireUsable(requireLinked(findLive(repo, all, path)));
-    tx.emit("worktree.verify.before", eventOf(recordOf(tx, facts)));
+  const { facts, lease } = await holdWorktree(repo, path, (tx, { record }) => {
+    tx.emit("worktree.verify.before", eventOf(record));
     tx.save();
-    return {
-      facts,
-      lease: takeLease(repo.store, { path, kind: "command", label: "verification" }),
-    };
+    return { kind: "command", label: "verification" };
   });
   try {
     const [tree, env] = await Promise.all([contentOf(repo, facts), variablesOf(repo, facts)]);
@@ -78,17 +65,7 @@ export function verifyCommands(
   repo: Repository,
   worktrees: readonly Pick<WorktreeRecord, "name" | "pull_request">[],
 ): string[] {
-  const stranger = worktrees.find(isUntrusted);
-  if (stranger) {
-    throw refused(
-      "untrusted_code",
-      t(
-        '"{0}" is a pull request that you have not trusted yet, and this would run its code.',
-        stranger.name,
-      ),
-      { hint: `wtask setup ${shellWord(stranger.name)} --trust` },
-    );
-  }
+  worktrees.forEach(requireTrusted);
   const commands = commandsToRun(repo, "verify");
   if (commands) return commands;
   throw refused("approval_needed", t("The verify commands are not approved yet."), {

@@ -13,6 +13,7 @@ import type { Ledger, WorktreeRecord } from "../store";
 import { asRemovable } from "./lost-folder";
 import { unfinishedTask, type RemovalPlan } from "./plan";
 import { removalBlocked, taskUnfinished, workAtRisk } from "./refusals";
+import { dependsOnMerging, fateOfTask, type TaskChoice } from "./task-fate";
 import { deleteEntry, isTrashed } from "./trash/delete";
 import { beginRemoval, moveToTrash } from "./trash/move-in";
 import { beyondApproval, type Finding, type Verdict } from "./verdict/finding";
@@ -27,7 +28,7 @@ export interface RemovalOptions {
   discard?: boolean;
   reason?: string;
   /** What becomes of its task. Required if that is unfinished. */
-  task?: "complete" | "release";
+  task?: TaskChoice;
   /** Nobody asked for it, so whatever is only noted stops it too. */
   automatic?: boolean;
   /** What an automatic removal may find noted, and still go on. */
@@ -84,7 +85,7 @@ export async function removeWithoutTrace(
 async function inspectNow(
   repo: Repository,
   name: string,
-  { reason, automatic }: RemovalOptions,
+  { reason, automatic, task }: RemovalOptions,
 ): Promise<Inspection> {
   checkLength("reason", reason);
   const { problem } = repo.store.ledgerFile.read();
@@ -92,7 +93,7 @@ async function inspectNow(
   const all = await surveyWorktrees(repo);
   return inspect(repo, all, asRemovable(repo, all, findLive(repo, all, name)), {
     thorough: automatic,
-    quiet: !automatic,
+    quiet: !automatic && !dependsOnMerging(task),
   });
 }
 
@@ -125,7 +126,8 @@ async function carryOut(
     requireUnchanged(facts, current, options);
     options.guard?.(tx.ledger, current);
     requireTaskChoice(tx.ledger, current, options);
-    const closeout = { reason: options.reason || null, task: options.task ?? null };
+    const task = options.task ? fateOfTask(options.task, verdict) : null;
+    const closeout = { reason: options.reason || null, task };
     return beginRemoval(repo, tx, current, closeout);
   });
   const record = await moveToTrash(repo, begun, inspection);

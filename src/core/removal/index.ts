@@ -9,6 +9,7 @@ export { hasLostFolder } from "./lost-folder";
 export { pastLock, plan, verdict, type RemovalPlan } from "./plan";
 export { findRemovalLeftovers, recoverRemoval } from "./recover";
 export { discardCommand } from "./refusals";
+export type { TaskChoice } from "./task-fate";
 export {
   compactTrash,
   emptyTrash,

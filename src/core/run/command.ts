@@ -1,22 +1,8 @@
 import { requireVariables } from "../config";
-import {
-  eventOf,
-  findLive,
-  recordOf,
-  requireLinked,
-  requireReadable,
-  requireUsable,
-  surveyWorktrees,
-} from "../model";
+import { eventOf, findLive, requireReadable, surveyWorktrees } from "../model";
 import type { Repository } from "../repository";
 import { invalid, now, shorten, t, toWtaskError, type Controls } from "../shared";
-import {
-  takeLease,
-  type HeldLease,
-  type Lease,
-  type Transaction,
-  type WorktreeRecord,
-} from "../store";
+import type { HeldLease, Lease, Transaction, WorktreeRecord } from "../store";
 import {
   describeCommand,
   runProcess,
@@ -25,6 +11,7 @@ import {
   type ProcessResult,
   type ProcessTree,
 } from "../system";
+import { holdWorktree } from "./hold";
 import { prepareForCommand, variablesOf } from "./variables";
 import { waitForSetup } from "./waiting";
 
@@ -80,7 +67,7 @@ export function checkCommand(command: CommandLine): void {
   if (!program?.trim()) throw invalid("command_needed", t("Give a command to run."));
 }
 
-/** Waits for setup, then checks the worktree and takes its lease in one turn under the lock. */
+/** Waits for setup, then holds the worktree for one command. */
 export async function occupy(
   repo: Repository,
   name: string,
@@ -90,23 +77,24 @@ export async function occupy(
 ): Promise<Occupancy> {
   requireVariables(repo);
   await waitForSetup(repo, name, controls);
-  let held: HeldLease | undefined;
-  try {
-    const taken = await repo.store.transact(async (tx) => {
-      const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), name);
-      const record = recordOf(tx, requireUsable(requireLinked(found)));
-      held = takeLease(repo.store, { kind, label: label(record.path), path: record.path });
+  const { facts, lease: held } = await holdWorktree(
+    repo,
+    name,
+    (_, { path }) => ({ kind, label: label(path) }),
+    (tx, record, lease) => {
       record.last_command_at = now();
-      record.last_command_preview = held.lease.label;
-      alsoRecord?.(tx, record, held.lease);
-      return { found, record, held };
-    });
-    if (taken.record.setup?.state === "failed") {
-      repo.warn(t('The setup of "{0}" has failed, so it may not be ready.', taken.record.name));
+      record.last_command_preview = lease.label;
+      alsoRecord?.(tx, record, lease);
+    },
+  );
+  const { record } = facts;
+  try {
+    if (record.setup?.state === "failed") {
+      repo.warn(t('The setup of "{0}" has failed, so it may not be ready.', record.name));
     }
-    return { ...taken, env: await variablesOf(repo, taken.found) };
+    return { record, held, env: await variablesOf(repo, facts) };
   } catch (error) {
-    held?.release();
+    held.release();
     throw error;
   }
 }

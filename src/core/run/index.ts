@@ -1,4 +1,11 @@
-export { runCommands, setupFailed, stepFailed, teardownFailed } from "./command-list";
+export {
+  runCommands,
+  setupFailed,
+  stepFailed,
+  teardownFailed,
+  type CommandFailure,
+  type CommandList,
+} from "./command-list";
 export {
   checkCommand,
   occupy,
@@ -10,6 +17,7 @@ export {
   type RunControls,
   type RunRequest,
 } from "./command";
+export { holdWorktree, type Held } from "./hold";
 export {
   holdsTemporaryFiles,
   releaseForsakenResources,

@@ -10,7 +10,7 @@ import type { SetupOptions } from "./run-setup";
 import { requestCancel, setupLogFile } from "./setup-log";
 
 /** Starts setup in a process of its own, which outlives a window. Returns once it is under way. */
-export async function start(
+export async function startSetup(
   repo: Repository,
   name: string,
   { trust, filesProvided, includeGlobs = [] }: SetupOptions = {},
@@ -58,7 +58,7 @@ export async function followSetup(
 }
 
 /** Asks a running setup to stop, in whichever process it runs. */
-export async function cancel(repo: Repository, name: string): Promise<void> {
+export async function cancelSetup(repo: Repository, name: string): Promise<void> {
   const { path, gitDir } = await locateUsable(repo, name);
   if (setupLease(repo, path)) requestCancel(gitDir);
 }

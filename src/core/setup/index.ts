@@ -1,11 +1,11 @@
-export { enableAttribution, repairAttribution } from "./attribution";
-export { cancel, followSetup, start } from "./background";
+export { repairAttribution } from "./attribution";
+export { cancelSetup, followSetup, startSetup } from "./background";
 export { Destination } from "./destination";
 export { readInstallTimes, recordInstallEnds, type InstallTime } from "./install-times";
 export { isAsWeMadeIt } from "./made-by-us";
 export { gitignoreMatcher, readIncludeFile } from "./patterns";
-export { provideFiles } from "./provide-files";
-export { run, type SetupOptions, type SetupResult } from "./run-setup";
+export { provisionFiles } from "./provision";
+export { runSetup, type SetupOptions, type SetupResult } from "./run-setup";
 export { prepareScratchCheckout, releaseScratchCheckout } from "./scratch";
 export { answerSuggestion, init, suggest, type SetupSuggestion } from "./suggest";
 export { runTeardown } from "./teardown";

@@ -1,25 +1,19 @@
 import { readCone, runCheckoutHook } from "../checkout";
-import { commandsToRun, isUntrusted, readConfig } from "../config";
+import { commandsToRun, isUntrusted, requireTrusted } from "../config";
 import { readGitSettings } from "../git";
 import {
   describeWorktree,
   eventOf,
-  findLive,
+  get,
   recordByKey,
-  recordOf,
-  requireLinked,
-  requireUsable,
-  surveyWorktrees,
   type UsableWorktree,
   type Worktree,
 } from "../model";
 import type { Repository } from "../repository";
-import { runCommands, setupFailed, setupLease, variablesOf } from "../run";
+import { holdWorktree, setupLease, variablesOf, type Held } from "../run";
 import { hasErrorCode, refused, shellWord, t, toWtaskError, type Controls } from "../shared";
-import { takeLease, type HeldLease, type WorktreeRecord } from "../store";
-import { enableAttribution } from "./attribution";
-import { recordInstall } from "./install-times";
-import { provideFiles } from "./provide-files";
+import type { WorktreeRecord } from "../store";
+import { provisionFiles, runSetupCommands } from "./provision";
 import { clearSetupLog, openSetupLog } from "./setup-log";
 
 export interface SetupOptions {
@@ -38,45 +32,25 @@ export type SetupResult = Worktree & { skipped: "unapproved" | "untrusted" | nul
  * Provides the files that are missing, then runs the setup commands.
  * A failing step throws `setup_failed`, and leaves a usable worktree.
  */
-export async function run(
+export async function runSetup(
   repo: Repository,
   name: string,
   controls: Controls = {},
   options: SetupOptions = {},
 ): Promise<SetupResult> {
   const commands = commandsToRun(repo, "setup");
-  const { facts, lease, wasUntrusted } = await repo.store.transact(async (tx) => {
-    const facts = requireUsable(
-      requireLinked(findLive(repo, await surveyWorktrees(repo, tx.ledger), name)),
-    );
-    const record = recordOf(tx, facts);
-    const wasUntrusted = isUntrusted(record);
-    if (wasUntrusted && !options.trust) return { facts, lease: null, wasUntrusted };
-    if (setupLease(repo, facts.path))
-      throw refused("setup_running", t('Setup is already running in "{0}".', facts.name));
-    if (wasUntrusted && record.pull_request) {
-      record.pull_request.trusted = true;
-      tx.emit("worktree.trusted", eventOf(record));
-    }
-    tx.emit("worktree.setup.before", eventOf(record));
-    tx.save();
-    // Whoever sees the lease must not find the output of an earlier run.
-    clearSetupLog(facts.gitDir);
-    return {
-      facts,
-      wasUntrusted,
-      lease: takeLease(repo.store, { path: facts.path, kind: "setup", label: "setup" }),
-    };
-  });
-  if (!lease) return { ...(await describeWorktree(repo, facts)), skipped: "untrusted" };
+  const held = await holdForSetup(repo, name, options);
+  if (!held) return { ...(await get(repo, name)), skipped: "untrusted" };
+  const { facts, lease, wasUntrusted } = held;
 
   const log = openSetupLog(facts.gitDir, controls);
   let step: string | null = null;
   try {
-    const provided =
-      wasUntrusted || !options.filesProvided
-        ? await provideAgain(repo, facts, options, log.controls)
-        : 0;
+    let provided = 0;
+    if (wasUntrusted || !options.filesProvided) {
+      const choices = { globs: options.includeGlobs, cone: await readCone(repo, facts) };
+      provided = await provisionFiles(repo, facts, choices, log.controls);
+    }
     if (wasUntrusted && facts.head) {
       await runCheckoutHook(
         repo,
@@ -85,10 +59,15 @@ export async function run(
         log.controls,
       );
     }
-    await runSteps(repo, facts, { commands: commands ?? [], lease }, log.controls, (command) => {
-      step = command;
-      return setState(repo, facts, { state: "running", step });
-    });
+    if (commands?.length) {
+      const beforeEach = (command: string): Promise<void> => {
+        step = command;
+        return setState(repo, facts, { state: "running", step });
+      };
+      const hint = `The worktree is usable. To try again: wtask setup ${shellWord(facts.name)}`;
+      const list = { commands, env: await variablesOf(repo, facts), lease, beforeEach, hint };
+      await runSetupCommands(repo, facts, list, log.controls);
+    }
     // "Done" would say that the worktree was made ready.
     const didNothing = commands?.length === 0 && provided === 0;
     const state = commands ? "done" : "pending";
@@ -105,35 +84,35 @@ export async function run(
   return { ...(await describeWorktree(repo, facts)), skipped: commands ? null : "unapproved" };
 }
 
-async function provideAgain(
+/** Null for a pull request that is still not trusted. */
+async function holdForSetup(
   repo: Repository,
-  facts: UsableWorktree,
-  { includeGlobs = [] }: SetupOptions,
-  controls: Controls,
-): Promise<number> {
-  const config = readConfig(repo);
-  const [{ hooksFolder }, cone] = await Promise.all([readGitSettings(repo), readCone(repo, facts)]);
-  if (config.attribution) await enableAttribution(repo, facts.path);
-  return provideFiles(repo, facts, { config, globs: includeGlobs, hooksFolder, cone }, controls);
-}
-
-async function runSteps(
-  repo: Repository,
-  facts: UsableWorktree,
-  { commands, lease }: { commands: readonly string[]; lease: HeldLease },
-  controls: Controls,
-  beforeEach: (command: string) => Promise<void>,
-): Promise<void> {
-  if (commands.length === 0) return;
-  const env = await variablesOf(repo, facts);
-  const failure = await recordInstall(facts.gitDir, () =>
-    runCommands(repo, { commands, cwd: facts.path, env, lease, beforeEach }, controls),
-  );
-  if (failure)
-    throw setupFailed(
-      failure,
-      `The worktree is usable. To try again: wtask setup ${shellWord(facts.name)}`,
-    );
+  name: string,
+  { trust }: SetupOptions,
+): Promise<(Held & { wasUntrusted: boolean }) | null> {
+  let wasUntrusted = false;
+  try {
+    const held = await holdWorktree(repo, name, (tx, facts) => {
+      const { record } = facts;
+      if (!trust) requireTrusted(record);
+      if (setupLease(repo, facts.path))
+        throw refused("setup_running", t('Setup is already running in "{0}".', facts.name));
+      wasUntrusted = isUntrusted(record);
+      if (wasUntrusted && record.pull_request) {
+        record.pull_request.trusted = true;
+        tx.emit("worktree.trusted", eventOf(record));
+      }
+      tx.emit("worktree.setup.before", eventOf(record));
+      tx.save();
+      // Whoever sees the lease must not find the output of an earlier run.
+      clearSetupLog(facts.gitDir);
+      return { kind: "setup", label: "setup" };
+    });
+    return { ...held, wasUntrusted };
+  } catch (error) {
+    if (hasErrorCode(error, "untrusted_code")) return null;
+    throw error;
+  }
 }
 
 function setState(

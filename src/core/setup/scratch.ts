@@ -1,19 +1,17 @@
 import { basename } from "node:path";
-import { commandsToRun, readConfig } from "../config";
-import { readGitSettings } from "../git";
+import { commandsToRun } from "../config";
 import type { Repository } from "../repository";
 import {
   keyOfPath,
   releaseResources,
   runCommands,
-  setupFailed,
   teardownFailed,
   variablesFor,
   type Variables,
 } from "../run";
 import { refused, t, type Controls } from "../shared";
 import { exists } from "../system";
-import { provideFiles } from "./provide-files";
+import { provisionFiles, runSetupCommands } from "./provision";
 
 /** Gives a temporary checkout its files and runs setup there. Returns its variables. */
 export async function prepareScratchCheckout(
@@ -26,12 +24,10 @@ export async function prepareScratchCheckout(
     throw refused("approval_needed", t("The setup commands are not approved yet."), {
       hint: "wtask approve",
     });
-  const { hooksFolder } = await readGitSettings(repo);
-  const rules = { config: readConfig(repo), globs: [], hooksFolder, cone: [] };
-  await provideFiles(repo, { path, gitDir: null }, rules, controls);
+  const checkout = { path, gitDir: null };
+  await provisionFiles(repo, checkout, {}, controls);
   const env = await scratchVariables(repo, path);
-  const failure = await runCommands(repo, { commands, cwd: path, env }, controls);
-  if (failure) throw setupFailed(failure);
+  await runSetupCommands(repo, checkout, { commands, env }, controls);
   return env;
 }
 

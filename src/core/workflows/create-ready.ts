@@ -1,34 +1,81 @@
+import { isUntrusted } from "../config";
 import { create, type CreatedWorktree, type CreateRequest } from "../creation";
+import { get } from "../model";
 import type { Repository } from "../repository";
-import { run as runSetup } from "../setup";
-import { hasErrorCode, toWtaskError, type Controls } from "../shared";
+import { runSetup, startSetup, type SetupResult } from "../setup";
+import { toWtaskError, WtaskError, type Controls } from "../shared";
 
-/** Creates and sets up. A failed setup is a warning: the worktree is usable, and the agent is told. */
+export interface ReadyOptions {
+  /** By default it is waited for. In the background it outlives this process. */
+  setup?: "wait" | "background" | "skip";
+  /** The user trusts this pull request's code. */
+  trust?: boolean;
+  /** Called once the files are there. `willSetUp` is the moment to have the commands approved. */
+  onCreated?: (created: CreatedWorktree, willSetUp: boolean) => Promise<void> | void;
+}
+
+export interface Readied {
+  worktree: CreatedWorktree;
+  /** Whether setup has been started in the background. */
+  started: boolean;
+  skipped: SetupResult["skipped"];
+  /** Why setup did not finish. The worktree is usable all the same. */
+  error: WtaskError | null;
+}
+
+/** Throws only if there is no worktree. One that existed is not set up again, unless it is now trusted. */
+export async function createAndSetUp(
+  repo: Repository,
+  request: CreateRequest,
+  { setup = "wait", trust, onCreated }: ReadyOptions = {},
+  controls: Controls = {},
+): Promise<Readied> {
+  const created = await create(repo, request, controls);
+  const { path, existed } = created;
+  const untrusted = isUntrusted(created);
+  const isDue = setup !== "skip" && ((!existed && !!created.setup) || (untrusted && !!trust));
+  const skipped = isDue && untrusted && !trust ? "untrusted" : null;
+  const readied: Readied = { worktree: created, started: false, skipped, error: null };
+  const filesProvided = created.setup?.state === "pending";
+  const options = { trust, filesProvided, includeGlobs: request.includeGlobs };
+  try {
+    await onCreated?.(created, isDue && !skipped);
+    if (!isDue || skipped) return readied;
+    if (setup === "background") {
+      await startSetup(repo, path, options);
+      return { ...readied, started: true };
+    }
+    const { skipped: why, ...worktree } = await runSetup(repo, path, controls, options);
+    return { ...readied, worktree: { ...worktree, existed }, skipped: why };
+  } catch (error) {
+    const worktree = await get(repo, path).catch(() => created);
+    return { ...readied, worktree: { ...worktree, existed }, error: toWtaskError(error) };
+  }
+}
+
+/** For an agent, which is told of a failed setup by a warning and goes on. */
 export async function createReady(
   repo: Repository,
   request: CreateRequest,
   controls: Controls = {},
 ): Promise<CreatedWorktree> {
-  const created = await create(repo, request, controls);
-  try {
-    return await setUp(repo, created, controls);
-  } catch (error) {
-    if (!hasErrorCode(error, "setup_failed")) throw error;
-    const { message, details } = toWtaskError(error);
-    // Whoever listens to the output has seen it already.
-    repo.warn(controls.onOutput ? message : `${message}\n${String(details.output)}`);
-    return created;
-  }
+  const { worktree, error } = warnIfSkipped(
+    repo,
+    await createAndSetUp(repo, request, {}, controls),
+  );
+  if (error && error.code !== "setup_failed") throw error;
+  // Whoever listens to the output has seen it already.
+  if (error && controls.onOutput) repo.warn(error.message);
+  else if (error) repo.warn(`${error.message}\n${String(error.details.output)}`);
+  return worktree;
 }
 
-export async function setUp(
-  repo: Repository,
-  created: CreatedWorktree,
-  controls: Controls,
-): Promise<CreatedWorktree> {
-  if (created.existed || !created.setup) return created;
-  const filesProvided = created.setup.state === "pending";
-  const { skipped, ...worktree } = await runSetup(repo, created.path, controls, { filesProvided });
-  if (skipped) repo.warn('Setup was skipped until the user approves it with "wtask approve".');
-  return { ...worktree, existed: false };
+export function warnIfSkipped(repo: Repository, readied: Readied): Readied {
+  if (readied.skipped === "unapproved")
+    repo.warn('Setup was skipped until the user approves it with "wtask approve".');
+  if (readied.skipped === "untrusted")
+    repo.warn(
+      'Setup was skipped until the user trusts this pull request with "wtask setup --trust".',
+    );
+  return readied;
 }

@@ -1,6 +1,6 @@
 import { deleteUntouchedBranch } from "../branches";
 import { requireVariables } from "../config";
-import { create, type CreatedWorktree } from "../creation";
+import type { CreatedWorktree } from "../creation";
 import {
   findTask,
   get,
@@ -22,7 +22,7 @@ import {
 import { t, toWtaskError, type WtaskError } from "../shared";
 import type { Transaction } from "../store";
 import type { ProcessResult } from "../system";
-import { setUp } from "./create-ready";
+import { createAndSetUp, warnIfSkipped } from "./create-ready";
 import { noteSetupOutput } from "./setup-output";
 
 export interface IsolatedRun {
@@ -40,11 +40,12 @@ export async function isolate(
 ): Promise<IsolatedRun> {
   checkCommand(request.command);
   requireVariables(repo);
-  const created = await create(repo, { ephemeral: true, taskId }, controls);
+  const readied = await createAndSetUp(repo, { ephemeral: true, taskId }, {}, controls);
+  const { worktree: created, error } = warnIfSkipped(repo, readied);
   const key = created.key as string;
   let setupOutput = (): Promise<Finding[]> => Promise.resolve([]);
   const run = async (): Promise<ProcessResult> => {
-    await setUp(repo, created, controls);
+    if (error) throw error;
     if (created.setup && !created.existed) setupOutput = await noteSetupOutput(repo, created.path);
     return runCommand(repo, key, request, controls);
   };

@@ -5,7 +5,7 @@ import { exists } from "../../core/system";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";
-import { completingIfAt, removeWorktrees, type RemoveChoices } from "../removal/remove-flow";
+import { removeWorktrees, type RemoveChoices } from "../removal/remove-flow";
 import { chooseWorktree, chooseWorktrees, type Some } from "../ui/choose";
 import { showInfo } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
@@ -97,7 +97,6 @@ async function offerToRemove(
     await editor.guarded(() => removeLanded(editor, rows));
 }
 
-/** The user may have gone on committing since, and then the task is not finished. */
 async function removeLanded(
   editor: Editor,
   landed: Some<WorktreeRow>,
@@ -106,10 +105,7 @@ async function removeLanded(
   const [{ project }] = landed;
   await project.refresh();
   const rows = landed.flatMap(({ worktree }) => project.rowAt(worktree.path) ?? []);
-  const worktrees = rows.map(({ worktree }) => worktree);
-  const states = await project.manager.upkeep.integratedStates(worktrees);
-  const finished = worktrees.filter((_, at) => states[at] && states[at].state !== "unmerged");
-  await removeWorktrees(editor, rows, { ...choices, task: completingIfAt(finished) });
+  await removeWorktrees(editor, rows, { ...choices, task: "unless_unmerged" });
 }
 
 /** The one that was used last comes first. */

@@ -1,4 +1,4 @@
-import type { RemovalOptions, RemovalPlan, RemovedWorktree, Worktree } from "../../core/manager";
+import type { RemovalOptions, RemovalPlan, RemovedWorktree, TaskChoice } from "../../core/manager";
 import { cancelled, hasErrorCode, t, toWtaskError, type Controls } from "../../core/shared";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
@@ -12,12 +12,10 @@ import { stayingThrough } from "./presence";
 import { review } from "./review";
 import { offerUndo, undoAhead, undoOffer, type Removal } from "./undo";
 
-type TaskChoice = NonNullable<RemovalOptions["task"]>;
-
 export interface RemoveChoices {
   reason?: string;
   /** What becomes of an unfinished task. By default it is pending again. */
-  task?: TaskChoice | ((row: WorktreeRow) => TaskChoice);
+  task?: TaskChoice;
   /** What the notice with Undo says, instead of what was removed. */
   notice?: string;
   /** Keeping the window's own worktree instead does not exit it. */
@@ -58,9 +56,9 @@ export async function removeWorktrees(
   /** False if it was refused for something that the user has not seen yet. */
   const tryToRemove = async (row: WorktreeRow, plan?: RemovalPlan): Promise<boolean> => {
     const { reason, task = "release", skipTeardown } = choices;
-    const options = { reason, skipTeardown, task: typeof task === "string" ? task : task(row) };
+    const options = { reason, skipTeardown, task };
     try {
-      removals.push({ row, removed: await removeOne(row, plan, options), task: options.task });
+      removals.push({ row, removed: await removeOne(row, plan, options) });
       return true;
     } catch (error) {
       if (hasErrorCode(error, "work_at_risk", "removal_blocked")) return false;
@@ -90,14 +88,6 @@ export async function removeWorktrees(
     await conclude(editor, removals, choices.notice, holding);
   }
   if (!choices.stayIfKept && rows.length === 1 && kept[0]) await leaveWorktree(kept[0]);
-}
-
-/** Completes the tasks of merged worktrees, except where a commit has been made since. */
-export function completingIfAt(
-  merged: readonly Pick<Worktree, "path" | "head">[],
-): (row: WorktreeRow) => TaskChoice {
-  const heads = new Map(merged.map(({ path, head }) => [path, head]));
-  return ({ worktree }) => (heads.get(worktree.path) === worktree.head ? "complete" : "release");
 }
 
 function isOpenHere({ worktree }: WorktreeRow): boolean {

@@ -10,7 +10,6 @@ import { restoreWorktrees } from "./restore-flow";
 export interface Removal {
   row: WorktreeRow;
   removed: RemovedWorktree;
-  task: "complete" | "release";
 }
 
 interface UndoOffer {
@@ -37,7 +36,7 @@ function messageFor(removals: readonly Removal[]): string {
   if (!only || removals.length > 1) return t("Removed {0} worktrees.", removals.length);
   const [{ name }, { task }] = [only.removed, only.row];
   if (!task || task.status === "completed") return t('Removed "{0}".', name);
-  return only.task === "complete"
+  return only.row.project.manager.tasks.get(task.id).status === "completed"
     ? t('Removed "{0}" and completed task #{1}.', name, task.id)
     : t('Removed "{0}". Task #{1} is pending again.', name, task.id);
 }

@@ -1,4 +1,4 @@
-import type { CreatedWorktree, CreateRequest, Worktree } from "../../core/manager";
+import type { CreateRequest, Readied, Worktree } from "../../core/manager";
 import { cancelled, t, toWtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
@@ -25,20 +25,14 @@ export async function createWorktree(
   }
   if (request.withChanges && project.current) await saveFirst([project.current]);
   // Every row names its base, and here the user can be asked about a remote's branch all the same.
-  const worktree = await createOrOffer(editor, project, {
+  const { worktree, started, error } = await createOrOffer(editor, project, {
     ...request,
     includeGlobs,
     ignoreRemoteBranch: false,
   });
 
-  const { existed, setup, pull_request, path } = worktree;
-  if (!existed && setup && pull_request?.trusted !== false) {
-    await project.manager.setup.start(path, {
-      includeGlobs,
-      filesProvided: setup.state === "pending",
-    });
-    if (!open) showSetupProgress(editor, project, worktree);
-  }
+  if (error) throw error;
+  if (started && !open) showSetupProgress(editor, project, worktree);
   if (open) await enterWorktree(editor, project, worktree);
   return worktree;
 }
@@ -47,17 +41,18 @@ async function createOrOffer(
   editor: Editor,
   project: Project,
   request: CreateRequest,
-): Promise<CreatedWorktree> {
-  let created: CreatedWorktree;
+): Promise<Readied> {
+  let readied: Readied;
   try {
-    created = await withProgress(t("Creating the worktree"), (controls) =>
-      project.manager.worktrees.create(request, controls),
+    readied = await withProgress(t("Creating the worktree"), (controls) =>
+      project.manager.workflows.createAndSetUp(request, { setup: "background" }, controls),
     );
   } catch (error) {
     return createOrOffer(editor, project, await offerInstead(editor, project, request, error));
   }
+  const created = readied.worktree;
   // A task's own worktree is what was wanted, whoever made it.
-  if (!created.existed || request.taskId !== undefined) return created;
+  if (!created.existed || request.taskId !== undefined) return readied;
   const question = t('A worktree "{0}" already exists: {1}', created.name, created.path);
   return createOrOffer(
     editor,

@@ -3,7 +3,7 @@ import type { RatedEntry } from "../../core/manager";
 import { formatBytes, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
-import { completingIfAt, removeWorktrees } from "../removal/remove-flow";
+import { removeWorktrees } from "../removal/remove-flow";
 import { chooseProject } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, relativeTime } from "../ui/labels";
@@ -40,9 +40,7 @@ async function cleanUp(editor: Editor, project: Project): Promise<void> {
   await project.refresh();
   const rows = chosen.flatMap(({ path }) => project.rowAt(path) ?? []);
   if (rows.length === 0) return;
-  await removeWorktrees(editor, rows, {
-    task: completingIfAt(chosen.filter((it) => it.integrated)),
-  });
+  await removeWorktrees(editor, rows, { task: "if_merged" });
 }
 
 /** Accepting the list is the confirmation. Escape gives nothing. */

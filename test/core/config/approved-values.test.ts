@@ -104,7 +104,7 @@ describe("an approved value", () => {
       env: { DB: "${name}" },
     });
     pull({ ...commands, env: { DB: "${name}", NEW: "1" } });
-    const { path } = await agents.createReady({ name: "a" });
+    const { path } = await workflows.createReady({ name: "a" });
     await agents.runCommand("a", { command: ["node", "save.js", "run.seen"] });
     assert.equal(read(path, "run.seen"), "a undefined");
     await integration.verify("a");

@@ -33,7 +33,7 @@ describe("in a bare repository", () => {
     addHome();
     const { manager, warnings } = await openManager(project);
     await manager.setup.approve(manager.setup.pendingApproval());
-    const { path } = await manager.agents.createReady({ name: "a" });
+    const { path } = await manager.workflows.createReady({ name: "a" });
     assert.equal(read(path, ".env"), "A=1");
     assert.equal(realpathSync(join(path, "cache")), join(home, "cache"));
     assert.equal((await manager.setup.variables("a")).WTASK_MAIN, home);
@@ -109,7 +109,7 @@ describe("in a bare repository", () => {
       git(project, "config", "extensions.worktreeConfig", "true");
       const { manager } = await openManager(project);
       await manager.setup.approve(manager.setup.pendingApproval());
-      const { path } = await manager.agents.createReady({ name: "a" });
+      const { path } = await manager.workflows.createReady({ name: "a" });
       assert.equal(read(path, ".env"), "A=1");
       commit(path, { "new.txt": "new" });
       await manager.removal.remove("a");

@@ -34,7 +34,7 @@ describe("a team's file that was never approved", () => {
     const { path } = await worktrees.create({ name: "a" });
     await rejectsWith(agents.runCommand("a", { command }), "approval_needed", /DB/);
     await rejectsWith(agents.startAgent("a", "saver"), "approval_needed");
-    await rejectsWith(agents.isolate({ command }), "approval_needed");
+    await rejectsWith(workflows.isolate({ command }), "approval_needed");
     assert.equal(git(main, "worktree", "list").split("\n").length, 2);
 
     await setup.updatePrivateConfig({ env: { DB: "mine" } });

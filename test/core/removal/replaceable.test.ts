@@ -147,7 +147,7 @@ describe("only what is replaceable is deleted", () => {
     it("an isolated run that only installs and reads leaves nothing", async () => {
       const { manager } = await makeApp();
       const script = `child_process.execSync("npm ci"); require("one")`;
-      const { outcome, kept } = await manager.agents.isolate({ command: node(script) });
+      const { outcome, kept } = await manager.workflows.isolate({ command: node(script) });
       assert.deepEqual([outcome, kept], [{ exitCode: 0, timedOut: false }, null]);
       assert.deepEqual(await manager.removal.trash(), []);
     });
@@ -156,7 +156,7 @@ describe("only what is replaceable is deleted", () => {
       it(`an isolated run that writes ${file} is kept`, async () => {
         const { manager } = await makeApp();
         const script = `fs.mkdirSync("venv"); fs.writeFileSync("${file}", "mine")`;
-        const { kept } = await manager.agents.isolate({ command: node(script) });
+        const { kept } = await manager.workflows.isolate({ command: node(script) });
         assert.equal(read(kept.worktree.path, file), "mine");
         assert.ok(kept.changes.includes(`  ${file}`), kept.changes.join("\n"));
       });
@@ -165,7 +165,7 @@ describe("only what is replaceable is deleted", () => {
     it("an isolated run that leaves a file in WTASK_TMP goes to the trash with it", async () => {
       const { manager, warnings } = await makeProject();
       const command = node(`fs.writeFileSync(process.env.WTASK_TMP + "/db", "rows")`);
-      assert.equal((await manager.agents.isolate({ command })).kept, null);
+      assert.equal((await manager.workflows.isolate({ command })).kept, null);
       const [{ name }] = await manager.removal.trash();
       assert.match(warnings.join(), /WTASK_TMP/);
       await manager.removal.restore(name);
@@ -200,7 +200,7 @@ describe("only what is replaceable is deleted", () => {
       const app = await makeApp();
       const path = await app.create();
       write(path, { [PATCHED]: "patch" });
-      await app.manager.agents.removeForHook(path);
+      await app.manager.workflows.removeForHook(path);
       await compactAndRestore(app);
       assert.equal(read(path, PATCHED), "patch");
     });

@@ -34,7 +34,7 @@ async function liveThrough(folder: string) {
   const { manager, warnings } = await openManager(folder);
   const { worktrees, removal, upkeep, integration, agents, spare, tasks } = manager;
 
-  const first = await agents.createReady({ newTask: { subject: "Fix" } });
+  const first = await workflows.createReady({ newTask: { subject: "Fix" } });
   assert.equal(read(first.path, "src", "a.txt").trim(), "a");
   assert.deepEqual(await removal.verdict("fix"), {
     blocks: [],
@@ -47,7 +47,7 @@ async function liveThrough(folder: string) {
   const { manager: inside } = await openManager(join(first.path, "src"));
   assert.deepEqual(await inside.worktrees.list(), await worktrees.list());
   await spare.prepare();
-  const second = await inside.agents.createReady({ name: "rival" });
+  const second = await inside.workflows.createReady({ name: "rival" });
   assert.equal(dirname(second.path), dirname(first.path));
   assert.deepEqual(pictureOf(second.path), pictureOf(first.path));
 

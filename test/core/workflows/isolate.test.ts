@@ -11,7 +11,7 @@ async function isolateAfterBuild(script: string) {
       for (const file of ["dist/lib/app.js", "build.log"]) fs.writeFileSync(file, "built");`,
   });
   configure(main, { setup: [`"${process.execPath}" build.cjs`] });
-  const { outcome, kept } = await manager.agents.isolate({ command: node(script) });
+  const { outcome, kept } = await manager.workflows.isolate({ command: node(script) });
   assert.deepEqual(outcome, { exitCode: 0, timedOut: false });
   return { main, kept };
 }

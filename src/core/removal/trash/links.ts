@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { readGitLink, writeGitLink } from "../../git";
+import { linkSubmodule, readGitLink, writeGitLink } from "../../git";
 import type { Repository } from "../../repository";
 import {
   exists,
@@ -40,14 +40,9 @@ export async function mendLinks(
   for (const link of manifest.links) {
     const [checkout, target] = [join(path, link.checkout), join(gitDir, link.git_dir)];
     if (!exists(checkout)) continue;
-    const address = link.checkout === "" ? target : relative(checkout, target);
-    writeGitLink(checkout, unmoved ? link.text : `gitdir: ${slashed(address)}\n`);
-    if (unmoved || link.checkout === "") continue;
-    for (const file of ["config", "config.worktree"].map((name) => join(target, name))) {
-      if (!/^\s*worktree\s*=/m.test(readTextIfPresent(file) ?? "")) continue;
-      const back = slashed(relative(target, checkout));
-      await repo.git.run(["config", "--file", file, "core.worktree", back]);
-    }
+    if (unmoved) writeGitLink(checkout, link.text);
+    else if (link.checkout === "") writeGitLink(checkout, `gitdir: ${slashed(target)}\n`);
+    else await linkSubmodule(repo.git, checkout, target);
   }
 }
 

@@ -1,0 +1,47 @@
+import { readConfig } from "../config";
+import { readGitSettings, type GitSettings } from "../git";
+import type { Repository } from "../repository";
+import { runCommands, setupFailed, type CommandFailure, type CommandList } from "../run";
+import type { Controls } from "../shared";
+import { enableAttribution } from "./attribution";
+import { recordInstall } from "./install-times";
+import { provideFiles, type FreshCheckout } from "./provide-files";
+
+// A new worktree, one that is set up again and an integration's checkout are all made ready by
+// these two steps, in this order.
+
+export interface FileChoices {
+  /** More ignored files to copy, as VS Code globs. */
+  globs?: readonly string[];
+  /** The folders of a sparse checkout. */
+  cone?: readonly string[];
+  /** The main checkout's, if the caller has read them. */
+  settings?: GitSettings;
+}
+
+/** Gives a checkout its hooks, links, ignored files and submodules. Returns how much it made. */
+export async function provisionFiles(
+  repo: Repository,
+  checkout: FreshCheckout,
+  { globs = [], cone = [], settings }: FileChoices,
+  controls: Controls,
+): Promise<number> {
+  const config = readConfig(repo);
+  const { hooksFolder } = settings ?? (await readGitSettings(repo));
+  // A checkout that is thrown away has no task to name.
+  if (config.attribution && checkout.gitDir) await enableAttribution(repo, checkout.path);
+  return provideFiles(repo, checkout, { config, globs, hooksFolder, cone }, controls);
+}
+
+/** Runs the setup commands. A failing one throws `setup_failed`, with the hint. */
+export async function runSetupCommands(
+  repo: Repository,
+  { path, gitDir }: FreshCheckout,
+  { hint, ...list }: Omit<CommandList, "cwd"> & { hint?: string },
+  controls: Controls,
+): Promise<void> {
+  const runAll = (): Promise<CommandFailure | null> =>
+    runCommands(repo, { ...list, cwd: path }, controls);
+  const failure = await (gitDir ? recordInstall(gitDir, runAll) : runAll());
+  if (failure) throw setupFailed(failure, hint);
+}
