@@ -1,13 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { WorktreeManager } from "../../src/core/manager";
-
-export interface OurApi {
-  ready: Promise<void>;
-  activationMs: number;
-  repositories(): { manager: WorktreeManager; rows(): { changes?: { files: number } | null }[] }[];
-  statusBarText(): string;
-}
+import type { WorktreeTasksApi } from "../../src/editor/api";
 
 interface BuiltInRepository {
   state: { HEAD?: object; workingTreeChanges: unknown[] };
@@ -19,9 +12,9 @@ export function openFolder(): string {
   return vscode.workspace.workspaceFolders[0].uri.fsPath;
 }
 
-export async function activateOurs(): Promise<OurApi> {
+export async function activateOurs(): Promise<WorktreeTasksApi> {
   const api = await vscode.extensions
-    .getExtension<OurApi>("worktree-tasks.worktree-tasks")
+    .getExtension<WorktreeTasksApi>("worktree-tasks.worktree-tasks")
     .activate();
   await api.ready;
   return api;

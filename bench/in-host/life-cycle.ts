@@ -1,3 +1,4 @@
+import { WorktreeManager } from "../../src/core/manager";
 import { dirname, join } from "node:path";
 import { git } from "../../test/support/sandbox";
 import { addGitWorktree, timeRemoval } from "../fixture";
@@ -6,7 +7,9 @@ import { activateOurs, builtInRepository, openFolder } from "./extensions";
 
 export async function measure(runs: number): Promise<Figures<string>> {
   const main = openFolder();
-  const [{ manager }] = (await activateOurs()).repositories();
+  await activateOurs();
+  // The same core as the extension's, in the same process.
+  const manager = await WorktreeManager.open(main);
   const builtIn = await builtInRepository();
   const round = async (
     who: string,

@@ -23,7 +23,9 @@ export async function measure(runs: number): Promise<Figures<string>> {
     edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
     await vscode.workspace.applyEdit(edit);
     const [ours, theirs] = await Promise.all([
-      timeUntil(() => Number(/●(\d+)/.exec(api.statusBarText())?.[1] ?? 0) === changedFiles),
+      timeUntil(
+        () => Number(/●(\d+)/.exec(api.diagnostics().statusBar)?.[1] ?? 0) === changedFiles,
+      ),
       timeUntil(() => builtIn.state.workingTreeChanges.length === changedFiles),
       document.save(),
     ]);

@@ -24,9 +24,9 @@ export async function measure(input: {
     activateOurs(),
     vscode.commands.executeCommand("worktreeTasks.worktrees.focus"),
   ]);
-  const rows = () => api.repositories()[0]?.rows() ?? [];
+  const rows = () => api.worktrees();
   const figures = {
-    activation: api.activationMs,
+    activation: api.diagnostics().activationMs,
     rows: await timeUntil(() => rows().length > input.worktrees, start),
     state: await timeUntil(
       () => rows().filter((row) => row.changes?.files).length === input.worktrees,

@@ -19,7 +19,7 @@ export const conflicts: Scenario = {
         const command = await time(() =>
           assert.equal(JSON.parse(wtask(main, "conflicts", "--json")).conflicts.length, 190),
         );
-        const watcher = manager.integration.watchConflicts(() => undefined);
+        const watcher = manager.watching.watchConflicts(() => undefined);
         const first = await time(() => {
           watcher.update(rows);
           return watcher.settled();

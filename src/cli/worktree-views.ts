@@ -1,18 +1,24 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
-import type { Changes, Finding, Task, Verdict, Worktree, WorktreeManager } from "../core/manager";
+import type {
+  Finding,
+  Task,
+  Verdict,
+  VerificationState,
+  Worktree,
+  WorktreeManager,
+  WorktreeState,
+} from "../core/manager";
 import { printable, shorten } from "../core/shared";
 import { isInside, samePath } from "../core/system";
 import { ago, fields, paint, table, type Cell, type Style } from "./format";
 
-/** `changes` is absent where it was not asked for, and null where it could not be read. */
-type Shown = Worktree & { changes?: Changes | null; unresolved?: number | null };
 type Tasks = ReadonlyMap<number | null, Task>;
 
 const MAX_LISTED = 10;
 
 export function renderWorktrees(
-  worktrees: readonly Shown[],
+  worktrees: readonly WorktreeState[],
   tasks: Tasks,
   currentPath: string | null,
 ): string {
@@ -33,7 +39,7 @@ export function renderWorktrees(
   );
 }
 
-export function renderStatus(worktree: Shown, tasks: Tasks): string {
+export function renderStatus(worktree: WorktreeState, tasks: Tasks): string {
   const { agent, base, closeout, setup, last_command_preview: command } = worktree;
   return fields({
     name: { text: worktree.name, style: "bold" },
@@ -83,13 +89,14 @@ export function tasksById(manager: WorktreeManager): Tasks {
   return new Map(manager.tasks.list().map((task) => [task.id, task]));
 }
 
-function stateOf(worktree: Worktree): Cell {
+function stateOf(worktree: WorktreeState): Cell {
   const { health, status, busy_with, paused, setup, agent } = worktree;
   const words = [
     worktree.main ? "main checkout" : status,
     health !== "ok" && health,
     busy_with && `${busy_with} under way`,
     paused && `${paused} unfinished`,
+    ...progressOf(worktree),
     setup && setup.state !== "done" && status !== "removed" && `setup ${setup.state}`,
     agent?.state === "waiting" && "agent waiting",
     worktree.locked && "locked",
@@ -101,7 +108,23 @@ function stateOf(worktree: Worktree): Cell {
   return { text: words.filter(Boolean).join(", "), style };
 }
 
-function changesOf({ changes, unresolved, status }: Shown): Cell {
+/** The same words as in the editor's rows. */
+function progressOf(worktree: WorktreeState): (string | false | undefined)[] {
+  const { merged, verified, conflicts = [], conflicts_unknown } = worktree;
+  const verifications: Partial<Record<VerificationState, string>> = {
+    passed: "verified",
+    failed: "verify failed",
+    stale: "changed since verify",
+  };
+  return [
+    merged?.state === "integrated" && "merged",
+    ...conflicts.map((collision) => `conflicts with ${collision.with}`),
+    !!conflicts_unknown && "conflicts unknown",
+    verified && verifications[verified],
+  ];
+}
+
+function changesOf({ changes, unresolved, status }: WorktreeState): Cell {
   if (changes === undefined || status === "removed") return "";
   if (changes === null) return { text: "unknown", style: "red" };
   const { files, ahead, behind } = changes;

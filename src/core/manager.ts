@@ -18,7 +18,7 @@ export type * from "./api/agents";
 export type * from "./api/integration";
 export type * from "./api/removal";
 export type * from "./api/setup";
-export type * from "./api/spare";
+export type { SpareStatus } from "./api/spare";
 export type { Task, TaskFields } from "./api/tasks";
 export type * from "./api/upkeep";
 export type * from "./api/watching";

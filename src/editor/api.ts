@@ -1,23 +1,17 @@
 import type * as vscode from "vscode";
-import type { Changes, Worktree, WorktreeManager } from "../core/manager";
-import { changesOf } from "./model/rows";
-import type { WorkspaceModel } from "./model/workspace-model";
+import type { WorktreeState } from "../core/manager";
+import { WorkspaceModel } from "./model/workspace-model";
 
-/** What other extensions, the tests and the benchmark get from `activate`. */
+/** What other extensions get from `activate`. Within one version it only gains fields. */
 export interface WorktreeTasksApi {
-  readonly version: 1;
+  readonly version: 2;
   /** Settles once the window's repositories are listed. */
   readonly ready: Promise<void>;
-  readonly activationMs: number;
   readonly onDidChange: vscode.Event<void>;
-  repositories(): RepositoryApi[];
-  statusBarText(): string;
-}
-
-export interface RepositoryApi {
-  manager: WorktreeManager;
-  /** `changes` is undefined until it is known, and null if it could not be read. */
-  rows(): { worktree: Worktree; changes: Changes | null | undefined }[];
+  /** Those of all the window's repositories, as `wtask list --all --status --json` gives them. */
+  worktrees(): WorktreeState[];
+  /** For a bug report or a measurement. */
+  diagnostics(): { activationMs: number; statusBar: string };
 }
 
 export function createApi(
@@ -26,18 +20,12 @@ export function createApi(
   activationMs: number,
 ): WorktreeTasksApi {
   return {
-    version: 1,
+    version: 2,
     get ready() {
       return model.ready;
     },
-    activationMs,
     onDidChange: model.onDidChange,
-    repositories: () =>
-      model.projects.map((project) => ({
-        manager: project.manager,
-        rows: () =>
-          project.rows.map((row) => ({ worktree: row.worktree, changes: changesOf(row) })),
-      })),
-    statusBarText: () => statusBar.text,
+    worktrees: () => structuredClone(model.rows.map(({ worktree }) => worktree)),
+    diagnostics: () => ({ activationMs, statusBar: statusBar.text }),
   };
 }

@@ -49,7 +49,30 @@ export const worktree = z.object({
   ephemeral: z.boolean(),
   used_by: z.array(z.object({ kind: z.string(), label: z.string() })),
   agent: z.object({ name: z.string(), state: z.string() }).nullable(),
+  setup: z.object({ state: z.string(), step: text }).nullable(),
   last_entered_at: time,
   last_command_preview: text,
   closeout,
+});
+
+/** What was not asked for is absent. */
+export const worktreeState = worktree.extend({
+  changes: z.object({ files: z.int(), ahead: z.int(), behind: z.int() }).nullish(),
+  unresolved: z.int().nullish().describe("Files with unresolved conflicts."),
+  merged: z
+    .object({
+      state: z.enum(["new", "integrated", "unmerged"]),
+      how: text,
+      into: text,
+      commits: z.int(),
+    })
+    .nullish()
+    .describe(
+      "Whether its target has its work. After a squash it does, although changes.ahead is not 0.",
+    ),
+  verified: z.enum(["none", "passed", "failed", "stale", "unknown"]).optional(),
+  conflicts: z
+    .array(z.object({ with: z.string(), path: text, commit: text, files: z.array(z.string()) }))
+    .optional(),
+  conflicts_unknown: text.optional().describe("Why there may be more conflicts."),
 });

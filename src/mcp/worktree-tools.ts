@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Finding, LoggedEvent, Worktree, WorktreeManager } from "../core/manager";
 import { TEXT_LIMITS, type Controls } from "../core/shared";
 import { pageOf } from "./caps";
-import { offset, paging, taskId, worktree, worktreeName as name } from "./schemas";
+import { offset, paging, taskId, worktree, worktreeName as name, worktreeState } from "./schemas";
 import { runShell, shellInput, shellOutput } from "./shell-tool";
 import type { Toolbox } from "./toolbox";
 
@@ -10,6 +10,11 @@ const LISTED_PATHS = 100;
 const MAX_EVENT_LENGTH = 5000;
 
 const ref = z.string().min(1).max(1000).optional();
+const conflicts = z
+  .boolean()
+  .optional()
+  .describe("Add conflicts with the target and with other worktrees. Slower.");
+
 const findings = z.array(
   z.object({
     kind: z.string(),
@@ -78,11 +83,21 @@ function addReadingTools(tools: Toolbox): void {
   tools.add("worktree_list", {
     description: "List the worktrees, after the main checkout.",
     effect: "reads",
-    input: { include_removed: z.boolean().optional(), offset },
-    output: z.object({ worktrees: z.array(worktree), ...paging }),
-    call: async (input) => {
-      const all = await manager.worktrees.list({ removed: input.include_removed });
-      const { items, ...page } = pageOf(all, input.offset);
+    input: {
+      include_removed: z.boolean().optional(),
+      status: z
+        .boolean()
+        .optional()
+        .describe("Add changes, and whether each is merged and verified."),
+      conflicts,
+      offset,
+    },
+    output: z.object({ worktrees: z.array(worktreeState), ...paging }),
+    call: async ({ include_removed, status, conflicts, offset }) => {
+      const listed = await manager.worktrees.list({ removed: include_removed });
+      const all =
+        status || conflicts ? await manager.worktrees.states(listed, { conflicts }) : listed;
+      const { items, ...page } = pageOf(all, offset);
       return { worktrees: items, ...page };
     },
   });
@@ -90,28 +105,19 @@ function addReadingTools(tools: Toolbox): void {
   tools.add("worktree_status", {
     description: "Show a worktree's changes, and what removing it would lose. Null is not known.",
     effect: "reads",
-    input: { name },
-    output: worktree.extend({
-      changes: z.object({ files: z.int(), ahead: z.int(), behind: z.int() }).nullable(),
-      unresolved: z.int().nullable().describe("Files with unresolved conflicts."),
+    input: { name, conflicts },
+    output: worktreeState.extend({
       verdict: z
         .object({ blocks: findings, at_risk: findings, noted: findings, integrated: z.boolean() })
         .nullable(),
     }),
-    call: async (input) => {
-      const found = await manager.worktrees.get(input.name);
-      if (found.status === "removed")
-        return { ...found, changes: null, unresolved: null, verdict: null };
-      const [[counted], { blocks, at_risk, noted, integrated }] = await Promise.all([
-        manager.worktrees.withChanges([found]),
-        manager.removal.verdict(input.name),
-      ]);
-      const verdict = { blocks: cut(blocks), at_risk: cut(at_risk), noted: cut(noted), integrated };
+    call: async ({ name, conflicts }) => {
+      const { verdict, ...state } = await manager.worktrees.status(name, { conflicts });
+      if (!verdict) return { ...state, verdict };
+      const { blocks, at_risk, noted } = verdict;
       return {
-        ...found,
-        changes: counted?.changes ?? null,
-        unresolved: counted?.unresolved ?? null,
-        verdict,
+        ...state,
+        verdict: { ...verdict, blocks: cut(blocks), at_risk: cut(at_risk), noted: cut(noted) },
       };
     },
   });

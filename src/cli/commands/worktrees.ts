@@ -1,42 +1,46 @@
 import type { Command } from "commander";
-import type { KeepOptions, Worktree, WorktreeManager } from "../../core/manager";
+import type { KeepOptions, StateOptions, Worktree, WorktreeManager } from "../../core/manager";
 import { hasErrorCode, printable } from "../../core/shared";
 import { thisWorktree } from "../here";
 import { openInEditor } from "../open-in-editor";
 import type { Session } from "../session";
 import { renderStatus, renderVerdict, renderWorktrees, tasksById } from "../worktree-views";
 
+const CONFLICTS = "add conflicts with the target and with other worktrees, which takes longer";
+
 export function addWorktreeCommands(program: Command, session: Session): void {
   program
     .command("list")
     .alias("ls")
     .description("list the worktrees, the main checkout first")
-    .option("--status", "add changed files, and commits ahead of and behind the target")
+    .option("--status", "add changes, and whether each is merged and verified")
+    .option("--conflicts", CONFLICTS)
     .option("--all", "add removed worktrees")
-    .action(async ({ status, all }: { status?: boolean; all?: boolean }) => {
-      const manager = await session.open();
-      const listed = await manager.worktrees.list({ removed: all });
-      const worktrees = status ? await manager.worktrees.withChanges(listed) : listed;
-      session.warnOf(manager.ledgerProblem());
-      session.print({ worktrees }, () =>
-        renderWorktrees(worktrees, tasksById(manager), manager.location.currentPath),
-      );
-    });
+    .action(
+      async ({ status, conflicts, all }: StateOptions & { status?: boolean; all?: boolean }) => {
+        const manager = await session.open();
+        const listed = await manager.worktrees.list({ removed: all });
+        const worktrees =
+          status || conflicts ? await manager.worktrees.states(listed, { conflicts }) : listed;
+        session.warnOf(manager.ledgerProblem());
+        session.print({ worktrees }, () =>
+          renderWorktrees(worktrees, tasksById(manager), manager.location.currentPath),
+        );
+      },
+    );
 
   program
     .command("status [name]")
     .description("show a worktree, and what removing it would lose")
-    .action(async (name: string | undefined) => {
+    .option("--conflicts", CONFLICTS)
+    .action(async (name: string | undefined, options: StateOptions) => {
       const manager = await session.open();
-      const found = await manager.worktrees.get(name);
-      const [[worktree = found], verdict] = await Promise.all([
-        manager.worktrees.withChanges([found]),
-        found.status === "removed" ? null : manager.removal.verdict(found.key ?? found.path),
-      ]);
+      const worktree = await manager.worktrees.status(name, options);
       session.warnOf(manager.ledgerProblem());
-      session.print({ ...worktree, verdict }, () => {
+      session.print(worktree, () => {
+        const { verdict, main } = worktree;
         const summary = renderStatus(worktree, tasksById(manager));
-        return verdict && !found.main ? `${summary}\n\n${renderVerdict(verdict)}` : summary;
+        return verdict && !main ? `${summary}\n\n${renderVerdict(verdict)}` : summary;
       });
     });
 

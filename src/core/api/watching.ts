@@ -1,1 +1,7 @@
-export { follow, type FollowedRow, type Follower, type FollowListeners } from "../watching";
+export {
+  follow,
+  watchConflicts,
+  type FollowedRow,
+  type Follower,
+  type FollowListeners,
+} from "../watching";

@@ -14,10 +14,14 @@ export {
   get,
   keep,
   list,
-  withChanges,
   type Changes,
   type Health,
   type KeepOptions,
   type Worktree,
-  type WorktreeWithChanges,
 } from "../model";
+export {
+  readStates as states,
+  readWorktreeStatus as status,
+  type StateOptions,
+  type WorktreeState,
+} from "../state";

@@ -1,6 +1,12 @@
 export { apply, type Applied } from "./apply";
-export type { CheckResult, Collision } from "./conflict-checker";
-export { conflicts, ConflictWatcher, watchConflicts, type ConflictReport } from "./conflicts";
+export {
+  ConflictChecker,
+  isChecked,
+  type CheckInput,
+  type CheckResult,
+  type Collision,
+} from "./conflict-checker";
+export { checkAll, conflicts, type ConflictReport } from "./conflicts";
 export {
   integrate,
   type IntegrateOptions,
@@ -14,6 +20,6 @@ export type { Strategy } from "./strategies";
 export { commitAll, type UncommittedChoice } from "./uncommitted";
 export { unresolvedFiles } from "./unresolved";
 export { updateFromTarget, type Update, type UpdateOptions } from "./update";
-export { readVerificationState, verificationState, type VerificationState } from "./verification";
+export { contentOf, verificationState, type VerificationState } from "./verification";
 export { suggestVerify } from "./verify-suggestion";
 export { verify, type Verified } from "./verify";

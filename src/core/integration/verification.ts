@@ -27,16 +27,6 @@ export function verificationState(
   return verification.passed ? "passed" : "failed";
 }
 
-/** The same, reading the worktree's files. */
-export async function readVerificationState(
-  repo: Repository,
-  worktree: Worktree,
-): Promise<VerificationState> {
-  if (!worktree.verification) return "none";
-  const tree = await contentOf(repo, worktree).catch(() => null);
-  return verificationState(repo, worktree, tree);
-}
-
 export function contentOf(repo: Repository, checkout: Checkout): Promise<string> {
   return withScratchStore(repo, async (scratch) =>
     treeOf(scratch.git, (await scratch.snapshot(checkout)).commit),

@@ -34,6 +34,7 @@ export async function integratedStates(
   repo: Repository,
   tips: readonly (BranchTip & { name: string })[],
 ): Promise<(IntegratedState | null)[]> {
+  if (tips.length === 0) return [];
   const targets = await readTargetRefs(
     repo,
     tips.map(({ target }) => target),

@@ -3,7 +3,6 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import {
-  conflictedPaths,
   countDivergence,
   readGitLink,
   readStatus,
@@ -20,33 +19,14 @@ export interface Changes extends Divergence {
   files: number;
 }
 
-/** Both are null where they could not be read. That never means clean. */
-export type WorktreeWithChanges = Worktree & {
-  changes: Changes | null;
-  /** How many files git has left in conflict. */
-  unresolved: number | null;
-};
-
-export async function withChanges(
+/** Each worktree's uncommitted files, in order. Null where they could not be read. */
+export function statuses(
   repo: Repository,
   worktrees: readonly Worktree[],
-): Promise<WorktreeWithChanges[]> {
-  const readable = worktrees.filter(isReadable);
-  const read = (worktree: Worktree): Promise<StatusEntry[] | null> =>
-    uncommittedFiles(repo, worktree).catch(warnUnknown(repo, worktree));
-  const [divergence, statuses] = await Promise.all([
-    divergences(repo, readable),
-    pLimit(availableParallelism() + 1).map(readable, read),
-  ]);
-  return worktrees.map((worktree) => {
-    const index = readable.indexOf(worktree);
-    const [status, commits] = [statuses[index], divergence[index]];
-    return {
-      ...worktree,
-      changes: status && commits ? { files: status.length, ...commits } : null,
-      unresolved: status ? conflictedPaths(status).length : null,
-    };
-  });
+): Promise<(StatusEntry[] | null)[]> {
+  return pLimit(availableParallelism() + 1).map(worktrees, (worktree) =>
+    uncommittedFiles(repo, worktree).catch(warnUnknown(repo, worktree)),
+  );
 }
 
 function uncommittedFiles(repo: Repository, { path }: { path: string }): Promise<StatusEntry[]> {

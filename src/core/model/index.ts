@@ -10,9 +10,8 @@ export {
   countUncommittedIfQuick,
   divergences,
   isReadable,
-  withChanges,
+  statuses,
   type Changes,
-  type WorktreeWithChanges,
 } from "./changes";
 export { currentAgent, isAtWork, type Agent } from "./current-agent";
 export type { Diagnosis, Leftover } from "./diagnosis";

@@ -12,9 +12,12 @@ import {
 } from "../model";
 import type { Repository } from "../repository";
 import { altersFiles, toWtaskError, type WtaskError } from "../shared";
+import { hasOwnWork, stateFrom, type StateOptions, type WorktreeState } from "../state";
 import type { Ledger } from "../store";
 import { canonical } from "../system";
+import { ConflictFeed } from "./conflict-feed";
 import { GitFolderWatch } from "./git-folder-watch";
+import { MergedBoard } from "./merged-board";
 import { StatusBoard } from "./status-board";
 import { cannotWatch } from "./watch-error";
 import { watchPresence, type Watch } from "./watch-folder";
@@ -25,7 +28,7 @@ const LIST_LONGEST_DELAY_MS = 400;
 
 /** In `files` and `divergence`, undefined is not known yet and null could not be read. */
 export interface FollowedRow {
-  worktree: Worktree;
+  worktree: WorktreeState;
   files: StatusEntry[] | null | undefined;
   divergence: Divergence | null | undefined;
 }
@@ -38,8 +41,12 @@ export interface FollowListeners {
 }
 
 /** Keeps the worktrees, their status and the tasks current. Events are only hints to read again. */
-export function follow(repo: Repository, listeners: FollowListeners): Follower {
-  return new Follower(repo, listeners);
+export function follow(
+  repo: Repository,
+  listeners: FollowListeners,
+  options: StateOptions = {},
+): Follower {
+  return new Follower(repo, listeners, options);
 }
 
 export class Follower {
@@ -51,6 +58,8 @@ export class Follower {
   private ledgerError: WtaskError | null = null;
   private watchError: WtaskError | null = null;
   private readonly board: StatusBoard;
+  private readonly merged: MergedBoard;
+  private readonly conflicts: ConflictFeed | undefined;
   private readonly gitFolder: GitFolderWatch;
   private readonly presences = new Map<string, Watch>();
   private lastReading: Promise<void> = Promise.resolve();
@@ -58,16 +67,25 @@ export class Follower {
   private listTimer: NodeJS.Timeout | undefined;
   private listWantedSince: number | undefined;
   private announcement: NodeJS.Immediate | undefined;
+  private visible = true;
   private disposed = false;
 
   constructor(
     private readonly repo: Repository,
     private readonly listeners: FollowListeners,
+    { conflicts }: StateOptions,
   ) {
+    const onChange = (): void => this.announce();
+    this.merged = new MergedBoard(repo, onChange);
+    this.conflicts = conflicts ? new ConflictFeed(repo, onChange) : undefined;
     const onListChanged = (): void => this.readListSoon();
     this.board = new StatusBoard(repo, {
-      onChange: () => this.announce(),
-      onFilesChanged: (path) => listeners.onFilesChanged?.(path),
+      onChange,
+      onFilesChanged: (path) => {
+        this.conflicts?.filesChanged(path);
+        this.conflicts?.update(this.readings(), this.visible);
+        listeners.onFilesChanged?.(path);
+      },
       onListChanged,
     });
     this.gitFolder = new GitFolderWatch(repo.commonDir, {
@@ -79,6 +97,22 @@ export class Follower {
 
   /** The main checkout first; removed worktrees too. */
   rows(): FollowedRow[] {
+    return this.readings().map((row) => {
+      const { worktree } = row;
+      const merged = this.merged.stateOf(worktree);
+      const check = hasOwnWork(worktree)
+        ? this.conflicts?.watcher.resultOf(worktree.path)
+        : undefined;
+      return { ...row, worktree: stateFrom(this.repo, worktree, { ...row, merged, check }) };
+    });
+  }
+
+  /** Brings the conflicts up to date, also while hidden. */
+  async checkConflicts(): Promise<void> {
+    await this.conflicts?.checkNow(this.readings());
+  }
+
+  private readings(): FollowedRow[] {
     const isBlind = this.listError !== null || this.watchError !== null;
     return (this.worktrees ?? []).map((worktree) => {
       if (altersFiles(worktree.busy_with))
@@ -116,7 +150,13 @@ export class Follower {
 
   /** While hidden, only the current checkout is read; another that changes becomes unknown. */
   setVisible(visible: boolean): void {
+    const appears = visible && !this.visible;
+    this.visible = visible;
     this.board.setVisible(visible);
+    if (appears) {
+      this.merged.update(this.worktrees ?? []);
+      this.conflicts?.update(this.readings(), visible);
+    }
     // A process that was killed leaves its lease behind, and gives no event.
     if (visible && this.worktrees?.some(({ used_by }) => used_by.length > 0)) this.readListSoon();
   }
@@ -127,6 +167,7 @@ export class Follower {
     clearImmediate(this.announcement);
     this.gitFolder.close();
     this.board.follow([]);
+    this.conflicts?.watcher.dispose();
     for (const watch of this.presences.values()) watch.close();
   }
 
@@ -175,6 +216,8 @@ export class Follower {
     this.watchError ??= await this.tryWatching();
     const counts = await divergences(repo, readable);
     this.counts = new Map(readable.map(({ path }, index) => [path, counts[index] ?? null]));
+    // A fetch moves only the remote's copy of a target, which changes nothing else here.
+    if (this.visible) this.merged.update(worktrees);
   }
 
   private readTasks(): void {
@@ -221,6 +264,7 @@ export class Follower {
     if (this.disposed) return;
     this.announcement ??= setImmediate(() => {
       this.announcement = undefined;
+      this.conflicts?.update(this.readings(), this.visible);
       this.listeners.onChange();
     });
   }

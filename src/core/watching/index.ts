@@ -1,1 +1,2 @@
+export { watchConflicts } from "./conflict-watcher";
 export { follow, Follower, type FollowedRow, type FollowListeners } from "./follower";

@@ -5,14 +5,14 @@ import { receiveConflicts } from "./merge-editor";
 import { addMoveCommands } from "./move-changes";
 import { rowNotes } from "./notes";
 import { addReviewCommands } from "./review";
+import { cacheReviews } from "./review-cache";
 import { serveRevisions } from "./revisions";
 import { Runner } from "./runner";
 import { addShowConflicts } from "./show-conflicts";
-import { track } from "./tracker";
 import { addVerifyCommand } from "./verify";
 
 export function activateIntegration(editor: Editor): void {
-  editor.model.forEachProject(track);
+  editor.model.forEachProject(cacheReviews);
   editor.model.forEachProject((project) => receiveConflicts(editor, project));
   editor.rowContributions.push({ notes: rowNotes, children: changedFileItems });
   serveRevisions(editor);

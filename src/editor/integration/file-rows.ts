@@ -6,17 +6,15 @@ import type { WorktreeRow } from "../model/project";
 import { dotted, WARNING_ICON } from "../ui/labels";
 import { nodeId } from "../views/tree";
 import { otherSide, pathsInConflict } from "./notes";
+import { changedFilesOf } from "./review-cache";
 import { fileUri, revisionUri } from "./revisions";
-import { changedFilesOf, checkOf } from "./tracker";
 
 /** A longer list is of no use in a tree. */
 const MAX_FILE_ROWS = 500;
 
 export async function changedFileItems(row: WorktreeRow): Promise<vscode.TreeItem[]> {
   try {
-    const review = await changedFilesOf(row);
-    if (!review) return [];
-    const { base, files } = review;
+    const { base, files } = await changedFilesOf(row);
     if (files.length === 0) return [new vscode.TreeItem(t("No changes"))];
     const rivals = rivalsByFile(row);
     const items = files
@@ -39,7 +37,7 @@ export async function changedFileItems(row: WorktreeRow): Promise<vscode.TreeIte
 
 function rivalsByFile(row: WorktreeRow): Map<string, string[]> {
   const rivals = new Map<string, string[]>();
-  for (const collision of checkOf(row)?.collisions ?? []) {
+  for (const collision of row.worktree.conflicts ?? []) {
     const other = otherSide(row, collision);
     for (const file of collision.files) rivals.set(file, [...(rivals.get(file) ?? []), other]);
   }

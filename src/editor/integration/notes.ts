@@ -1,18 +1,16 @@
-import type { CheckResult, Collision, VerificationState } from "../../core/manager";
+import type { Collision, VerificationState } from "../../core/manager";
 import { shorten, t } from "../../core/shared";
 import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isUsable, isWorkable } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
 import { dotted, relativeTime, someOf, taskLabel, WARNING_ICON } from "../ui/labels";
-import { checkOf } from "./tracker";
 
 export function rowNotes(row: WorktreeRow): RowNote[] {
   // Conflict markers would conflict with everything, and say nothing about the finished work.
   if (isUsable(row) && isUnfinished(row)) return [unfinishedNote(row)];
-  const check = isWorkable(row) ? checkOf(row) : undefined;
-  if (!check) return [];
-  return [conflictNote(row, check), unknownNote(check), verificationNote(row, check)].filter(
+  if (!isWorkable(row)) return [];
+  return [conflictNote(row), unknownNote(row), verificationNote(row)].filter(
     (note) => note !== undefined,
   );
 }
@@ -46,7 +44,8 @@ export function otherSide({ project }: WorktreeRow, collision: Collision): strin
   return task ? taskLabel(task, 24) : collision.with;
 }
 
-function conflictNote(row: WorktreeRow, { collisions }: CheckResult): RowNote | undefined {
+function conflictNote(row: WorktreeRow): RowNote | undefined {
+  const collisions = row.worktree.conflicts ?? [];
   if (collisions.length === 0) return undefined;
   const others = someOf(
     collisions.map((collision) => otherSide(row, collision)),
@@ -73,8 +72,9 @@ function conflictNote(row: WorktreeRow, { collisions }: CheckResult): RowNote | 
   };
 }
 
-function unknownNote({ unknown }: CheckResult): RowNote | undefined {
-  if (unknown === null) return undefined;
+function unknownNote({ worktree }: WorktreeRow): RowNote | undefined {
+  const unknown = worktree.conflicts_unknown;
+  if (!unknown) return undefined;
   const text = t("conflicts unknown");
   return {
     text,
@@ -83,9 +83,9 @@ function unknownNote({ unknown }: CheckResult): RowNote | undefined {
   };
 }
 
-function verificationNote(row: WorktreeRow, { tree }: CheckResult): RowNote | undefined {
-  const { verification } = row.worktree;
-  if (!verification) return undefined;
+function verificationNote({ worktree }: WorktreeRow): RowNote | undefined {
+  const { verification, verified } = worktree;
+  if (!verification || !verified) return undefined;
   const when = relativeTime(verification.at);
   const notes: Record<VerificationState, RowNote | undefined> = {
     none: undefined,
@@ -101,5 +101,5 @@ function verificationNote(row: WorktreeRow, { tree }: CheckResult): RowNote | un
       tooltip: t("Changed since it was last verified, {0}", when),
     },
   };
-  return notes[row.project.manager.integration.verificationState(row.worktree, tree)];
+  return notes[verified];
 }

@@ -13,7 +13,6 @@ import { pickOne } from "../ui/prompts";
 import { resolveConflicts } from "./merge-editor";
 import { isUnfinished, otherSide } from "./notes";
 import { fileUri, revisionUri } from "./revisions";
-import { checkNow } from "./tracker";
 
 interface ConflictItem extends vscode.QuickPickItem {
   run(): PromiseLike<unknown>;
@@ -27,7 +26,9 @@ export function addShowConflicts(editor: Editor): void {
       preferCurrent: true,
     });
     if (await showUnfinished(editor, row)) return;
-    const { collisions = [], unknown = null } = (await checkNow(row)) ?? {};
+    await row.project.checkConflicts();
+    const checked = row.project.rowAt(row.worktree.path)?.worktree;
+    const { conflicts: collisions = [], conflicts_unknown: unknown = null } = checked ?? {};
     if (unknown !== null) void showWarning(t("Conflicts could not be checked: {0}", unknown));
     else if (collisions.length === 0)
       void showInfo(t('"{0}" has no conflicts.', row.worktree.name));

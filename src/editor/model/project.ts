@@ -5,8 +5,8 @@ import type {
   Follower,
   StatusEntry,
   Task,
-  Worktree,
   WorktreeManager,
+  WorktreeState,
 } from "../../core/manager";
 import type { WtaskError } from "../../core/shared";
 import { samePath } from "../../core/system";
@@ -29,10 +29,13 @@ export class Project implements vscode.Disposable {
     readonly manager: WorktreeManager,
     readonly openCheckouts: readonly string[],
   ) {
-    this.follower = manager.watching.follow({
-      onChange: () => this.redraw(),
-      onFilesChanged: (path) => this.filesChanged.fire(path),
-    });
+    this.follower = manager.watching.follow(
+      {
+        onChange: () => this.redraw(),
+        onFilesChanged: (path) => this.filesChanged.fire(path),
+      },
+      { conflicts: true },
+    );
     this.setVisible(false);
   }
 
@@ -80,6 +83,11 @@ export class Project implements vscode.Disposable {
   /** Reads every status again too, for a disk whose file events do not arrive. */
   refreshAll(): Promise<void> {
     return this.follower.refreshAll();
+  }
+
+  async checkConflicts(): Promise<void> {
+    await this.follower.checkConflicts();
+    this.cachedRows = undefined;
   }
 
   async afterCommand(): Promise<void> {
@@ -134,7 +142,7 @@ export class Project implements vscode.Disposable {
 export interface WorktreeRow {
   readonly kind: "worktree";
   readonly project: Project;
-  readonly worktree: Worktree;
+  readonly worktree: WorktreeState;
   readonly task: Task | undefined;
   /** Undefined until it is known, and null if it could not be read. */
   readonly files: readonly StatusEntry[] | null | undefined;

@@ -1,4 +1,3 @@
-import type { Changes } from "../../core/manager";
 import { altersFiles } from "../../core/shared";
 import type { TaskRow, WorktreeRow } from "./project";
 
@@ -32,11 +31,6 @@ export function isOwn(row: WorktreeRow): boolean {
 
 export function worktreeOfTask({ project, task }: TaskRow): WorktreeRow | undefined {
   return project.rows.find((row) => isLive(row) && row.task?.id === task.id);
-}
-
-export function changesOf({ files, divergence }: WorktreeRow): Changes | null | undefined {
-  if (files === null || divergence === null) return null;
-  return files && divergence && { files: files.length, ...divergence };
 }
 
 export function mostRecentFirst(rows: readonly WorktreeRow[]): WorktreeRow[] {

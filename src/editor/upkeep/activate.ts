@@ -4,12 +4,12 @@ import { addBranchCommands } from "./branches";
 import { addCleanUpCommand } from "./clean-up";
 import { followMoves } from "./follow-moves";
 import { addHealthCommands } from "./health";
-import { showMergedNotes } from "./merged-notes";
+import { mergedNotes } from "./merged-notes";
 import { addPlaceCommands } from "./places";
 import { sweepAtStartUp } from "./sweep";
 
 export function activateUpkeep(editor: Editor): void {
-  showMergedNotes(editor);
+  editor.rowContributions.push({ notes: mergedNotes });
   addCleanUpCommand(editor);
   addBranchCommands(editor);
   addPlaceCommands(editor);

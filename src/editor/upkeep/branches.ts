@@ -5,7 +5,6 @@ import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isLinked, isLive } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
 import { ask, showInfo, withProgress } from "../ui/messages";
-import { checkMergedAgain } from "./merged-notes";
 
 export function addBranchCommands(editor: Editor): void {
   editor.command("deleteBranch", async (...args) => {
@@ -34,7 +33,7 @@ export function addBranchCommands(editor: Editor): void {
 
 export async function fetchTargets(project: Project): Promise<string[]> {
   const fetched = await withProgress(t("Fetch and Check"), project.manager.upkeep.fetchTargets);
-  await checkMergedAgain(project);
+  await project.refresh();
   return fetched;
 }
 

@@ -125,7 +125,7 @@ describe("the conflict watcher", () => {
     const manager = await WorktreeManager.open(main, {
       onGitCall: ({ args }) => (merges += Number(args.includes("merge-tree"))),
     });
-    const watcher = manager.integration.watchConflicts(() => changes++);
+    const watcher = manager.watching.watchConflicts(() => changes++);
     const rows = (await manager.worktrees.list()).map((worktree) => ({ worktree }));
     try {
       watcher.update(rows);
@@ -155,7 +155,7 @@ describe("the conflict watcher", () => {
     const one = await edited("one", { "b.txt": "one" });
     const two = await edited("two");
     const temporary = temporaryFolder();
-    const watcher = manager.integration.watchConflicts(() => undefined);
+    const watcher = manager.watching.watchConflicts(() => undefined);
     await withEnvironment({ TMPDIR: temporary, TEMP: temporary }, async () => {
       watcher.update((await manager.worktrees.list()).map((worktree) => ({ worktree })));
       await watcher.settled();
@@ -173,7 +173,7 @@ describe("the conflict watcher", () => {
     const one = await edited("one");
     const index = join(main, ".git/worktrees/one/index");
     const sound = readFileSync(index);
-    const watcher = manager.integration.watchConflicts(() => undefined);
+    const watcher = manager.watching.watchConflicts(() => undefined);
     const check = async () => {
       watcher.update([{ worktree: await manager.worktrees.get("one") }]);
       await watcher.settled();

@@ -20,7 +20,7 @@ describe("an unfinished git command", () => {
     it(`is named, with the conflicts of its ${command}`, async () => {
       const { manager, integration, one } = await conflicting();
       assert.throws(() => git(one, command, "main"));
-      const [shown] = await manager.worktrees.withChanges([await manager.worktrees.get("one")]);
+      const [shown] = await manager.worktrees.states([await manager.worktrees.get("one")]);
       assert.deepEqual([shown.paused, shown.unresolved], [command, 1]);
       assert.deepEqual((await integration.conflicts()).conflicts[0], unresolved);
       await rejectsWith(integration.updateFromTarget("one"), "operation_paused");

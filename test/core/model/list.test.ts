@@ -71,7 +71,7 @@ describe("listing worktrees", () => {
     commit(main, {});
     write(path, { "src/a.txt": "edited", "new/one": "", "new/two": "", ".env": "ignored" });
     git(main, "config", "status.showUntrackedFiles", "no");
-    const [, { changes }] = await manager.worktrees.withChanges(await manager.worktrees.list());
+    const [, { changes }] = await manager.worktrees.states(await manager.worktrees.list());
     assert.deepEqual(changes, { files: 3, ahead: 1, behind: 2 });
   });
 
@@ -80,7 +80,7 @@ describe("listing worktrees", () => {
     write(path, { "src/a.txt": "a" });
     const before = snapshot(dirname(main));
     const { manager: looker } = await openManager(path);
-    await looker.worktrees.withChanges(await looker.worktrees.list({ removed: true }));
+    await looker.worktrees.states(await looker.worktrees.list({ removed: true }));
     await looker.worktrees.get();
     assert.deepEqual(looker.tasks.list(), []);
     assert.deepEqual(looker.events({ limit: 5 }).events, []);
@@ -122,7 +122,7 @@ describe("listing worktrees", () => {
       it(`is ${health}, and never clean, when ${title}`, async () => {
         act();
         assert.deepEqual(await summary(), ["app ok", `fix ${health}`]);
-        const [, { changes }] = await manager.worktrees.withChanges(await manager.worktrees.list());
+        const [, { changes }] = await manager.worktrees.states(await manager.worktrees.list());
         assert.equal(changes, null);
         await rejectsWith(manager.worktrees.enter("fix"), "worktree_unhealthy");
       });

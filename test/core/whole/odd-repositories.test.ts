@@ -20,7 +20,7 @@ describe("the whole life cycle", () => {
     git(main, "init", "app");
     const { manager } = await openManager(join(main, "app"));
     const { id } = await manager.tasks.add({ subject: "Start" });
-    const [only] = await manager.worktrees.withChanges(await manager.worktrees.list());
+    const [only] = await manager.worktrees.states(await manager.worktrees.list());
     assert.deepEqual([only.head, only.changes], [null, { files: 0, ahead: 0, behind: 0 }]);
     assert.deepEqual((await manager.upkeep.doctor()).problems, []);
     assert.deepEqual((await manager.upkeep.clean()).removable, []);
@@ -64,7 +64,7 @@ async function liveThrough(folder: string) {
 
   write(first.path, { "staged.md": "staged\n", ".env": "secret" });
   git(first.path, "add", "staged.md");
-  const [{ changes }] = await worktrees.withChanges([await worktrees.get("fix")]);
+  const [{ changes }] = await worktrees.states([await worktrees.get("fix")]);
   assert.deepEqual(changes, { files: 1, ahead: 1, behind: 0 });
   const picture = pictureOf(first.path);
   await upkeep.rename("fix", "mended");

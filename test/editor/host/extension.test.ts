@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
+import { WorktreeManager } from "../../../src/core/manager";
 import type { WorktreeTasksApi } from "../../../src/editor/api";
 import { commit, eventually, git, temporaryFolder, write } from "../../support/sandbox";
 
@@ -8,11 +9,7 @@ describe("the extension", () => {
   const extension = vscode.extensions.getExtension("worktree-tasks.worktree-tasks");
   const main = vscode.workspace.workspaceFolders[0].uri.fsPath;
   let api: WorktreeTasksApi;
-  const rowOf = (name: string) =>
-    api
-      .repositories()[0]
-      .rows()
-      .find(({ worktree }) => worktree.name === name);
+  const rowOf = (name: string) => api.worktrees().find((worktree) => worktree.name === name);
   const run = (command: string, ...args: unknown[]) =>
     vscode.commands.executeCommand(`worktreeTasks.${command}`, ...args);
 
@@ -31,7 +28,7 @@ describe("the extension", () => {
   });
 
   it("leaves the repository as it found it", () => {
-    assert.match(api.statusBarText(), /0 worktrees$/);
+    assert.match(api.diagnostics().statusBar, /0 worktrees$/);
     assert.equal(git(main, "status", "--short", "--ignored"), "");
     assert.ok(!existsSync(`${main}.worktrees`));
   });
@@ -39,7 +36,7 @@ describe("the extension", () => {
   it("follows worktrees, edits and commits made outside it", async () => {
     const path = `${temporaryFolder()}/outside`;
     git(main, "worktree", "add", path);
-    await eventually(() => api.statusBarText().endsWith("1 worktree"));
+    await eventually(() => api.diagnostics().statusBar.endsWith("1 worktree"));
     await vscode.commands.executeCommand("worktreeTasks.worktrees.focus");
 
     write(path, { "new.txt": "" });
@@ -50,12 +47,12 @@ describe("the extension", () => {
   });
 
   it("keeps and removes a worktree that is named by its path", async () => {
-    const { path } = await api.repositories()[0].manager.worktrees.create({ name: "short" });
-    await eventually(() => rowOf("short")?.worktree.busy_with === null);
+    const { path } = await (await WorktreeManager.open(main)).worktrees.create({ name: "short" });
+    await eventually(() => rowOf("short")?.busy_with === null);
     await run("keep", path);
-    await eventually(() => rowOf("short").worktree.status === "kept");
+    await eventually(() => rowOf("short").status === "kept");
     await run("remove", path);
-    await eventually(() => rowOf("short").worktree.status === "removed");
+    await eventually(() => rowOf("short").status === "removed");
     assert.ok(!existsSync(path));
   });
 });
