@@ -10,7 +10,7 @@ import {
 import { recoverMove } from "../move";
 import { discardCommand, recoverRemoval } from "../removal";
 import type { Repository } from "../repository";
-import { shellWord, t } from "../shared";
+import { operationKind, shellWord, t, type OperationKind } from "../shared";
 import { liveLeases } from "../store";
 import { livenessOf, samePath } from "../system";
 import { inheritOperation } from "./inherited-operation";
@@ -21,7 +21,8 @@ interface Operation {
   explain: (name: string) => string;
 }
 
-const OPERATIONS: Record<string, Operation | undefined> = {
+const OPERATIONS: Record<OperationKind, Operation | undefined> = {
+  other: undefined,
   create: {
     recover: recoverCreation,
     explain: (name) => t('Creating "{0}" was interrupted.', name),
@@ -54,7 +55,7 @@ export async function checkOperations(repo: Repository): Promise<Diagnosis[]> {
         const hint = `If git is no longer running: wtask unlock ${shellWord(name)}, then wtask remove ${shellWord(name)}`;
         return about(facts, { code: "checkout_interrupted", message, hint });
       }
-      const operation = OPERATIONS[record.operation.kind];
+      const operation = OPERATIONS[operationKind(record.operation.kind)];
       return about(facts, {
         code: "operation_interrupted",
         message: operation?.explain(name) ?? t('An operation on "{0}" was interrupted.', name),

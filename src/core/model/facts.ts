@@ -1,4 +1,5 @@
 import type { GitWorktree } from "../git";
+import type { OperationKind } from "../shared";
 import type { WorktreeRecord } from "../store";
 
 export type Health = "ok" | "missing" | "broken" | "partial";
@@ -11,7 +12,7 @@ export interface WorktreeFacts extends GitWorktree {
   /** Git's record of it. Null once removed, or if git has forgotten it. */
   gitDir: string | null;
   /** The kind of operation that a live process is carrying out on it. */
-  busyWith: string | null;
+  busyWith: OperationKind | null;
   /** For one that the ledger does not know, a blank record with the key "". */
   record: WorktreeRecord;
 }

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../repository";
-import { invalid, t } from "../shared";
+import { invalid, t, type OperationKind } from "../shared";
 import type { Ledger, Transaction, WorktreeRecord } from "../store";
 import { thisProcess, uniqueKey } from "../system";
 import type { WorktreeFacts } from "./facts";
@@ -36,7 +36,7 @@ export function writeKey(gitDir: string, key: string): void {
 export function beginOperation(
   tx: Transaction,
   record: WorktreeRecord,
-  kind: string,
+  kind: Exclude<OperationKind, "other">,
   details: Record<string, unknown>,
 ): void {
   record.operation = { kind, holder: thisProcess(), repository: tx.commonDir, details };

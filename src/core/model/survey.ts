@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { listGitWorktrees, listRegistrations, readGitLink, type GitWorktree } from "../git";
 import type { Repository } from "../repository";
+import { operationKind } from "../shared";
 import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store";
 import { canonical, exists, livenessOf, readTextIfPresent, samePath } from "../system";
 import type { Health, WorktreeFacts } from "./facts";
@@ -69,7 +70,9 @@ function reconcile(repo: Repository, listed: GitWorktree[], ledger: Ledger): Wor
 function factsOf(entry: GitWorktree, gitDir: string | null, record: WorktreeRecord): WorktreeFacts {
   const { operation } = record;
   const busyWith =
-    operation?.holder && livenessOf(operation.holder) !== "dead" ? operation.kind : null;
+    operation?.holder && livenessOf(operation.holder) !== "dead"
+      ? operationKind(operation.kind)
+      : null;
   let health: Health = "ok";
   if (operation) health = busyWith ? "ok" : "partial";
   else if (record.status !== "removed") health = healthOnDisk(entry, gitDir);

@@ -1,13 +1,42 @@
 import { findPausedCommand } from "../git";
 import type { Repository } from "../repository";
+import type { OperationKind } from "../shared";
 import { liveLeases, type Lease, type WorktreeRecord } from "../store";
 import { describeStep, samePath } from "../system";
 import { currentAgent } from "./current-agent";
 import type { Health, WorktreeFacts } from "./facts";
 import { targetFinder } from "./target";
 
+/** The fields of a record that are published. One that is not named here stays in the ledger. */
+const PUBLISHED = [
+  "base",
+  "task_id",
+  "status",
+  "foreign",
+  "ephemeral",
+  "origin",
+  "closeout",
+  "created_at",
+  "last_entered_at",
+  "last_command_at",
+  "last_command_preview",
+  "kept_at",
+  "removed_at",
+  "setup",
+  "sparse",
+  "with_changes",
+  "pull_request",
+  "agent",
+  "verification",
+  "landings",
+] as const;
+
+type Published = Pick<WorktreeRecord, (typeof PUBLISHED)[number]>;
+
 /** A worktree as every front end shows it: its record, corrected by what git and the disk say. */
-export interface Worktree extends Omit<WorktreeRecord, "key" | "operation"> {
+export interface Worktree
+  extends Published, Pick<WorktreeRecord, "name" | "path" | "branch" | "head" | "target"> {
+  trash: Omit<NonNullable<WorktreeRecord["trash"]>, "repository"> | null;
   /** Names exactly this worktree, even once removed. Null until the ledger knows it. */
   key: string | null;
   health: Health;
@@ -15,7 +44,7 @@ export interface Worktree extends Omit<WorktreeRecord, "key" | "operation"> {
   locked: boolean;
   lock_reason: string | null;
   /** The operation under way, such as `create`. */
-  busy_with: string | null;
+  busy_with: OperationKind | null;
   /** The git command that is unfinished in it, such as `merge`. */
   paused: string | null;
   used_by: Pick<Lease, "kind" | "label">[];
@@ -32,16 +61,18 @@ export async function describeWorktrees(
   const leases = liveLeases(repo.store);
   return all.map((facts, index) => {
     const { name, path, branch, head, health, main, lock, record } = facts;
-    const stored: Omit<WorktreeRecord, "operation"> & { operation?: unknown } = { ...record };
-    delete stored.operation;
+
     const own = leases.filter((it) => record.status !== "removed" && samePath(it.path, path));
     return {
-      ...stored,
       key: record.key || null,
       name,
       path,
       branch,
       head,
+      ...pick(record, PUBLISHED),
+      trash:
+        record.trash &&
+        pick(record.trash, ["path", "state", "expires_at", "bytes", "problem", "retry_at", "undo"]),
       target: targetOf(facts),
       health,
       main,
@@ -79,4 +110,8 @@ function currentSetup(
   const { worktrees } = repo.store.ledgerFile.read().ledger;
   const latest = worktrees.find((record) => record.key === key)?.setup ?? setup;
   return latest.state === "running" ? { ...latest, state: "failed" } : latest;
+}
+
+function pick<T, Key extends keyof T>(from: T, keys: readonly Key[]): Pick<T, Key> {
+  return Object.fromEntries(keys.map((key) => [key, from[key]])) as Pick<T, Key>;
 }

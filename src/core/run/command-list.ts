@@ -1,6 +1,6 @@
 import { shieldLinkedPackages } from "../checkout";
 import type { Repository } from "../repository";
-import { failed, t, type Controls, type WtaskError } from "../shared";
+import { failed, t, type Controls, type ErrorCode, type WtaskError } from "../shared";
 import type { HeldLease } from "../store";
 import { describeStep, runProcess } from "../system";
 import { prepareForCommand, type Variables } from "./variables";
@@ -75,7 +75,7 @@ export function teardownFailed(failure: CommandFailure): WtaskError {
 }
 
 export function stepFailed(
-  code: string,
+  code: ErrorCode,
   message: string,
   failure: CommandFailure,
   hint?: string,

@@ -1,3 +1,4 @@
+import type { ErrorCode, SystemErrorCode } from "./error-codes";
 import { t } from "./text";
 
 /** `invalid` and `refused` promise that nothing changed. */
@@ -17,7 +18,7 @@ export class WtaskError extends Error {
 
   constructor(
     readonly kind: ErrorKind,
-    readonly code: string,
+    readonly code: ErrorCode,
     message: string,
     extras: ErrorExtras = {},
   ) {
@@ -28,17 +29,17 @@ export class WtaskError extends Error {
 }
 
 /** Git, the disk or a user's command failed. */
-export function failed(code: string, message: string, extras?: ErrorExtras): WtaskError {
+export function failed(code: ErrorCode, message: string, extras?: ErrorExtras): WtaskError {
   return new WtaskError("failed", code, message, extras);
 }
 
 /** The call or its input is wrong. */
-export function invalid(code: string, message: string, extras?: ErrorExtras): WtaskError {
+export function invalid(code: ErrorCode, message: string, extras?: ErrorExtras): WtaskError {
   return new WtaskError("invalid", code, message, extras);
 }
 
 /** Going on would endanger work, or the state conflicts with the request. */
-export function refused(code: string, message: string, extras?: ErrorExtras): WtaskError {
+export function refused(code: ErrorCode, message: string, extras?: ErrorExtras): WtaskError {
   return new WtaskError("refused", code, message, extras);
 }
 
@@ -61,6 +62,6 @@ export function toWtaskError(cause: unknown): WtaskError {
 }
 
 /** Matches both Node's system errors and our own. */
-export function hasErrorCode(error: unknown, ...codes: string[]): boolean {
-  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+export function hasErrorCode(error: unknown, ...codes: (ErrorCode | SystemErrorCode)[]): boolean {
+  return error instanceof Error && "code" in error && codes.some((code) => code === error.code);
 }

@@ -2,6 +2,7 @@ export { attemptEach } from "./attempt-each";
 export type { Controls, WayOut } from "./controls";
 export { describePending, describeSettings } from "./describe-settings";
 export { digest } from "./digest";
+export type { ErrorCode, SystemErrorCode } from "./error-codes";
 export {
   cancelled,
   failed,
@@ -15,7 +16,7 @@ export {
 export { parseStored } from "./json";
 export { checkLength, TEXT_LIMITS } from "./limits";
 export { memo } from "./memo";
-export { altersFiles } from "./operations";
+export { altersFiles, operationKind, type OperationKind } from "./operations";
 export { translateStored } from "./stored-text";
 export { formatBytes, linesOf, printable, shellWord, shorten, t, useTranslator } from "./text";
 export { now, SECONDS_PER_DAY } from "./time";

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasErrorCode, parseStored, refused, t } from "../shared";
+import { hasErrorCode, parseStored, refused, t, type SystemErrorCode } from "../shared";
 import { deleteFile, listIfPresent, readTextIfPresent, uniqueKey } from "./files";
 import {
   holderSchema,
@@ -115,7 +115,7 @@ function tryToTake(lock: string, claim: string): boolean {
   } catch (error) {
     fs.rmSync(prepared, { recursive: true, force: true, maxRetries: 3 });
     // Windows says the same of a lock that is taken and of a file that a virus scanner has open.
-    const onWindows = process.platform === "win32" ? ["EPERM", "EBUSY"] : [];
+    const onWindows: SystemErrorCode[] = process.platform === "win32" ? ["EPERM", "EBUSY"] : [];
     if (hasErrorCode(error, "ENOTEMPTY", "EEXIST", ...onWindows)) return false;
     throw error;
   }

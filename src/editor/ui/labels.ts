@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Task } from "../../core/manager";
-import { now, printable, shorten, t } from "../../core/shared";
+import { now, printable, shorten, t, type OperationKind } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 import { isUsable } from "../model/rows";
 
@@ -63,15 +63,15 @@ export function healthLabel({ worktree }: WorktreeRow): string | undefined {
   }[worktree.health];
 }
 
-function activityLabel(operation: string): string {
-  const labels: Record<string, string> = {
+function activityLabel(operation: OperationKind): string {
+  return {
     create: t("creating…"),
     remove: t("removing…"),
     restore: t("restoring…"),
     move: t("moving…"),
     integrate: t("integrating…"),
-  };
-  return labels[operation] ?? t("working…");
+    other: t("working…"),
+  }[operation];
 }
 
 /** "3 days ago" or "in 30 days", in the editor's language. */
