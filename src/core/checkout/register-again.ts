@@ -30,8 +30,7 @@ export async function registerAgain(
   const scratch = join(repo.store.folder, `repair.${uniqueKey()}.tmp`);
   const standIn = join(scratch, basename(folder));
   try {
-    const gitDir = await addWorktree(repo.git, {
-      commonDir: repo.commonDir,
+    const gitDir = await addWorktree(repo, {
       drafts: repo.store.folder,
       path: standIn,
       head: await headOf(repo, facts),

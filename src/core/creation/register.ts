@@ -138,8 +138,7 @@ export async function register(
   try {
     hideRoot(repo, root);
     if (isNewBranch) await createBranch(repo.git, branch, start.base.commit);
-    const gitDir = await addWorktree(repo.git, {
-      commonDir: repo.commonDir,
+    const gitDir = await addWorktree(repo, {
       drafts: repo.store.folder,
       path,
       head: { branch },

@@ -3,9 +3,11 @@ import { basename, dirname, join, relative } from "node:path";
 import { failed, hasErrorCode, t } from "../shared";
 import { canonical, exists, readIfPresent, samePath, slashed, uniqueKey } from "../system";
 import { isTrue } from "./config";
+import type { GitRepository } from "./git-repository";
 import { declareNotBare } from "./not-bare";
 import type { Git } from "./runner";
 import { SharedMode } from "./shared-mode";
+import { knowsRecordsOf } from "./version";
 import { retryingRaces } from "./worktree";
 import { readGitLink, writeGitLink } from "./worktree-links";
 
@@ -14,7 +16,6 @@ import { readGitLink, writeGitLink } from "./worktree-links";
 // gitrepository-layout(5) describes it, and appears by one rename.
 
 export interface NewWorktree {
-  commonDir: string;
   /** A folder directly in the common dir, so that a draft in it is as deep as a record. */
   drafts: string;
   /** Absent or empty. */
@@ -31,11 +32,15 @@ export interface NewWorktree {
  * What `git worktree add --no-checkout` does, run in the main checkout. Returns the record.
  * Call it under the repository's lock.
  */
-export async function addWorktree(git: Git, worktree: NewWorktree): Promise<string> {
-  const { commonDir, settings } = worktree;
+export async function addWorktree(
+  { git, gitVersion, commonDir }: GitRepository,
+  worktree: NewWorktree,
+): Promise<string> {
+  const { settings } = worktree;
   const storage = settings.get("extensions.refstorage") ?? "files";
   const isRelative = isTrue(settings.get("worktree.userelativepaths"));
   const needsGit =
+    !knowsRecordsOf(gitVersion) ||
     // Refs that are stored outside the git folder have a place there that only git knows.
     (storage !== "files" && storage !== "reftable") ||
     // The first relative link changes the repository's format, which git refuses where it is unsafe.
@@ -50,7 +55,7 @@ export async function addWorktree(git: Git, worktree: NewWorktree): Promise<stri
     shared.makeFolderFor(join(commonDir, "worktrees"), draft);
     fs.writeFileSync(join(draft, "commondir"), "../..\n");
     await writeHead(git, draft, worktree.head, { shared, reftable: storage === "reftable" });
-    await inheritSettings(git, draft, worktree, shared);
+    await inheritSettings(git, draft, { commonDir, settings }, shared);
     await declareNotBare(git, draft, settings);
     worktree.furnish(draft);
 
@@ -110,7 +115,7 @@ async function writeHead(
 async function inheritSettings(
   git: Git,
   draft: string,
-  { commonDir, settings }: NewWorktree,
+  { commonDir, settings }: { commonDir: string; settings: NewWorktree["settings"] },
   shared: SharedMode,
 ): Promise<void> {
   const copy = (name: string, setting: string): Buffer | null => {

@@ -21,8 +21,7 @@ export async function registerScratch(
 ): Promise<string> {
   const [settings, home] = await Promise.all([readGitSettings(repo), homeOfTarget(repo, target)]);
   const gitDir = await repo.store.locked(() =>
-    addWorktree(repo.git, {
-      commonDir: repo.commonDir,
+    addWorktree(repo, {
       drafts: repo.store.folder,
       path,
       head: { commit },

@@ -27,7 +27,7 @@ export async function openRepository(folder: string, host: Host): Promise<Reposi
   const locating = locateRepository(here);
   locating.catch(() => undefined);
   // An old git misreads the other call, so the version is judged first.
-  await requireSupportedGit(here);
+  const gitVersion = await requireSupportedGit(here);
   const location = await locating.catch((error: unknown) => {
     throw explainUnreachable(openedFrom, error);
   });
@@ -45,6 +45,7 @@ export async function openRepository(folder: string, host: Host): Promise<Reposi
     openedFrom,
     currentPath: location.topLevel,
     git,
+    gitVersion,
     store,
     host,
     warn,

@@ -87,10 +87,10 @@ async function compare(main: string, folder: string, detached: boolean) {
   write(repo.commonDir, { config });
 
   const settings = (await readGitSettings(repo)).values;
-  const { commonDir, store } = repo;
+  const { store } = repo;
   const head = detached ? { commit: tip } : { branch: "topic" };
   await store.locked(() =>
-    addWorktree(repo.git, { commonDir, drafts: store.folder, path, head, settings, furnish() {} }),
+    addWorktree(repo, { drafts: store.folder, path, head, settings, furnish() {} }),
   );
   assert.deepEqual(pictureOf(path), expected);
   git(main, "worktree", "remove", "--force", path);
