@@ -28,6 +28,7 @@ jobs:
       - run: pipx install uv
       - run: npm ci
       - run: npm run test:core
+      - run: npm run test:whole
       - name: Test in desktop VS Code
         run: ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum' || '' }} npm run test:host
         env:
@@ -52,7 +53,7 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - name: Build the .vsix and click through it
-        run: npm run test:ui
+        run: npm run test:story && npm run test:ui
         env:
           WTASK_BROWSER: /usr/bin/google-chrome
       - uses: actions/upload-artifact@v4

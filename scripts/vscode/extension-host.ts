@@ -59,6 +59,7 @@ async function bundle(source: string, work: string, outcomePath: string): Promis
     platform: "node",
     mainFields: ["module", "main"],
     external: ["vscode", "mocha"],
+    plugins: [plainFs],
     logLevel: "silent",
   });
   const entry = join(work, "entry.js");

@@ -60,7 +60,9 @@ async function rename({ guard }: TreeMove, from: string, to: string): Promise<vo
       return;
     } catch (error) {
       // Windows cannot rename a folder that a virus scanner or a closing terminal has open.
-      if (!hasErrorCode(error, "EBUSY", ...(windows ? ["EPERM", "EACCES"] : []))) throw error;
+      const isHeld =
+        hasErrorCode(error, "EBUSY") || (windows && hasErrorCode(error, "EPERM", "EACCES"));
+      if (!isHeld) throw error;
       if (!windows || attempt === 8) {
         const message = t("{0} cannot be moved: a program has it open, or it is a mount.", from);
         const hint = windows ? IN_USE_HINT : undefined;

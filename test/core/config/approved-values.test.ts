@@ -99,7 +99,7 @@ describe("an approved value", () => {
 
   it("gives commands their variables while one more waits", async () => {
     const commands = { setup: ["node save.js setup.seen"], verify: ["node save.js verify.seen"] };
-    const { agents, integration, pull, warnings } = await approvedProject({
+    const { agents, workflows, integration, pull, warnings } = await approvedProject({
       ...commands,
       env: { DB: "${name}" },
     });

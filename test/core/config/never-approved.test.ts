@@ -28,7 +28,7 @@ describe("a team's file that was never approved", () => {
       ".wtask.json": JSON.stringify({ env: { DB: "${name}", COLOR: "1" } }),
       "save.js": "require('fs').writeFileSync('seen', process.env.DB)",
     });
-    const { setup, worktrees, agents } = manager;
+    const { setup, worktrees, agents, workflows } = manager;
     const command = ["node", "save.js"];
     await setup.updatePrivateConfig({ agents: { saver: command } });
     const { path } = await worktrees.create({ name: "a" });

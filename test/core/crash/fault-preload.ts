@@ -12,6 +12,8 @@ export interface FaultPlan {
   step?: number;
   /** Receives one line for each step. */
   log: string;
+  /** Is made once the fault has had its effect. */
+  struck: string;
   /** Folders outside this one are never made read-only. */
   sandbox: string;
 }
@@ -19,6 +21,7 @@ export interface FaultPlan {
 const plan: FaultPlan = JSON.parse(process.env.WTASK_TEST_FAULT);
 const real = { ...fs };
 const log = real.openSync(plan.log, "w");
+const markStruck = () => real.closeSync(real.openSync(plan.struck, "w"));
 let steps = 0;
 let diskIsFull = false;
 const visited = new Set<string>();
@@ -32,10 +35,12 @@ const ONLY_READS =
   /^(version|rev-parse|rev-list|for-each-ref|status|log|remote|ls-files|ls-tree|cat-file|diff.*|merge-base|patch-id|check-.*|worktree list|config .*--(get|list).*|branch --show-current)( |$)/;
 
 function step(description: string, path?: string, tear?: () => void) {
-  real.writeSync(log, `${description} ${path?.replace(plan.sandbox, "") ?? ""}\n`);
+  const place = path?.startsWith(plan.sandbox) ? path.replace(plan.sandbox, "") : "(elsewhere)";
+  real.writeSync(log, `${description} ${place}\n`);
   if (plan.fault === "user's git") useGit(`${description} ${path}`);
   if (++steps !== plan.step) return;
   if (plan.fault === "kill") {
+    markStruck();
     tear?.();
     process.kill(-process.pid, "SIGKILL");
   }
@@ -44,6 +49,7 @@ function step(description: string, path?: string, tear?: () => void) {
     let folder = dirname(path);
     while (!real.existsSync(folder)) folder = dirname(folder);
     real.chmodSync(folder, 0o500);
+    markStruck();
   }
 }
 
@@ -52,6 +58,7 @@ function useGit(place: string) {
   // Whoever is overtaken at every single attempt has to give up.
   if (visited.has(place)) return;
   visited.add(place);
+  markStruck();
   const script = "git log --all && git worktree list && git branch && git worktree prune";
   const { status, stderr } = childProcess.spawnSync("sh", ["-c", script]);
   if (status === 0) return;
@@ -70,6 +77,7 @@ function beforeWrite(name: string, position: number, args: unknown[]) {
   if (tear && plan.fault !== "read-only folder") step("torn writeFile", path, tear);
   else if (tear) step("torn writeFile");
   if (!diskIsFull || !needsSpace) return;
+  markStruck();
   tear?.();
   const message = `ENOSPC: no space left on device, ${name} '${path}'`;
   throw Object.assign(new Error(message), { code: "ENOSPC" });
@@ -121,6 +129,7 @@ childProcess.spawn = ((command: string, args: string[], options) => {
     .replaceAll(plan.sandbox, "");
   if (!ONLY_READS.test(verb)) step(`spawn ${verb.replaceAll("\n", " ").slice(0, 80)}`);
   if (!diskIsFull) return spawn(command, args, options);
+  markStruck();
   // Git itself then fails at its first write to a file, and cleans up as well as it can.
   const limited = 'trap "" XFSZ; ulimit -f 0; exec "$@"';
   return spawn("sh", ["-c", limited, "sh", command, ...args], options);

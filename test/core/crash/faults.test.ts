@@ -13,7 +13,7 @@ const SAMPLES = { kill: 3, "full disk": 1, "read-only folder": 1 };
 const REDUNDANT: Partial<Record<Fault, RegExp>> = {
   kill: /^$/,
   "full disk": /needs no space|^torn/,
-  "read-only folder": /^(spawn|torn)/,
+  "read-only folder": /^(spawn|torn)|\(elsewhere\)$/,
 };
 
 for (const [name, prepare] of Object.entries(SCENARIOS)) {

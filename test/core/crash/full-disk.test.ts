@@ -9,7 +9,7 @@ import { strike } from "./strike";
 
 const PAGE = 4096;
 /** How much room is left, in pages. The more there is, the later the operation fails. */
-const ROOM = process.env.WTASK_CRASH === "all" ? [0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 24] : [3];
+const ROOM = process.env.WTASK_CRASH === "all" ? [0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 24] : [0, 3];
 
 // Mounting takes privileges. Where user namespaces are allowed, `unshare -Urm npx mocha …` gives them.
 describe("a disk that is really full", function () {
@@ -33,6 +33,7 @@ describe("a disk that is really full", function () {
         writeFileSync(filler, Buffer.alloc((statfsSync(disk).bavail - pages) * PAGE));
         const { succeeded, stderr } = await strike(scenario, scenario.args);
         rmSync(filler);
+        assert.ok(pages > 0 || !succeeded, "The full disk never struck.");
         if (!succeeded) assert.match(stderr, /disk is full|No space left/i);
         await scenario.check(await recover(scenario.main), succeeded);
         rmSync(scenario.sandbox, { recursive: true });

@@ -71,7 +71,12 @@ async function withPoints<T>(point: string, work: () => Promise<T>) {
 /** Without a point to kill at, it only lists them. */
 async function killInside(scenario: Pick<Scenario, "sandbox" | "main" | "args">, point = "") {
   const { result, points } = await withPoints(point, () => strike(scenario, scenario.args, "kill"));
-  assert.equal(result.succeeded, !points.includes(point), result.stderr);
+  assert.equal(
+    result.killed,
+    point !== "",
+    `The kill did not strike as planned.\n${result.stderr}`,
+  );
+  assert.equal(result.succeeded, !result.killed, result.stderr);
   return { succeeded: result.succeeded, points };
 }
 

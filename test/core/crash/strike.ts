@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { buildSync } from "esbuild";
@@ -34,7 +35,8 @@ export async function strike(
     const entryPoints = [join(__dirname, "fault-preload.ts")];
     buildSync({ entryPoints, outdir: scratch, bundle: true, platform: "node" });
   }
-  const log = join(scratch, "steps.txt");
+  const [log, struck] = [join(scratch, "steps.txt"), join(scratch, "struck")];
+  rmSync(struck, { force: true });
   const [command, ...rest] = [
     ...(fault === "read-only folder" ? AS_USER : []),
     ...[
@@ -49,7 +51,7 @@ export async function strike(
   const env = {
     ...process.env,
     TMPDIR: scratch,
-    WTASK_TEST_FAULT: JSON.stringify({ fault, step, log, sandbox }),
+    WTASK_TEST_FAULT: JSON.stringify({ fault, step, log, struck, sandbox }),
   };
   // In a group of its own, so that the kill takes its git processes along, as a power cut would.
   const child = spawn(command, rest, {
@@ -58,7 +60,8 @@ export async function strike(
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
   });
-  const hang = setTimeout(() => process.kill(-child.pid, "SIGKILL"), 120_000);
+  let hung = false;
+  const hang = setTimeout(() => (hung = process.kill(-child.pid, "SIGKILL")), 120_000);
   const [[code, signal], stdout, stderr] = await Promise.all([
     once(child, "close"),
     text(child.stdout),
@@ -68,7 +71,14 @@ export async function strike(
   if (fault === "read-only folder")
     execFileSync("find", [sandbox, "-type", "d", "-exec", "chmod", "u+w", "{}", "+"]);
 
-  if (fault !== "kill") assert.equal(signal, null, `It hung.\n${stderr}`);
+  assert.ok(!hung, `It hung.\n${stderr}`);
+  if (fault !== "kill") assert.equal(signal, null, stderr);
+  if (step || fault === "user's git") assert.ok(existsSync(struck), "The fault never struck.");
   if (!signal) assert.doesNotThrow(() => JSON.parse(stdout), `It crashed.\n${stderr}`);
-  return { succeeded: code === 0, stderr, steps: read(log).trimEnd().split("\n") };
+  return {
+    succeeded: code === 0,
+    killed: signal === "SIGKILL",
+    stderr,
+    steps: read(log).trimEnd().split("\n"),
+  };
 }

@@ -1,14 +1,24 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  existsSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { addWorktree } from "../../../src/core/git/add-worktree";
 import { readGitSettings } from "../../../src/core/git/settings";
 import { openRepository } from "../../../src/core/model/open-repository";
+import { WorktreeManager } from "../../../src/core/manager";
 import { makeProject, openManager } from "../../support/manager";
 import {
   commit,
   git,
+  itOnUnix,
   makeRepository,
   read,
   rejectsWith,
@@ -137,6 +147,30 @@ describe("a record that appears by one rename", () => {
     assert.equal(git(main, "config", "--local", "core.repositoryFormatVersion"), "0");
     assert.deepEqual((await manager.upkeep.doctor()).problems, []);
   });
+
+  for (const [version, byGit] of [
+    ["2.56.1", false],
+    ["2.57.0", true],
+    ["3.0.0", true],
+  ] as const) {
+    itOnUnix(`is ${byGit ? "left to" : "written for"} git ${version}`, async () => {
+      const [main, gitPath] = [plain(), join(temporaryFolder(), "git")];
+      const script = `for word; do [ "$word" = version ] && exec echo git version ${version}; done`;
+      writeFileSync(gitPath, `#!/bin/sh\n${script}\nexec git "$@"\n`, { mode: 0o755 });
+      const calls: string[] = [];
+      const onGitCall = ({ args }) => calls.push(args.join(" "));
+      const manager = await WorktreeManager.open(main, { gitPath, onGitCall });
+      const { path } = await manager.worktrees.create({ name: "fix" });
+      assert.equal(
+        calls.some((call) => call.includes("worktree add")),
+        byGit,
+      );
+      assert.equal(git(path, "status", "--short", "--branch"), "## wt/fix");
+      commit(path, { "b.txt": "b\n" });
+      assert.equal((await manager.integration.integrate(["fix"])).error, null);
+      assert.deepEqual((await manager.upkeep.doctor()).problems, []);
+    });
+  }
 
   it("is left to git where our own folder is a link", async () => {
     const { main, manager } = await makeProject();

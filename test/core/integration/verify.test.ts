@@ -10,7 +10,7 @@ describe("verify", () => {
   it("holds for the exact content, committed or not, and for the same commands", async () => {
     const { manager, integration, edited, configure } = await makeScenario({ verify: [noBugFile] });
     const one = await edited("one", { "new.txt": "1" });
-    const state = async () => integration.readVerificationState(await manager.worktrees.get("one"));
+    const state = async () => (await manager.worktrees.status("one")).verified;
     assert.equal(await state(), "none");
     assert.deepEqual(await integration.verify("one"), { name: "one", state: "passed" });
     commit(one, { ".env": "ignored" });
@@ -28,8 +28,8 @@ describe("verify", () => {
     await edited("one", { bug: "" });
     const error = await integration.verify("one").catch((thrown) => thrown);
     assert.deepEqual([error.code, error.details.output.trim()], ["verify_failed", "checking one"]);
-    const worktree = await manager.worktrees.get("one");
-    assert.equal(await integration.readVerificationState(worktree), "failed");
+    const worktree = await manager.worktrees.status("one");
+    assert.equal(worktree.verified, "failed");
     assert.deepEqual(worktree.used_by, []);
   });
 

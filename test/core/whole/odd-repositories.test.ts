@@ -32,7 +32,7 @@ describe("the whole life cycle", () => {
 
 async function liveThrough(folder: string) {
   const { manager, warnings } = await openManager(folder);
-  const { worktrees, removal, upkeep, integration, agents, spare, tasks } = manager;
+  const { worktrees, removal, upkeep, integration, agents, spare, tasks, workflows } = manager;
 
   const first = await workflows.createReady({ newTask: { subject: "Fix" } });
   assert.equal(read(first.path, "src", "a.txt").trim(), "a");

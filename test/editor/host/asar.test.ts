@@ -4,7 +4,7 @@ import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import type { WorktreeTasksApi } from "../../../src/editor/api";
+import { WorktreeManager } from "../../../src/core/manager";
 import { write } from "../../support/sandbox";
 
 /** An archive of one empty file: four lengths, then the listing. */
@@ -21,12 +21,12 @@ function archive() {
 describe("a worktree with an .asar file", () => {
   const extension = vscode.extensions.getExtension("worktree-tasks.worktree-tasks");
   const main = vscode.workspace.workspaceFolders[0].uri.fsPath;
-  let manager: ReturnType<WorktreeTasksApi["repositories"]>[number]["manager"];
+  let manager: WorktreeManager;
 
   before(async () => {
-    const api: WorktreeTasksApi = await extension.activate();
-    await api.ready;
-    manager = api.repositories()[0].manager;
+    await extension.activate();
+    // This file is bundled as the extension is, so its core gets the same fs.
+    manager = await WorktreeManager.open(main);
   });
 
   const asNode = (...args: string[]) =>
@@ -48,7 +48,7 @@ describe("a worktree with an .asar file", () => {
     return (await manager.removal.trash())[0].path;
   }
 
-  it("is compacted and deleted by the extension, which leaves the host's fs as it is", async () => {
+  it("is compacted and deleted in the extension host, whose own fs stays as it is", async () => {
     const entry = await trashArchive("by-editor");
     assert.equal((await manager.removal.compactTrash())[0].problem, null);
     await manager.removal.emptyTrash();

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import * as vscode from "vscode";
+import { WorktreeManager } from "../../../src/core/manager";
 import { launcherFolder } from "../../../src/core/system/launcher";
 import { runProcess } from "../../../src/core/system/process";
 import { openWtaskTerminal } from "../../../src/editor/agents/terminals";
@@ -32,7 +33,7 @@ const PROBE = `
 describe("the editor's terminals and programs", () => {
   const extension = vscode.extensions.getExtension("worktree-tasks.worktree-tasks");
   const main = vscode.workspace.workspaceFolders[0].uri.fsPath;
-  let project: ReturnType<WorktreeTasksApi["repositories"]>[0];
+  let project: { manager: WorktreeManager };
   let path: string;
   const start = (...args: string[]) =>
     openWtaskTerminal(project, { name: "Probe", icon: "play", cwd: path, args });
@@ -42,12 +43,11 @@ describe("the editor's terminals and programs", () => {
   before(async () => {
     const api: WorktreeTasksApi = await extension.activate();
     await api.ready;
-    [project] = api.repositories();
+    const cliScript = join(extension.extensionPath, "dist", "cli.js");
+    project = { manager: await WorktreeManager.open(main, { cliScript }) };
     ({ path } = await project.manager.worktrees.create({ name: "fix" }));
     write(path, { "probe.js": PROBE });
-    await eventually(() =>
-      project.rows().some((row) => row.worktree.busy_with === null && row.worktree.path === path),
-    );
+    await eventually(() => api.worktrees().some((it) => it.busy_with === null && it.path === path));
   });
 
   afterEach(() => vscode.window.terminals.forEach((terminal) => terminal.dispose()));

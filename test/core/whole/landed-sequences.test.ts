@@ -3,7 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { commit, git, read, write } from "../../support/sandbox";
-import { lines, makeScenario } from "./scenario";
+import { lines, makeScenario } from "../integration/scenario";
 
 const numRuns = Number(process.env.WTASK_MODEL_RUNS ?? 5);
 const seed = Number(process.env.WTASK_MODEL_SEED ?? 1);
