@@ -11,6 +11,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { plainFs } from "../plain-fs";
 import { checkoutCache, projectRoot } from "../project";
 import { launchBrowser } from "./browser";
 import { startCodeServer } from "./code-server";
