@@ -15,7 +15,7 @@ const withRemoteTopic: Given = async ({ main }) => {
   git(main, "update-ref", "refs/remotes/origin/topic", "HEAD");
 };
 const squashed: Given = async (scenario) => {
-  await withWork(scenario);
+  await scenario.committed("fix", { "b.txt": "1" }, { "b.txt": "2" });
   await scenario.integration.integrate(["fix"], { strategy: "squash" });
 };
 const againstMain: Given = async (scenario) => {
@@ -95,7 +95,7 @@ const STATES: [string, Given, object][] = [
     "squashed",
     squashed,
     {
-      changes: { ahead: 1, behind: 1 },
+      changes: { ahead: 2, behind: 1 },
       merged: { state: "integrated", how: "squashed" },
       conflicts: [],
     },
