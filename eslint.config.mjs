@@ -31,6 +31,7 @@ const frontEnds = {
 const otherFrontEnds = { ...frontEnds, regex: "^(\\.\\./)+(cli|mcp)(/|$)" };
 const processes = {
   regex: "^((node:)?child_process|cross-spawn)$",
+  allowTypeImports: true,
   message: "Only core/system and the git runner start processes.",
 };
 

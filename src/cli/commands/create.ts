@@ -51,7 +51,10 @@ async function create(
     { setup: setup ? "wait" : "skip", trust: options.trust, onCreated },
     session.controls(),
   );
-  if (error) return reportFailedSetup(session, worktree, error);
+  if (error) {
+    reportFailedSetup(session, worktree, error);
+    return;
+  }
   warnOfSkipped(session, worktree, skipped);
   session.print(worktree, () => describeCreated(worktree));
 }

@@ -1,3 +1,4 @@
+import type { ChildProcess, StdioOptions } from "node:child_process";
 import { failed, t } from "../shared";
 import { startDetachedScript } from "../system";
 import type { Repository } from "./repository";
@@ -23,8 +24,8 @@ export function ownCommand(repo: Repository, args: readonly string[], folder?: s
 export function spawnCli(
   repo: Repository,
   args: readonly string[],
-  stdio: Parameters<typeof startDetachedScript>[2],
-): ReturnType<typeof startDetachedScript> {
+  stdio: StdioOptions,
+): ChildProcess {
   const command = ownCommand(repo, args);
   return startDetachedScript(command.args, { WTASK_GIT: undefined, ...command.env }, stdio);
 }
