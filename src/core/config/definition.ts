@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { t } from "../shared";
 import { isPlainFolder } from "../system";
-import { unknownPlaceholder } from "./placeholders";
+import { PORTS_PER_WORKTREE, unknownPlaceholder } from "./placeholders";
 
 export const TEAM_FILE = ".wtask.json";
 
@@ -61,6 +61,14 @@ export const configFileSchema = z.strictObject({
   setup: key(texts, "Shell commands that make a new worktree ready."),
   teardown: key(texts, "Shell commands to run before a worktree is removed."),
   verify: key(texts, "Shell commands that must pass before work is integrated."),
+  serve: key(
+    z.record(z.string().check(z.regex(/^\w[\w.-]{0,39}$/)), text).check(
+      z.refine((servers) => Object.keys(servers).length <= PORTS_PER_WORKTREE, {
+        error: () => t("A worktree has ten ports, so it can have ten servers at most."),
+      }),
+    ),
+    "Servers: a name, and the shell command that keeps running. Each gets its own PORT.",
+  ),
   env: key(
     z.record(z.string().check(z.regex(/^[A-Za-z_]\w*$/)), variableValue),
     "Variables for a worktree. Values may use ${name}, ${id}, ${port}, ${port+1} and ${tmp}.",
@@ -90,6 +98,7 @@ export const DEFAULT_CONFIG: Config = {
   setup: [],
   teardown: [],
   verify: [],
+  serve: {},
   env: {},
   agents: {},
   attribution: false,
@@ -117,6 +126,7 @@ export const GUARDED_KEYS = [
   "setup",
   "teardown",
   "verify",
+  "serve",
   "env",
   "agents",
   "disposable",
