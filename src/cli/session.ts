@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { resolve } from "node:path";
 import { WorktreeManager } from "../core/manager";
 import { invalid, printable, shellWord, type Controls, type WtaskError } from "../core/shared";
+import { errorJson, reportError } from "./errors";
 import { paint, printableLines, toJson } from "./format";
 import { UserShell } from "./user-shell";
 
@@ -94,11 +95,9 @@ export class Session {
   }
 
   /** `beside` joins the error in the JSON document. */
-  fail({ code, message, hint, details }: WtaskError, beside: object = {}): void {
-    const { stderr } = process;
-    stderr.write(`${paint("red", "error:", stderr)} ${printableLines(message)}\n`);
-    if (hint) stderr.write(`${paint("dim", "hint:", stderr)} ${printableLines(hint)}\n`);
-    this.print({ error: { ...details, code, message, hint: hint ?? null }, ...beside }, () => "");
+  fail(error: WtaskError, beside: object = {}): void {
+    reportError(error);
+    this.print({ error: errorJson(error), ...beside }, () => "");
   }
 
   async confirm(question: string): Promise<boolean> {

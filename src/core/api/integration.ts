@@ -21,6 +21,7 @@ export {
   type Integration,
   type IntegrationReport,
   type Pushed,
+  type QueueControls,
   type Review,
   type Strategy,
   type UncommittedChoice,

@@ -8,10 +8,12 @@ export {
 } from "./conflict-checker";
 export { checkAll, conflicts, type ConflictReport } from "./conflicts";
 export {
+  hasArrived,
   integrate,
   type IntegrateOptions,
   type Integration,
   type IntegrationReport,
+  type QueueControls,
 } from "./integrate";
 export { findIntegrationLeftovers, recoverIntegration } from "./operation";
 export { push, type Pushed } from "./push";

@@ -26,6 +26,7 @@ import {
 import { uniqueKey } from "../system";
 import { land } from "./landing";
 import { endOperation, type IntegrationIntent } from "./operation";
+import { bottomFirst } from "./queue-order";
 import { produceResult, type Job } from "./result";
 import { STRATEGIES, type Strategy } from "./strategies";
 import { noTarget, tipOfTarget } from "./target-branch";
@@ -44,26 +45,39 @@ export interface Integration {
   path: string;
   target: string;
   strategy: Strategy;
-  /** `nothing_new`: the target already has all of it. `skipped`: an earlier one failed. */
+  /** `nothing_new`: the target already has all of it. `skipped`: it was not tried. */
   outcome: "landed" | "nothing_new" | "failed" | "skipped";
   /** The target's new commit, if it landed. */
   commit: string | null;
   /** Whether verify commands ran on that commit and passed. */
   verified: boolean;
-}
-
-export interface IntegrationReport {
-  integrations: Integration[];
-  /** Why the one that failed did. */
+  /** The worktrees that it builds on and that did not land, if it was skipped for them. */
+  waits_for: string[];
+  /** Why it failed. */
   error: WtaskError | null;
 }
 
-/** Lands the worktrees in order, each verified on top of the last. A request that cannot start throws. */
+export interface IntegrationReport {
+  /** In the order in which they had their turn. */
+  integrations: Integration[];
+  /** The first failure. */
+  error: WtaskError | null;
+}
+
+export interface QueueControls extends Controls {
+  /** All output from now on is this worktree's. */
+  onTurn?: (name: string) => void;
+}
+
+/**
+ * Lands the worktrees in order, each verified on top of the last. A failure skips only those that
+ * build on it. A request that cannot start throws.
+ */
 export async function integrate(
   repo: Repository,
   names: string[],
   options: IntegrateOptions = {},
-  controls: Controls = {},
+  controls: QueueControls = {},
 ): Promise<IntegrationReport> {
   const { strategy = "merge", into } = options;
   if (!STRATEGIES.includes(strategy)) {
@@ -74,19 +88,41 @@ export async function integrate(
   const worktrees = await describeWorktrees(repo, [
     ...new Map(found.map((it) => [it.path, it])).values(),
   ]);
-  const integrations = await Promise.all(worktrees.map((it) => plan(repo, it, strategy, into)));
+  const queue = await bottomFirst(
+    repo,
+    await Promise.all(
+      worktrees.map(async (worktree) => {
+        const integration = await plan(repo, worktree, strategy, into);
+        return { worktree: { ...worktree, target: integration.target }, integration };
+      }),
+    ),
+  );
   const verify = verifyCommands(repo, worktrees);
   await settleUncommitted(repo, worktrees, options, controls);
 
-  for (const integration of integrations) {
+  let first: WtaskError | null = null;
+  for (const { integration, below } of queue) {
+    const missing = below.map((it) => it.integration).filter((it) => !hasArrived(it));
+    integration.waits_for = missing.map(({ name }) => name);
+    if (missing.length > 0) continue;
     try {
+      if (controls.signal?.aborted) throw cancelled();
+      controls.onTurn?.(integration.name);
       await integrateOne(repo, integration, verify, controls);
-    } catch (error) {
+    } catch (thrown) {
+      const error = toWtaskError(thrown);
+      first ??= error;
       if (integration.outcome === "skipped") integration.outcome = "failed";
-      return { integrations, error: toWtaskError(error) };
+      integration.error = error;
+      // After a stuck landing, the target's files are neither the old nor the new.
+      if (controls.signal?.aborted || error.code === "landing_stuck") break;
     }
   }
-  return { integrations, error: null };
+  return { integrations: queue.map(({ integration }) => integration), error: first };
+}
+
+export function hasArrived({ outcome }: Integration): boolean {
+  return outcome === "landed" || outcome === "nothing_new";
 }
 
 async function plan(
@@ -101,7 +137,8 @@ async function plan(
     throw invalid("own_branch", t('{0} is the branch of "{1}" itself.', target, name));
   }
   await tipOfTarget(repo, name, target);
-  return { name, path, target, strategy, outcome: "skipped", commit: null, verified: false };
+  const untried = { commit: null, verified: false, waits_for: [], error: null };
+  return { name, path, target, strategy, outcome: "skipped", ...untried };
 }
 
 /** Fills in the outcome as soon as it is a fact. */
@@ -117,6 +154,7 @@ async function integrateOne(
   const { key, job } = await repo.store.transact(async (tx) => {
     const facts = requireUsable(findLive(repo, await surveyWorktrees(repo, tx.ledger), path));
     const head = requireHead(facts);
+    intent.head = head;
     const record = recordOf(tx, facts);
     const subject = taskOfWorktree(tx.ledger, record)?.subject ?? null;
     const label = facts.branch ?? name;

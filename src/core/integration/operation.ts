@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { clearLeftLocks, forkPoint, headLocks, refLocks, resolveCommit, statsOf } from "../git";
 import { eventOf, recordByKey, taskOfWorktree, type Leftover, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
-import { failed, now, t, toWtaskError, type Controls, type WtaskError } from "../shared";
+import { failed, now, shorten, t, toWtaskError, type Controls, type WtaskError } from "../shared";
 import { checkoutsOf, takeBackFiles, withLandingLock } from "./landing";
 import { deleteScratchCheckout, listScratchCheckouts, scratchNote } from "./scratch-checkout";
 
@@ -12,6 +12,8 @@ const intentSchema = z.object({
   id: z.string().check(z.regex(/^\w+$/)),
   target: z.string(),
   strategy: z.string(),
+  /** The worktree's commit that is being integrated. */
+  head: z.optional(z.string()),
   /** Set once the result has passed, just before the target's files and branch move. */
   landing: z.nullable(
     z.object({ from: z.string(), to: z.string(), at: z.number(), head: z.optional(z.string()) }),
@@ -55,11 +57,13 @@ export function findIntegrationLeftovers(repo: Repository): Leftover[] {
 
 /** Each costs every later check a few calls of git. */
 const REMEMBERED_LANDINGS = 10;
+/** A hook's whole output can be part of the message. */
+const REMEMBERED_CHARACTERS = 1000;
 
 export async function endOperation(
   repo: Repository,
   key: string,
-  { id, target, strategy, landing }: IntegrationIntent,
+  { id, target, strategy, head, landing }: IntegrationIntent,
   { commit, failure }: { commit: string | null; failure: WtaskError | null },
   controls?: Controls,
 ): Promise<void> {
@@ -73,6 +77,11 @@ export async function endOperation(
     if (commit && landing?.head) {
       const landed = { head: landing.head, from: landing.from, to: commit };
       record.landings = [...record.landings, landed].slice(-REMEMBERED_LANDINGS);
+    }
+    if (!failure) record.integration_failure = null;
+    else if (head && failure.code !== "cancelled") {
+      const message = shorten(failure.message, REMEMBERED_CHARACTERS);
+      record.integration_failure = { code: failure.code, message, target, head, at: now() };
     }
     const task = taskOfWorktree(tx.ledger, record);
     if (task && commit) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { findPausedCommand, gitDirOf, readStatus, stageEverything, type StatusEntry } from "../git";
-import { locateUsable, taskOfWorktree, type Worktree } from "../model";
+import { isAtWork, locateUsable, taskOfWorktree, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import {
   checkLength,
@@ -25,6 +25,8 @@ export interface UncommittedChoice {
   /** Commit it first, with this message. */
   commit?: string;
   leaveUncommitted?: boolean;
+  /** The folders of the only worktrees in which it is left. */
+  leaveUncommittedIn?: string[];
 }
 
 /** Commits every changed and untracked file, with the user's hooks and signing. */
@@ -75,17 +77,25 @@ function commitRefused(name: string, { hook, output }: FailedHook): WtaskError {
 export async function settleUncommitted(
   repo: Repository,
   worktrees: readonly Worktree[],
-  { commit, leaveUncommitted }: UncommittedChoice,
+  { commit, leaveUncommitted, leaveUncommittedIn = [] }: UncommittedChoice,
   controls: Controls,
 ): Promise<void> {
-  const unsettled: Place[] = [];
+  const unsettled: Worktree[] = [];
   for (const worktree of worktrees) {
     const status = await requireNothingPaused(repo, worktree);
-    if (status.length === 0 || leaveUncommitted) continue;
+    if (status.length === 0 || leaveUncommitted || leaveUncommittedIn.includes(worktree.path))
+      continue;
     if (commit === undefined) throw uncommittedWork(repo, worktree, status);
     unsettled.push(worktree);
   }
+  for (const warning of unsettled.flatMap((it) => agentWarning(it) ?? [])) repo.warn(warning);
   for (const { path } of unsettled) await commitAll(repo, path, commit ?? "", controls);
+}
+
+function agentWarning({ name, agent }: Worktree): string | null {
+  return agent && isAtWork(agent)
+    ? t('{0} is still at work in "{1}", so its files may be half done.', agent.name, name)
+    : null;
 }
 
 /** Returns the uncommitted files. */
@@ -124,11 +134,18 @@ function uncommittedWork(
 /** The details of `uncommitted_work`, from which a front end offers to commit. */
 export function commitOffer(
   repo: Repository,
-  { name, path, task_id }: Worktree,
+  worktree: Worktree,
   files: string[],
 ): Record<string, unknown> {
+  const { name, path, task_id } = worktree;
   const task = taskOfWorktree(repo.store.ledger(), { task_id });
-  return { name, path, files, suggested_message: task?.subject ?? name };
+  return {
+    name,
+    path,
+    files,
+    suggested_message: task?.subject ?? name,
+    warning: agentWarning(worktree),
+  };
 }
 
 /** Git would commit only a link to these repositories, and the edits in them would look saved. */

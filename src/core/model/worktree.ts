@@ -29,6 +29,7 @@ const PUBLISHED = [
   "agent",
   "verification",
   "landings",
+  "integration_failure",
 ] as const;
 
 type Published = Pick<WorktreeRecord, (typeof PUBLISHED)[number]>;
@@ -83,6 +84,8 @@ export async function describeWorktrees(
       // An older release that shares the ledger stores the whole command.
       last_command_preview:
         record.last_command_preview && describeStep(record.last_command_preview, path),
+      integration_failure:
+        record.integration_failure?.head === head ? record.integration_failure : null,
       busy_with: facts.busyWith,
       paused: paused[index] ?? null,
       used_by: own.map(({ kind, label }) => ({ kind, label })),

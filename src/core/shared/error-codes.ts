@@ -99,6 +99,7 @@ export type ErrorCode =
   | "operation_paused"
   | "outside_worktree"
   | "own_branch"
+  | "parent_not_landed"
   | "partly_done"
   | "path_taken"
   | "ports_unreadable"

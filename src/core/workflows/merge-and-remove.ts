@@ -1,32 +1,41 @@
-import { integrate, type IntegrateOptions, type IntegrationReport } from "../integration";
+import {
+  hasArrived,
+  integrate,
+  type IntegrateOptions,
+  type IntegrationReport,
+  type QueueControls,
+} from "../integration";
 import { remove, type RemovedWorktree } from "../removal";
 import type { Repository } from "../repository";
-import { toWtaskError, type Controls } from "../shared";
+import { cancelled, t, toWtaskError } from "../shared";
 
 export interface MergedAndRemoved extends IntegrationReport {
   removed: RemovedWorktree[];
 }
 
 /**
- * Lands the worktrees, then removes them and completes their tasks. If one does not land, all stay.
- * Nothing is discarded: the first that cannot go is the report's error, and the rest still go.
+ * Lands the worktrees, then removes those that landed and completes their tasks.
+ * Nothing is discarded: one that cannot go stays, and the rest still go.
  */
 export async function mergeAndRemove(
   repo: Repository,
   names: string[],
   options: IntegrateOptions = {},
-  controls: Controls = {},
+  controls: QueueControls = {},
 ): Promise<MergedAndRemoved> {
   const report: MergedAndRemoved = {
     ...(await integrate(repo, names, options, controls)),
     removed: [],
   };
-  if (report.error) return report;
-  for (const { path } of report.integrations) {
+  for (const { name, path } of report.integrations.filter(hasArrived)) {
     try {
+      if (controls.signal?.aborted) throw cancelled();
       report.removed.push(await remove(repo, path, { task: "unless_unmerged" }, controls));
     } catch (error) {
-      report.error ??= toWtaskError(error);
+      const refusal = toWtaskError(error);
+      if (report.error && refusal.code !== "cancelled")
+        repo.warn(t('"{0}" was not removed: {1}', name, refusal.message));
+      report.error ??= refusal;
     }
   }
   return report;

@@ -94,10 +94,10 @@ describe("integrate", () => {
     for (const name of ["one", "two", "three"]) await committed(name, { [name]: name });
     assert.equal((await integration.verify("two")).state, "passed");
     const report = await integration.integrate(["one", "two", "three"]);
-    assert.deepEqual(outcomes(report), ["landed", "failed", "skipped"]);
+    assert.deepEqual(outcomes(report), ["landed", "failed", "landed"]);
     assert.equal(report.error.code, "verify_failed");
     assert.match(String(report.error.details.output), /both are here/);
-    assert.equal(tip(main), git(main, "rev-parse", "wt/one"));
+    assert.deepEqual([read(main, "one"), read(main, "three")], ["one", "three"]);
     assert.deepEqual([existsSync(join(main, "two")), leftovers()], [false, []]);
   });
 

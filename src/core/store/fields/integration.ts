@@ -12,4 +12,14 @@ export const integrationFields = {
     z.array(z.object({ head: z.string(), from: z.string(), to: z.string() })),
     () => [],
   ),
+  /** Why the latest integration failed. It holds only while the worktree is at `head`. */
+  integration_failure: unset(
+    z.object({
+      code: z.string(),
+      message: z.string(),
+      target: z.string(),
+      head: z.string(),
+      at: z.number(),
+    }),
+  ),
 };

@@ -1,0 +1,104 @@
+import { Option, type Command } from "commander";
+import type {
+  IntegrateOptions,
+  Integration,
+  IntegrationReport,
+  QueueControls,
+  RemovedWorktree,
+} from "../../core/manager";
+import { hasErrorCode, printable, shellWord, WtaskError } from "../../core/shared";
+import { errorJson, reportError } from "../errors";
+import { thisWorktree } from "../here";
+import type { Session } from "../session";
+import { offeringToCommit, withUncommittedOptions } from "../uncommitted";
+
+type Report = IntegrationReport & { removed?: RemovedWorktree[] };
+
+export function addIntegrateCommand(program: Command, session: Session): void {
+  const strategies = ["merge", "squash", "rebase", "cherry-pick"];
+  withUncommittedOptions(program.command("integrate [name...]"))
+    .description("land worktrees on their target, each verified on top of the last")
+    .addOption(
+      new Option("--strategy <how>", "how to land them").choices(strategies).default("merge"),
+    )
+    .option("--into <branch>", "another branch than the target")
+    .addOption(
+      new Option("--remove", "then remove those that landed, and complete their tasks").conflicts([
+        "into",
+        "leaveUncommitted",
+      ]),
+    )
+    .action(async (given: string[], options: IntegrateOptions & { remove?: boolean }) => {
+      const manager = await session.open();
+      const names = given.length > 0 ? given : [thisWorktree(manager)];
+      const controls = (): QueueControls => ({
+        ...session.controls(),
+        onTurn: (name) => {
+          if (names.length > 1) session.note(`== ${name} ==`);
+        },
+      });
+      const report = await offeringToCommit(session, options, (choice): Promise<Report> =>
+        options.remove
+          ? manager.workflows.mergeAndRemove(names, choice, controls())
+          : manager.integration.integrate(names, choice, controls()),
+      );
+      printReport(session, report);
+    });
+}
+
+function printReport(session: Session, { error, ...report }: Report): void {
+  const { integrations, removed = [] } = report;
+  const result = {
+    ...report,
+    integrations: integrations.map((it) => ({
+      ...it,
+      error: it.error && errorJson(withUpdateHint(it.error, it)),
+    })),
+  };
+  const text = (): string =>
+    [
+      ...integrations.map(describe),
+      ...removed.map(
+        ({ name }) => `Removed ${name}. To undo that: wtask restore ${shellWord(name)}`,
+      ),
+    ]
+      .map(printable)
+      .join("\n");
+  if (!error) {
+    session.print(result, text);
+    return;
+  }
+  // A single failure speaks for itself.
+  const isPlain = integrations.length === 1 && integrations[0]?.outcome === "failed";
+  if (!session.json && !isPlain) session.print(null, text);
+  const failures = integrations.flatMap((it) => (it.error ? withUpdateHint(it.error, it) : []));
+  const [first = error, ...more] = failures;
+  session.fail(first, result);
+  for (const failure of more) reportError(failure);
+  const changedNothing =
+    removed.length === 0 && !integrations.some(({ outcome }) => outcome === "landed");
+  const isRefusal = [first, ...more].every(({ kind }) => kind === "refused");
+  session.exitCode = isRefusal && changedNothing ? 3 : 1;
+}
+
+function withUpdateHint(error: WtaskError, { name, target, strategy }: Integration): WtaskError {
+  if (!hasErrorCode(error, "integration_conflict", "verify_failed")) return error;
+  const rebase = ["rebase", "cherry-pick"].includes(strategy) ? " --rebase" : "";
+  const hint = `wtask update ${shellWord(name)} --from ${shellWord(target)}${rebase}`;
+  return new WtaskError(error.kind, error.code, error.message, { details: error.details, hint });
+}
+
+function describe(integration: Integration): string {
+  const { name, target, outcome, commit, verified, waits_for, error } = integration;
+  const checked = verified ? "verified" : 'not verified: no "verify" commands are configured';
+  const why = error?.message.split("\n", 1)[0]?.replace(/:$/, ".") ?? "";
+  return {
+    landed: `${name} landed on ${target} as ${String(commit?.slice(0, 8))}, ${checked}.`,
+    nothing_new: `${name} has nothing that ${target} lacks.`,
+    failed: `${name} did not land. ${why}`,
+    skipped:
+      waits_for.length > 0
+        ? `${name} was not tried, because it builds on ${waits_for.join(", ")}.`
+        : `${name} was not tried.`,
+  }[outcome];
+}
