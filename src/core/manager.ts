@@ -25,6 +25,7 @@ export type * from "./api/watching";
 export type * from "./api/workflows";
 export type * from "./api/worktrees";
 export type { GitCall, StatusEntry } from "./git";
+export type { Starter } from "./model";
 export type { Host } from "./repository";
 export type { LoggedEvent } from "./store";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import * as vscode from "vscode";
-import type { Worktree } from "../core/manager";
+import type { Starter, Worktree } from "../core/manager";
 import { t } from "../core/shared";
 import { canonical, isInside } from "../core/system";
 import type { Editor } from "./editor";
@@ -23,8 +23,9 @@ export async function enterWorktree(
   project: Project,
   { path }: Pick<Worktree, "path">,
   openIn: OpenIn = defaultOpenIn(),
+  starter?: Starter,
 ): Promise<void> {
-  const worktree = await project.manager.worktrees.enter(path, placeOfWindow(project));
+  const worktree = await project.manager.worktrees.enter(path, placeOfWindow(project), starter);
   if (project.rowAt(path)?.current) return;
   if (openIn === "workspace") {
     const folder = { uri: vscode.Uri.file(counterpart(project, path, folderOfWindow(project))) };

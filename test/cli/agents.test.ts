@@ -92,7 +92,9 @@ describe("wtask isolate", () => {
     const { status, worktree_state } = manager.tasks.get(1);
     assert.deepEqual([status, worktree_state], ["pending", "unbound"]);
     await manager.tasks.claim(1, "one");
-    assert.equal((await wtask(main, "isolate", "--task", "1", "--", "no-such-program")).code, 125);
+    const failed = await wtask(main, "isolate", "--task=1", "--owner=one", "--", "no-such-program");
+    assert.equal(failed.code, 125);
+    assert.match(failed.stderr, /no-such-program/);
     assert.equal(manager.tasks.get(1).owner, "one");
     assert.equal((await manager.worktrees.list({ removed: true })).length, 1);
   });

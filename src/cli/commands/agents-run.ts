@@ -1,11 +1,12 @@
 import type { Command } from "commander";
-import type { IsolatedRun, WorktreeManager } from "../../core/manager";
+import type { IsolatedRun, Starter, WorktreeManager } from "../../core/manager";
 import { invalid, printable, shellWord } from "../../core/shared";
 import { decimalNumber, taskId } from "../arguments";
 import type { Session } from "../session";
+import { withStarterOptions } from "../starter-options";
 import { attach, attachedCommand, exitCodeOf, type AttachOptions } from "./agents-attach";
 
-interface RunOptions extends AttachOptions {
+interface RunOptions extends AttachOptions, Starter {
   timeout?: number;
   shell?: boolean;
   task?: number;
@@ -31,12 +32,18 @@ export function addRunCommands(program: Command, session: Session): void {
       ),
     );
 
-  runner("isolate <command...>", "run a command in a new worktree, which goes if it is untouched")
+  withStarterOptions(
+    runner(
+      "isolate <command...>",
+      "run a command in a new worktree, which goes if it is untouched",
+    ),
+  )
     .usage("[options] -- <command...>")
     .option("--task <id>", "bind this task to it", taskId)
     .action((words: string[], options: RunOptions) =>
       attach(session, options, async (manager, controls) => {
-        const request = { ...requestOf(words, options), taskId: options.task };
+        const starter = { owner: options.owner, anyway: options.anyway };
+        const request = { ...requestOf(words, options), taskId: options.task, starter };
         const { outcome, kept } = await manager.workflows.isolate(request, {
           ...controls,
           outputAsError: session.json,

@@ -1,17 +1,18 @@
 import type { Command } from "commander";
-import type { WorktreeManager } from "../../core/manager";
+import type { Starter, WorktreeManager } from "../../core/manager";
 import { hasErrorCode, printable } from "../../core/shared";
 import { runProcess } from "../../core/system";
 import { taskId } from "../arguments";
 import { table } from "../format";
 import type { Session } from "../session";
+import { withStarterOptions } from "../starter-options";
 import { attach, attachedCommand, exitCodeOf, type AttachOptions } from "./agents-attach";
 import { addHookCommands } from "./agents-hooks";
 import { addImportCommand } from "./agents-import";
 import { addMcpCommand } from "./agents-mcp";
 import { addRunCommands } from "./agents-run";
 
-interface StartOptions extends AttachOptions {
+interface StartOptions extends AttachOptions, Starter {
   task?: number;
   agent?: string;
   tmux?: boolean;
@@ -29,7 +30,7 @@ export function addAgentCommands(program: Command, session: Session): void {
 }
 
 function addAgentGroup(agent: Command, session: Session): void {
-  attachedCommand(agent, session, "start [name]")
+  withStarterOptions(attachedCommand(agent, session, "start [name]"))
     .description("start an agent in a worktree, with its task as the prompt")
     .option("--task <id>", "this task; its worktree is made if need be", taskId)
     .option("--agent <agent>", "which one, if there are several")
@@ -37,10 +38,11 @@ function addAgentGroup(agent: Command, session: Session): void {
     .action((name: string | undefined, options: StartOptions) =>
       attach(session, options, async (manager, controls) => {
         const { agents } = manager;
-        const wanted = { name, taskId: options.task, agent: options.agent };
+        const starter = { owner: options.owner, anyway: options.anyway };
+        const wanted = { ...starter, name, taskId: options.task, agent: options.agent };
         const { path, agent: chosen } = await manager.workflows.readyForAgent(wanted, controls);
-        if (options.tmux) return joinTmux(session, await agents.startInTmux(path, chosen));
-        return exitCodeOf(session, await agents.startAgent(path, chosen, controls));
+        if (options.tmux) return joinTmux(session, await agents.startInTmux(path, chosen, starter));
+        return exitCodeOf(session, await agents.startAgent(path, chosen, controls, starter));
       }),
     );
 

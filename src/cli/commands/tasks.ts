@@ -80,8 +80,9 @@ export function addTaskCommands(program: Command, session: Session): void {
 
   onTask("claim", "take a task for an owner")
     .requiredOption("--owner <owner>", "a person or an agent")
-    .action((id: Id, { owner }: { owner: string }) =>
-      change("Claimed", id, (tasks, found) => tasks.claim(found, owner)),
+    .option("--anyway", "take it although it is blocked, or claimed by someone else")
+    .action((id: Id, { owner, anyway }: { owner: string; anyway?: boolean }) =>
+      change("Claimed", id, (tasks, found) => tasks.claim(found, owner, anyway)),
     );
 
   onTask("bind", "give a task an existing worktree")

@@ -1,9 +1,16 @@
 import type { Command } from "commander";
-import type { KeepOptions, StateOptions, Worktree, WorktreeManager } from "../../core/manager";
+import type {
+  KeepOptions,
+  Starter,
+  StateOptions,
+  Worktree,
+  WorktreeManager,
+} from "../../core/manager";
 import { hasErrorCode, printable } from "../../core/shared";
 import { thisWorktree } from "../here";
 import { openInEditor } from "../open-in-editor";
 import type { Session } from "../session";
+import { withStarterOptions } from "../starter-options";
 import { renderStatus, renderVerdict, renderWorktrees, tasksById } from "../worktree-views";
 
 const CONFLICTS = "add conflicts with the target and with other worktrees, which takes longer";
@@ -44,14 +51,13 @@ export function addWorktreeCommands(program: Command, session: Session): void {
       });
     });
 
-  program
-    .command("enter")
+  withStarterOptions(program.command("enter"))
     .argument("<name>", "its name or path, its branch, or its task's id")
     .description("start or resume work in a worktree, and print its path")
     .option("--open", "open it in VS Code, or in the editor that WTASK_EDITOR names")
-    .action(async (name: string, { open }: { open?: boolean }) => {
+    .action(async (name: string, { open, ...starter }: { open?: boolean } & Starter) => {
       const manager = await session.open();
-      const worktree = await enter(manager, name);
+      const worktree = await enter(manager, name, starter);
       if (open) {
         for (const it of await manager.worktrees.describeOutsideFolders(worktree.path))
           session.warn(it);
@@ -79,9 +85,13 @@ export function addWorktreeCommands(program: Command, session: Session): void {
 }
 
 /** Entering the wrong worktree harms nothing, so here a branch or a task will do for a name. */
-async function enter({ worktrees }: WorktreeManager, name: string): Promise<Worktree> {
+async function enter(
+  { worktrees }: WorktreeManager,
+  name: string,
+  starter: Starter,
+): Promise<Worktree> {
   try {
-    return await worktrees.enter(name);
+    return await worktrees.enter(name, undefined, starter);
   } catch (error) {
     if (!hasErrorCode(error, "worktree_not_found")) throw error;
     const meant = (await worktrees.list()).find(
@@ -89,6 +99,6 @@ async function enter({ worktrees }: WorktreeManager, name: string): Promise<Work
         name === branch || (task_id !== null && name.replace(/^#/, "") === String(task_id)),
     );
     if (!meant) throw error;
-    return worktrees.enter(meant.path);
+    return worktrees.enter(meant.path, undefined, starter);
   }
 }

@@ -1,6 +1,13 @@
 import { delimiter } from "node:path";
 import { withoutOtherCheckouts } from "../git";
-import { findTask, markStarted, recordByKey, type Agent } from "../model";
+import {
+  findTask,
+  markStarted,
+  recordByKey,
+  requireStartable,
+  type Agent,
+  type Starter,
+} from "../model";
 import type { Repository } from "../repository";
 import { occupy, runHeld, type Occupancy, type RunControls } from "../run";
 import { hasErrorCode } from "../shared";
@@ -19,13 +26,17 @@ export async function startAgent(
   name: string,
   agentName: string | undefined,
   controls: RunControls = {},
+  starter: Starter = {},
 ): Promise<ProcessResult> {
   const program = choose(repo, agentName);
   let command: string[] = [];
   const begin = (tx: Transaction, record: WorktreeRecord, lease: Lease): void => {
     refuseSecondAgent(repo, record);
     const task = record.task_id === null ? undefined : findTask(tx.ledger, record.task_id);
-    if (task) markStarted(tx, task);
+    if (task) {
+      requireStartable(tx.ledger, task, { ...starter, agent: program.name });
+      markStarted(tx, task);
+    }
     command = withPrompt(program.command, record, task);
     record.status = "active";
     record.closeout = null;

@@ -1,5 +1,11 @@
 import { homedir } from "node:os";
-import { locateUsable, requireLinked } from "../model";
+import {
+  locateUsable,
+  requireLinked,
+  requireStartable,
+  taskOfWorktree,
+  type Starter,
+} from "../model";
 import { ownCommand, type Repository } from "../repository";
 import { digest, failed, t } from "../shared";
 import { runProcess } from "../system";
@@ -14,6 +20,7 @@ export async function startInTmux(
   repo: Repository,
   name: string,
   agentName: string | undefined,
+  starter: Starter = {},
 ): Promise<string> {
   const { record, path } = requireLinked(await locateUsable(repo, name));
   // The digest tells apart worktrees of one name in different repositories.
@@ -22,8 +29,13 @@ export async function startInTmux(
   if (hasSession && ownAgentAtWork(repo, record)) return session;
   refuseSecondAgent(repo, record);
 
-  const agent = `--agent=${choose(repo, agentName).name}`;
-  const { program, args, env } = ownCommand(repo, ["agent", "start", agent, "--pause", "--", path]);
+  const agent = choose(repo, agentName).name;
+  // Inside the session, a refusal would go unseen.
+  const ledger = repo.store.ledger();
+  const task = taskOfWorktree(ledger, record);
+  if (task) requireStartable(ledger, task, { ...starter, agent });
+  const flags = [`--agent=${agent}`, "--anyway", "--pause"];
+  const { program, args, env } = ownCommand(repo, ["agent", "start", ...flags, "--", path]);
   const variables = Object.entries({ ...process.env, ...env })
     .filter(([key]) => key in env || PASSED_VARIABLES.includes(key))
     .map((variable) => variable.join("="));

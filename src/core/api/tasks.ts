@@ -1,4 +1,4 @@
-export type { Task, TaskFields } from "../model";
+export type { Starter, Task, TaskFields } from "../model";
 export {
   add,
   bind,
@@ -7,6 +7,8 @@ export {
   edit,
   get,
   list,
+  obstacle,
+  obstacleToVisit,
   release,
   remove,
   reopen,

@@ -27,6 +27,7 @@ export {
   requireUsable,
   type UsableWorktree,
 } from "./find";
+export { warnOfUncommitted } from "./left-uncommitted";
 export { get, list } from "./list";
 export { lock, refuseIfLocked, unlock } from "./locking";
 export {
@@ -49,6 +50,7 @@ export {
 } from "./records";
 export { followRemoteDefault, followRename } from "./remote-default";
 export { eventsToShow } from "./shown-events";
+export { obstacleToEnter, obstacleToStart, requireStartable, type Starter } from "./start-rule";
 export { KEY_FILE, readKey, surveyWorktrees } from "./survey";
 export { targetBranches } from "./target-branches";
 export {

@@ -7,6 +7,7 @@ import {
   type Transaction,
   type WorktreeRecord,
 } from "../store";
+import { requireStartable } from "./start-rule";
 import { findTask, worktreeOfTask } from "./task";
 
 // The rules of a task's life, as steps that any use case can take inside its own transaction.
@@ -50,22 +51,23 @@ export function markEdited(tx: Transaction, task: TaskRecord, fields: Partial<Ta
   });
 }
 
-export function markClaimed(tx: Transaction, task: TaskRecord, owner: string): void {
+/** `anyway` passes over blockers, and takes over another's claim. */
+export function markClaimed(
+  tx: Transaction,
+  task: TaskRecord,
+  owner: string,
+  anyway = false,
+): void {
   checkLength("owner", owner);
   if (owner.trim() === "") throw invalid("empty_owner", t("A claim needs an owner."));
   refuseIfCompleted(task);
   if (task.owner === owner) return;
-  refuseIfClaimed(task);
-  const open = task.blocked_by.filter((id) => findTask(tx.ledger, id).status !== "completed");
-  if (open.length > 0) {
-    const blockers = open.map((id) => `#${id}`).join(", ");
-    throw refused("task_blocked", t("Task #{0} is blocked by {1}.", task.id, blockers), {
-      details: { blocked_by: open },
-    });
-  }
+  requireStartable(tx.ledger, task, { owner, anyway });
+  if (task.owner !== null) markReleased(tx, task);
   changeTask(tx, task, "task.claimed", { owner, status: "in_progress" }, { owner });
 }
 
+/** The caller has applied the rule in start-rule.ts. */
 export function markStarted(tx: Transaction, task: TaskRecord): void {
   if (task.status === "pending") changeTask(tx, task, "task.started", { status: "in_progress" });
 }

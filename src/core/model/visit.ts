@@ -1,10 +1,12 @@
 import { withoutOtherCheckouts } from "../git";
 import type { Repository } from "../repository";
-import { checkLength, now } from "../shared";
-import type { Transaction, WorktreeRecord } from "../store";
+import { checkLength, now, t } from "../shared";
+import type { TaskRecord, Transaction, WorktreeRecord } from "../store";
 import { changedEnvironment, samePath } from "../system";
 import { findLive, requireLinked, requireReadable } from "./find";
+import { warnOfUncommitted } from "./left-uncommitted";
 import { eventOf, recordOf } from "./records";
+import { obstacleToEnter, type Starter } from "./start-rule";
 import { surveyWorktrees } from "./survey";
 import { findTask } from "./task";
 import { markCompleted, markStarted } from "./transitions";
@@ -15,14 +17,24 @@ export interface KeepOptions {
   completeTask?: boolean;
 }
 
-/** `origin` is where Exit goes back to; by default, the checkout that the caller is in. */
-export async function enter(repo: Repository, name: string, origin?: string): Promise<Worktree> {
+/**
+ * `origin` is where Exit goes back to; by default, the checkout that the caller is in.
+ * Anyone may go in and look, so a task that cannot be started is left as it is, with a warning.
+ */
+export async function enter(
+  repo: Repository,
+  name: string,
+  origin?: string,
+  starter?: Starter,
+): Promise<Worktree> {
   const entered = await repo.store.transact(async (tx) => {
     const facts = requireReadable(findLive(repo, await surveyWorktrees(repo, tx.ledger), name));
     if (facts.main) return facts;
     const record = recordOf(tx, facts);
     if (!samePath(repo.currentPath ?? "", facts.path)) record.origin = origin ?? repo.currentPath;
     markEntered(tx, record);
+    if (record.task_id !== null)
+      startOrWarn(repo, tx, findTask(tx.ledger, record.task_id), starter);
     return facts;
   });
   return describeWorktree(repo, entered);
@@ -46,6 +58,8 @@ export async function keep(
     markKept(tx, recordOf(tx, facts), options);
     return facts;
   });
+  const { task_id } = kept.record;
+  if (options.completeTask && task_id !== null) await warnOfUncommitted(repo, task_id);
   return describeWorktree(repo, kept);
 }
 
@@ -54,7 +68,13 @@ function markEntered(tx: Transaction, record: WorktreeRecord): void {
   record.closeout = null;
   record.last_entered_at = now();
   tx.emit("worktree.enter", eventOf(record));
-  if (record.task_id !== null) markStarted(tx, findTask(tx.ledger, record.task_id));
+}
+
+function startOrWarn(repo: Repository, tx: Transaction, task: TaskRecord, starter?: Starter): void {
+  const obstacle = obstacleToEnter(tx.ledger, task, starter);
+  if (!obstacle) markStarted(tx, task);
+  else if (task.status === "pending") repo.warn(`${obstacle.message} ${t("It stays pending.")}`);
+  else repo.warn(obstacle.message);
 }
 
 function markKept(tx: Transaction, record: WorktreeRecord, options: KeepOptions): void {

@@ -7,6 +7,7 @@ import {
   markReleased,
   requireUsable,
   surveyWorktrees,
+  warnOfUncommitted,
   worktreeOfTask,
   type Task,
 } from "../model";
@@ -32,8 +33,10 @@ export function claimNext(repo: Repository, owner: string, id: number): Promise<
   });
 }
 
-export function completeClaim(repo: Repository, owner: string, id?: number): Promise<Task> {
-  return changeClaim(repo, owner, id, markCompleted);
+export async function completeClaim(repo: Repository, owner: string, id?: number): Promise<Task> {
+  const task = await changeClaim(repo, owner, id, markCompleted);
+  await warnOfUncommitted(repo, task.id);
+  return task;
 }
 
 export function releaseClaim(repo: Repository, owner: string, id?: number): Promise<Task> {

@@ -7,6 +7,8 @@ export {
   edit,
   get,
   list,
+  obstacle,
+  obstacleToVisit,
   release,
   remove,
   reopen,

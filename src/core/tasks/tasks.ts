@@ -13,16 +13,21 @@ import {
   markEdited,
   markReleased,
   markReopened,
+  obstacleToEnter,
+  obstacleToStart,
   recordOf,
   refuseIfClaimed,
   requireLinked,
   requireUsable,
   surveyWorktrees,
+  warnOfUncommitted,
   worktreeOfTask,
+  type Starter,
   type Task,
   type TaskFields,
 } from "../model";
 import type { Repository } from "../repository";
+import { WtaskError } from "../shared";
 import type { TaskRecord, Transaction } from "../store";
 
 export function list(repo: Repository): Task[] {
@@ -45,16 +50,35 @@ export function edit(repo: Repository, id: number, fields: Partial<TaskFields>):
   return update(repo, id, (tx, task) => markEdited(tx, task, fields));
 }
 
-export function claim(repo: Repository, id: number, owner: string): Promise<Task> {
-  return update(repo, id, (tx, task) => markClaimed(tx, task, owner));
+/** What a person is to be told before starting the task, if anything. */
+export function obstacle(repo: Repository, id: number, starter?: Starter): WtaskError | null {
+  const ledger = repo.store.ledger();
+  return obstacleToStart(ledger, findTask(ledger, id), starter);
+}
+
+/** The same before going to its worktree. */
+export function obstacleToVisit(repo: Repository, id: number): WtaskError | null {
+  const ledger = repo.store.ledger();
+  return obstacleToEnter(ledger, findTask(ledger, id));
+}
+
+export function claim(
+  repo: Repository,
+  id: number,
+  owner: string,
+  anyway?: boolean,
+): Promise<Task> {
+  return update(repo, id, (tx, task) => markClaimed(tx, task, owner, anyway));
 }
 
 export function release(repo: Repository, id: number): Promise<Task> {
   return update(repo, id, markReleased);
 }
 
-export function complete(repo: Repository, id: number): Promise<Task> {
-  return update(repo, id, markCompleted);
+export async function complete(repo: Repository, id: number): Promise<Task> {
+  const task = await update(repo, id, markCompleted);
+  await warnOfUncommitted(repo, id);
+  return task;
 }
 
 export function reopen(repo: Repository, id: number): Promise<Task> {

@@ -7,6 +7,8 @@ import {
   markReleased,
   markReopened,
   markStarted,
+  requireStartable,
+  warnOfUncommitted,
   type Task,
   type TaskFields,
 } from "../model";
@@ -21,9 +23,9 @@ export interface TaskUpdate extends Partial<TaskFields> {
 }
 
 /** A lead's changes to a task: all of them or, if one is refused, none. */
-export function updateTask(repo: Repository, id: number, update: TaskUpdate): Promise<Task> {
+export async function updateTask(repo: Repository, id: number, update: TaskUpdate): Promise<Task> {
   const { status, owner, subject, description, blockedBy } = update;
-  return repo.store.transact((tx) => {
+  const changed = await repo.store.transact((tx) => {
     const task = findTask(tx.ledger, id);
     if (owner && status === "pending") {
       throw invalid("bad_call", "A task that has an owner is in progress, not pending.");
@@ -32,8 +34,13 @@ export function updateTask(repo: Repository, id: number, update: TaskUpdate): Pr
     if (status && status !== "completed") markReopened(tx, task);
     if (owner === "" || status === "pending") markReleased(tx, task);
     if (owner) markClaimed(tx, task, owner);
-    if (status === "in_progress") markStarted(tx, task);
+    if (status === "in_progress" && task.status === "pending") {
+      requireStartable(tx.ledger, task);
+      markStarted(tx, task);
+    }
     if (status === "completed") markCompleted(tx, task);
     return describeTask(tx.ledger, task);
   });
+  if (status === "completed") await warnOfUncommitted(repo, id);
+  return changed;
 }

@@ -7,7 +7,9 @@ import {
   keep,
   markStarted,
   recordByKey,
+  requireStartable,
   worktreeOfTask,
+  type Starter,
   type Worktree,
 } from "../model";
 import { remove, removeWithoutTrace, verdict, type Finding, type Verdict } from "../removal";
@@ -35,11 +37,13 @@ export interface IsolatedRun {
 /** Runs a command in a new ephemeral worktree, which stays only if something happened in it. */
 export async function isolate(
   repo: Repository,
-  { taskId, ...request }: RunRequest & { taskId?: number },
+  { taskId, starter, ...request }: RunRequest & { taskId?: number; starter?: Starter },
   controls: RunControls = {},
 ): Promise<IsolatedRun> {
   checkCommand(request.command);
   requireVariables(repo);
+  const ledger = repo.store.ledger();
+  if (taskId !== undefined) requireStartable(ledger, findTask(ledger, taskId), starter);
   const readied = await createAndSetUp(repo, { ephemeral: true, taskId }, {}, controls);
   const { worktree: created, error } = warnIfSkipped(repo, readied);
   const key = created.key as string;

@@ -1,5 +1,5 @@
 import { choose } from "../agents";
-import { get } from "../model";
+import { findTask, get, requireStartable, worktreeOfTask, type Starter } from "../model";
 import type { Repository } from "../repository";
 import type { Controls } from "../shared";
 import { createReady } from "./create-ready";
@@ -10,10 +10,14 @@ import { createReady } from "./create-ready";
  */
 export async function readyForAgent(
   repo: Repository,
-  { name, taskId, agent }: { name?: string; taskId?: number; agent?: string },
+  { name, taskId, agent, ...starter }: { name?: string; taskId?: number } & Starter,
   controls: Controls = {},
 ): Promise<{ path: string; agent: string }> {
   const chosen = choose(repo, agent).name;
+  const ledger = repo.store.ledger();
+  // With a worktree, the start itself decides: its agent may be at work already, in tmux.
+  if (taskId !== undefined && !worktreeOfTask(ledger, taskId))
+    requireStartable(ledger, findTask(ledger, taskId), { ...starter, agent: chosen });
   const { path } =
     taskId === undefined
       ? await get(repo, name)

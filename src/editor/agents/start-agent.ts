@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Task, Worktree } from "../../core/manager";
 import { attemptEach, t } from "../../core/shared";
+import { askToGoAhead } from "../commands/go-ahead";
 import type { Editor } from "../editor";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
 import { isWorkable, worktreeOfTask } from "../model/rows";
@@ -40,11 +41,14 @@ export async function startAgent(editor: Editor, args: unknown[]): Promise<void>
     }
     const agent = atWork ?? chosen.get(project) ?? (await chooseAgent(editor, project));
     if (!atWork) chosen.set(project, agent);
+    const anyway =
+      task && !atWork && (await askToGoAhead(project.manager.tasks.obstacle(task.id, { agent })));
     const { name, path } =
       assignment.worktree ??
       (await createWorktree(editor, project, { taskId: task?.id }, { open: false }));
     const tmux = vscode.workspace.getConfiguration("worktreeTasks.agents").get<boolean>("tmux");
     const flags = [`--agent=${agent}`, "--pause", ...(tmux ? ["--tmux"] : [])];
+    if (anyway) flags.push("--anyway");
     const terminal = openWtaskTerminal(project, {
       name: `${agent}: ${task ? taskLabel(task, 30) : name}`,
       icon: "hubot",

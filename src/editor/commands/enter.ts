@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import type { CreateRequest, Task } from "../../core/manager";
+import type { CreateRequest, Starter, Task } from "../../core/manager";
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
@@ -12,6 +12,7 @@ import { inertLabel } from "../ui/inert-text";
 import { dotted, taskLabel } from "../ui/labels";
 import { askText, iconButton, pickWithButtons } from "../ui/prompts";
 import { enterWorktree } from "../windows";
+import { askToGoAhead } from "./go-ahead";
 
 type EnterItem = vscode.QuickPickItem &
   ({ row: WorktreeRow } | { start: StartChoice | undefined; task?: Task });
@@ -72,15 +73,23 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
   });
 
   if ("row" in item) {
-    await enterWorktree(editor, item.row.project, item.row.worktree, button && "thisWindow");
+    const { row } = item;
+    const starter = await askStarter(row.project, row.task);
+    await enterWorktree(editor, row.project, row.worktree, button && "thisWindow", starter);
     return;
   }
   const work: CreateRequest =
     item.task === undefined
       ? { newTask: { subject: typed.trim() || (await askSubject()) } }
       : { taskId: item.task.id };
+  const open = button !== stayHere;
+  const starter = open ? await askStarter(project, item.task) : undefined;
   const start = button === otherBase ? await pickStartPoint(project) : item.start?.request;
-  await createWorktree(editor, project, { ...start, ...work }, { open: button !== stayHere });
+  await createWorktree(editor, project, { ...start, ...work }, { open, starter });
+}
+
+async function askStarter({ manager }: Project, task: Task | undefined): Promise<Starter> {
+  return { anyway: task && (await askToGoAhead(manager.tasks.obstacleToVisit(task.id))) };
 }
 
 /** Text that only resembles a worktree or a task is the subject of a new one. */
@@ -95,9 +104,15 @@ function isNamedBy(item: EnterItem, typed: string): boolean {
 async function enterTask(editor: Editor, row: TaskRow): Promise<void> {
   const { project, task } = row;
   const bound = worktreeOfTask(row);
-  if (bound) return enterWorktree(editor, project, bound.worktree);
+  const starter = await askStarter(project, task);
+  if (bound) return enterWorktree(editor, project, bound.worktree, undefined, starter);
   const [usual] = await startChoices(project);
-  await createWorktree(editor, project, { ...usual?.request, taskId: task.id }, { open: true });
+  await createWorktree(
+    editor,
+    project,
+    { ...usual?.request, taskId: task.id },
+    { open: true, starter },
+  );
 }
 
 export async function askSubject(value?: string): Promise<string> {

@@ -11,6 +11,7 @@ import { taskLabel } from "../ui/labels";
 import { ask } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { askSubject } from "./enter";
+import { askToGoAhead } from "./go-ahead";
 
 type Tasks = WorktreeManager["tasks"];
 
@@ -74,7 +75,10 @@ export function addTaskCommands(editor: Editor): void {
     (task) => unfinished(task) && task.owner === null,
     async (rows) => {
       const owner = await askText({ prompt: t("Who takes it?"), value: userInfo().username });
-      await each((tasks, id) => tasks.claim(id, owner))(rows);
+      await each(async (tasks, id) => {
+        const anyway = await askToGoAhead(tasks.obstacle(id, { owner }), t("Claim Anyway"));
+        return tasks.claim(id, owner, anyway);
+      })(rows);
     },
   );
   onTask(

@@ -1,4 +1,4 @@
-import type { CreateRequest, Readied, Worktree } from "../../core/manager";
+import type { CreateRequest, Readied, Starter, Worktree } from "../../core/manager";
 import { cancelled, t, toWtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
@@ -15,7 +15,7 @@ export async function createWorktree(
   editor: Editor,
   project: Project,
   request: CreateRequest,
-  { open }: { open: boolean },
+  { open, starter }: { open: boolean; starter?: Starter },
 ): Promise<Worktree> {
   const includeGlobs = includeGlobsOf(project);
   // A pull request gets nothing until it is trusted, and is asked about then.
@@ -33,7 +33,7 @@ export async function createWorktree(
 
   if (error) throw error;
   if (started && !open) showSetupProgress(editor, project, worktree);
-  if (open) await enterWorktree(editor, project, worktree);
+  if (open) await enterWorktree(editor, project, worktree, undefined, starter);
   return worktree;
 }
 
