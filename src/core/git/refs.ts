@@ -6,14 +6,16 @@ export interface Ref {
   commit: string;
   /** What a symbolic ref points at, or "". */
   pointsAt: string;
+  /** The full name of the ref that a local branch follows. */
+  upstream?: string;
 }
 
 /** A pattern is a prefix up to a slash, or a glob. */
 export async function listRefs(git: Git, ...patterns: string[]): Promise<Ref[]> {
-  const format = "--format=%(refname) %(objectname) %(symref)";
+  const format = "--format=%(refname) %(objectname) %(symref) %(upstream)";
   return (await git.lines(["for-each-ref", format, "--", ...patterns])).map((line) => {
-    const [name = "", commit = "", pointsAt = ""] = line.split(" ");
-    return { name, commit, pointsAt };
+    const [name = "", commit = "", pointsAt = "", upstream] = line.split(" ");
+    return { name, commit, pointsAt, ...(upstream && { upstream }) };
   });
 }
 

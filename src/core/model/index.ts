@@ -59,6 +59,7 @@ export {
   defaultBranch,
   firstTarget,
   readTargetRefs,
+  standingOf,
   targetFinder,
   USUAL_DEFAULTS,
 } from "./target";

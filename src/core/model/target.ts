@@ -1,7 +1,7 @@
 import { readConfig } from "../config";
-import { listRefs, type Ref } from "../git";
+import { forkPoint, listRefs, type Ref } from "../git";
 import type { Repository } from "../repository";
-import { toWtaskError } from "../shared";
+import { memo, toWtaskError } from "../shared";
 import type { WorktreeFacts } from "./facts";
 
 export const USUAL_DEFAULTS = ["main", "master", "trunk"];
@@ -65,6 +65,51 @@ export async function readTargetRefs(
   const patterns = names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`]);
   const refs = originFirst(await listRefs(repo.git, ...patterns));
   return new Map(names.map((name) => [name, refs.filter((ref) => branchOfRef(ref.name) === name)]));
+}
+
+/** A target's local branch beside its upstream, as last fetched. */
+export interface TargetStanding {
+  /** The copy that counts: the upstream if that is ahead, else the local branch, else a remote's. */
+  tip: Ref | undefined;
+  /** The upstream, if each of the two has commits that the other lacks. */
+  diverged: Ref | null;
+}
+
+const forks = memo<string | null>();
+
+/**
+ * Takes one target's refs from `readTargetRefs`. An upstream of another name is not among them: a
+ * branch made from `origin/main` follows that, and is not pushed there.
+ */
+export async function standingOf(repo: Repository, refs: readonly Ref[]): Promise<TargetStanding> {
+  const [own] = refs;
+  const upstream = refs.find(({ name }) => name === own?.upstream);
+  if (!own || !upstream || upstream.commit === own.commit) return { tip: own, diverged: null };
+  const fork = await forks(`${repo.commonDir} ${own.commit} ${upstream.commit}`, () =>
+    forkPoint(repo.git, own.commit, [upstream.commit]),
+  );
+  if (fork === own.commit) return { tip: upstream, diverged: null };
+  return { tip: own, diverged: fork === upstream.commit ? null : upstream };
+}
+
+export async function leadingCopy(
+  repo: Repository,
+  refs: readonly Ref[],
+): Promise<Ref | undefined> {
+  return (await standingOf(repo, refs)).tip;
+}
+
+/** The copy that counts of each target that has one. */
+export async function targetTips(
+  repo: Repository,
+  targets: readonly (string | null)[],
+): Promise<Map<string, Ref>> {
+  const tips = new Map<string, Ref>();
+  for (const [target, refs] of await readTargetRefs(repo, targets)) {
+    const tip = await leadingCopy(repo, refs);
+    if (tip) tips.set(target, tip);
+  }
+  return tips;
 }
 
 /** `main` for both `refs/heads/main` and `refs/remotes/origin/main`; null for any other kind of ref. */
