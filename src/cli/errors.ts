@@ -1,5 +1,7 @@
-import type { WtaskError } from "../core/shared";
+import type { ErrorKind, WtaskError } from "../core/shared";
 import { paint, printableLines } from "./format";
+
+export const EXIT_CODES: Record<ErrorKind, number> = { failed: 1, invalid: 2, refused: 3 };
 
 export function reportError({ message, hint }: WtaskError): void {
   const { stderr } = process;

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { toWtaskError, type ErrorKind } from "../core/shared";
+import { toWtaskError } from "../core/shared";
 import { takeArguments } from "../core/system";
 import { addAgentCommands } from "./commands/agents";
 import { addCleanupCommands } from "./commands/cleanup";
@@ -14,10 +14,9 @@ import { addSpareCommands } from "./commands/spare";
 import { addTaskCommands } from "./commands/tasks";
 import { addUpkeepCommands } from "./commands/upkeep";
 import { addWorktreeCommands } from "./commands/worktrees";
+import { EXIT_CODES } from "./errors";
 import { badCall, FIRST_STEPS, HELP_LAYOUT } from "./help";
 import { Session } from "./session";
-
-const EXIT_CODES: Record<ErrorKind, number> = { failed: 1, invalid: 2, refused: 3 };
 
 /** In the order of the help. */
 const GROUPS = {

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { CleanupEntry, CleanupResult } from "../../core/manager";
-import { formatBytes, shellWord } from "../../core/shared";
+import { formatBytes, printable, shellWord } from "../../core/shared";
 import { decimalNumber } from "../arguments";
 import { ago, table, type Cell } from "../format";
 import type { Session } from "../session";
+import { forEachNamed } from "../several";
 
 export function addCleanupCommands(program: Command, session: Session): void {
   addBulkCommands(program, session);
@@ -15,19 +16,31 @@ function addBulkCommands(program: Command, session: Session): void {
     .command("clean")
     .description("list the worktrees whose work is merged, and with --apply remove them")
     .option("--apply", "remove them and complete their tasks")
+    .option("--delete-branches", "delete their merged branches too; restore undoes both")
     .option("--fetch", "first fetch the targets, to see what was merged on the remote")
-    .action(async ({ apply, fetch }: { apply?: boolean; fetch?: boolean }) => {
-      const { upkeep } = await session.open();
-      const controls = session.controls();
-      if (fetch) await upkeep.fetchTargets(controls);
-      const result = await upkeep.clean({ apply }, controls);
-      const sizes = new Map<string, number | null>();
-      if (!apply && !session.json) {
-        const paths = [...result.removable, ...result.skipped].map(({ path }) => path);
-        await upkeep.measureSizes(paths, (it, bytes) => sizes.set(it, bytes), controls.signal);
-      }
-      printCleanup(session, result, "wtask clean --apply", sizes);
-    });
+    .action(
+      async ({
+        apply,
+        fetch,
+        deleteBranches,
+      }: Partial<Record<"apply" | "fetch" | "deleteBranches", boolean>>) => {
+        const { upkeep } = await session.open();
+        const controls = session.controls();
+        if (fetch) await upkeep.fetchTargets(controls);
+        const result = await upkeep.clean({ apply, deleteBranches }, controls);
+        const sizes = new Map<string, number | null>();
+        if (!apply && !session.json) {
+          const paths = [...result.removable, ...result.skipped].map(({ path }) => path);
+          await upkeep.measureSizes(paths, (it, bytes) => sizes.set(it, bytes), controls.signal);
+        }
+        printCleanup(
+          session,
+          result,
+          `wtask clean --apply${deleteBranches ? " --delete-branches" : ""}`,
+          sizes,
+        );
+      },
+    );
 
   program
     .command("sweep")
@@ -54,18 +67,28 @@ function addBulkCommands(program: Command, session: Session): void {
 
 function addBranchCommands(program: Command, session: Session): void {
   program
-    .command("delete-branch <name>")
-    .description("delete a removed worktree's branch, if its work is merged")
-    .option("--discard", "delete it even if it is not")
+    .command("delete-branch <name...>")
+    .description("delete removed worktrees' branches, if their work is merged")
+    .option("--discard", "delete them even if it is not")
     .option("--fetch", "first fetch the targets, to see what was merged on the remote")
-    .action(async (name: string, { discard, fetch }: { discard?: boolean; fetch?: boolean }) => {
-      const { upkeep } = await session.open();
+    .action(async (names: string[], { discard, fetch }: { discard?: boolean; fetch?: boolean }) => {
+      const manager = await session.open();
+      const { upkeep } = manager;
       if (fetch) await upkeep.fetchTargets(session.controls());
-      const plan = await upkeep.planBranchDeletion(name);
-      const worktree = await upkeep.deleteBranch(plan, { discard });
-      if (plan.at_risk.length > 0) session.note(["Discarded:", ...plan.at_risk].join("\n  "));
-      const undo = `wtask restore-branch ${shellWord(worktree.name)}`;
-      session.printLine(worktree, `Deleted the branch ${plan.branch}. To undo: ${undo}`);
+      await forEachNamed(session, manager, names, {
+        field: "deleted",
+        act: async (name) => {
+          const plan = await upkeep.planBranchDeletion(name);
+          const worktree = await upkeep.deleteBranch(plan, { discard });
+          if (plan.at_risk.length > 0)
+            session.note([`Discarded with ${plan.branch}:`, ...plan.at_risk].join("\n  "));
+          return worktree;
+        },
+        describe: ({ name, branch }) =>
+          printable(
+            `Deleted the branch ${String(branch)}. To undo: wtask restore-branch ${shellWord(name)}`,
+          ),
+      });
     });
 
   program
@@ -83,7 +106,7 @@ function printCleanup(
   toApply: string,
   sizes = new Map<string, number | null>(),
 ): void {
-  const { removable, removed, skipped } = result;
+  const { removable, removed, skipped, deleted_branches = [] } = result;
   if (skipped.some(({ failed }) => failed)) session.exitCode = 1;
   session.print(result, () => {
     const rows = (entries: CleanupEntry[], outcome: Cell): Cell[][] =>
@@ -100,6 +123,8 @@ function printCleanup(
     let next =
       removable.length > 0 ? `To remove what can go, run ${toApply}` : "Nothing to remove.";
     if (removed.length > 0) next = "To undo: wtask restore NAME";
+    if (deleted_branches.length > 0)
+      next = `Deleted branches: ${printable(deleted_branches.join(", "))}\n${next}`;
     return all.length > 0 ? `${table(["NAME", "", "USED", "SIZE", "WHY"], all)}\n\n${next}` : next;
   });
 }

@@ -13,6 +13,7 @@ import {
 import { ago, table } from "../format";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";
+import { forEachNamed } from "../several";
 
 interface RemoveOptions {
   reason?: string;
@@ -24,25 +25,30 @@ interface RemoveOptions {
 
 export function addRemovalCommands(program: Command, session: Session): void {
   program
-    .command("remove [name]")
+    .command("remove [name...]")
     .alias("rm")
-    .description("move a worktree to the trash, unless work would be lost; its branch stays")
+    .description("move worktrees to the trash, unless work would be lost; their branches stay")
     .option("--reason <text>", "why, for the record")
     .addOption(new Option("--complete-task", "complete its task").conflicts("releaseTask"))
     .option("--release-task", "make its task pending again")
     .option("--discard", "go on although work exists only there")
     .option("--no-teardown", "skip the teardown commands")
-    .action(async (name: string | undefined, options: RemoveOptions) => {
+    .action(async (given: string[], options: RemoveOptions) => {
       const { reason, discard, completeTask, releaseTask, teardown } = options;
       const task = completeTask ? "complete" : releaseTask ? "release" : undefined;
       const manager = await session.open();
-      const removed = await manager.removal.remove(
-        name ?? thisWorktree(manager),
-        { reason, discard, task, skipTeardown: !teardown },
-        session.controls(),
-      );
-      session.shell.ifStranded(removed.origin);
-      session.print(removed, () => describeRemoval(removed));
+      const controls = session.controls();
+      await forEachNamed(session, manager, given.length > 0 ? given : [thisWorktree(manager)], {
+        field: "removed",
+        signal: controls.signal,
+        act: async (name) => {
+          const how = { reason, discard, task, skipTeardown: !teardown } as const;
+          const removed = await manager.removal.remove(name, how, controls);
+          session.shell.ifStranded(removed.origin);
+          return removed;
+        },
+        describe: describeRemoval,
+      });
     });
 
   program

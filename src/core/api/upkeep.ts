@@ -1,4 +1,10 @@
-export { deleteBranch, planBranchDeletion, restoreBranch, type BranchDeletion } from "../branches";
+export {
+  deleteBranch,
+  deleteMergedBranch,
+  planBranchDeletion,
+  restoreBranch,
+  type BranchDeletion,
+} from "../branches";
 export {
   clean,
   measureSizes,

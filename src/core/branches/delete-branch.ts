@@ -18,7 +18,7 @@ import {
   type WorktreeFacts,
 } from "../model";
 import type { Repository } from "../repository";
-import { invalid, now, refused, shellWord, t } from "../shared";
+import { invalid, now, refused, shellWord, t, toWtaskError } from "../shared";
 import { forgetDeleted, keptTip, listDeleted, rememberDeleted } from "./deleted-branches";
 
 export interface BranchDeletion {
@@ -80,6 +80,26 @@ export async function deleteBranch(
     if (settings.length > 0) await repo.git.run(["config", "--remove-section", `branch.${branch}`]);
   });
   return worktree;
+}
+
+/**
+ * Deletes a removed worktree's branch if its work is merged, and returns its name. Restoring the
+ * worktree brings it back. The worktree has gone either way, so a failure is only a warning.
+ */
+export async function deleteMergedBranch(
+  repo: Repository,
+  { key, name, branch }: Pick<Worktree, "key" | "name" | "branch">,
+): Promise<string | null> {
+  if (branch === null) return null;
+  try {
+    const plan = await planBranchDeletion(repo, key ?? name);
+    if (plan.integrated.state !== "integrated") return null;
+    await deleteBranch(repo, plan);
+    return plan.branch;
+  } catch (error) {
+    repo.warn(t('The branch "{0}" was not deleted: {1}', branch, toWtaskError(error).message));
+    return null;
+  }
 }
 
 export async function restoreBranch(repo: Repository, name: string): Promise<Worktree> {

@@ -1,5 +1,6 @@
 export {
   deleteBranch,
+  deleteMergedBranch,
   planBranchDeletion,
   restoreBranch,
   type BranchDeletion,

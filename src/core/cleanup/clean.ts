@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { deleteMergedBranch } from "../branches";
 import { integratedStates, type IntegratedState } from "../merged";
 import { surveyWorktrees, targetBranches, taskOfWorktree, type WorktreeFacts } from "../model";
 import { plan as planRemovals, type RemovalPlan } from "../removal";
@@ -32,7 +33,7 @@ export async function surveyCleanup(repo: Repository): Promise<RatedEntry[]> {
 /** Removes our own worktrees whose work is integrated, and completes their tasks. */
 export async function clean(
   repo: Repository,
-  { apply = false }: { apply?: boolean } = {},
+  { apply = false, deleteBranches = false }: { apply?: boolean; deleteBranches?: boolean } = {},
   controls: Controls = {},
 ): Promise<CleanupResult> {
   const candidates = (await rateAll(repo)).map(({ entry, plan }) => ({
@@ -47,7 +48,15 @@ export async function clean(
     if (isSame && !isClaimed && !keptFor(record)) return;
     throw refused("worktree_changed", t('"{0}" changed while it was checked. Try again.', name));
   };
-  return removeEach(repo, candidates, apply ? { task: "complete", guard } : null, controls);
+  const options = apply ? ({ task: "complete", guard } as const) : null;
+  const result = await removeEach(repo, candidates, options, controls);
+  if (!deleteBranches) return result;
+  const deleted_branches: string[] = [];
+  for (const entry of result.removed) {
+    const branch = await deleteMergedBranch(repo, entry);
+    if (branch !== null) deleted_branches.push(branch);
+  }
+  return { ...result, deleted_branches };
 }
 
 async function rateAll(repo: Repository): Promise<{ entry: RatedEntry; plan: RemovalPlan }[]> {

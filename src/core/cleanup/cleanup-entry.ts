@@ -18,6 +18,8 @@ export interface CleanupResult {
   removable: CleanupEntry[];
   removed: CleanupEntry[];
   skipped: CleanupEntry[];
+  /** Only if they were asked for. */
+  deleted_branches?: string[];
 }
 
 export interface Candidate {
