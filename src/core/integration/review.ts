@@ -130,7 +130,7 @@ export async function refsOfTarget(repo: Repository, target: string | null): Pro
   return (await readTargetRefs(repo, [target])).get(target ?? "") ?? [];
 }
 
-async function endsOfDiff(
+export async function endsOfDiff(
   repo: Repository,
   scratch: ScratchStore,
   { name, other, store = scratch.git }: { name: string; other?: string; store?: Git },

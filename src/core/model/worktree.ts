@@ -29,6 +29,8 @@ const PUBLISHED = [
   "agent",
   "verification",
   "landings",
+  "stands_on",
+  "foundations",
   "integration_failure",
 ] as const;
 
@@ -40,6 +42,10 @@ export interface Worktree
   trash: Omit<NonNullable<WorktreeRecord["trash"]>, "repository"> | null;
   /** Names exactly this worktree, even once removed. Null until the ledger knows it. */
   key: string | null;
+  /** The first of `parents`. */
+  parent: string | null;
+  /** The worktrees whose unlanded work it builds on. `withParents` leaves out those that have landed. */
+  parents: string[];
   health: Health;
   main: boolean;
   locked: boolean;
@@ -64,6 +70,7 @@ export async function describeWorktrees(
     const { name, path, branch, head, health, main, lock, record } = facts;
 
     const own = leases.filter((it) => record.status !== "removed" && samePath(it.path, path));
+    const parents = record.stands_on.map((it) => it.name);
     return {
       key: record.key || null,
       name,
@@ -75,6 +82,8 @@ export async function describeWorktrees(
         record.trash &&
         pick(record.trash, ["path", "state", "expires_at", "bytes", "problem", "retry_at", "undo"]),
       target: targetOf(facts),
+      parent: parents[0] ?? null,
+      parents,
       health,
       main,
       locked: lock !== null,

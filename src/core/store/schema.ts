@@ -4,6 +4,7 @@ import { agentsFields } from "./fields/agents";
 import { integrationFields } from "./fields/integration";
 import { removalFields } from "./fields/removal";
 import { setupFields } from "./fields/setup";
+import { stackFields } from "./fields/stacks";
 import { unset } from "./fields/unset";
 
 export const LEDGER_VERSION = 1;
@@ -74,6 +75,7 @@ const worktreeSchema = storedObject({
   ...removalFields,
   ...agentsFields,
   ...integrationFields,
+  ...stackFields,
 });
 
 export const ledgerSchema = storedObject({
