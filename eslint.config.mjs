@@ -12,7 +12,7 @@ const rows = [
   ["config"],
   ["model"],
   ["merged", "checkout"],
-  ["run"],
+  ["run", "packages"],
   ["setup", "branches", "tasks"],
   ["creation", "removal", "move", "integration"],
   ["state"],

@@ -1,0 +1,2 @@
+export { installInputs, readProject } from "./inputs";
+export { parseInstall, type Install } from "./install-command";
