@@ -10,7 +10,6 @@ export {
   readPatch,
   suggestVerify,
   unresolvedFiles,
-  updateFromTarget,
   verify,
   type Applied,
   type ChangedFile,
@@ -30,3 +29,4 @@ export {
   type VerificationState,
   type Verified,
 } from "../integration";
+export { updateAndFollow as updateFromTarget } from "../workflows";

@@ -9,7 +9,6 @@ export {
   plan,
   remove,
   reopenUnsaved,
-  restore,
   trash,
   trashDueAt,
   verdict,
@@ -19,7 +18,6 @@ export {
   type RemovalOptions,
   type RemovalPlan,
   type RemovedWorktree,
-  type RestoredWorktree,
   type StrandedText,
   type TaskChoice,
   type TrashItem,
@@ -27,3 +25,4 @@ export {
   type Verdict,
   type WindowAttendance,
 } from "../removal";
+export { restoreAndFollow as restore, type Restored as RestoredWorktree } from "../workflows";

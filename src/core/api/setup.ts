@@ -17,6 +17,7 @@ export {
   cancelSetup as cancel,
   followSetup,
   init,
+  installPackages,
   runSetup as run,
   startSetup as start,
   suggest,

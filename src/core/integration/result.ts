@@ -32,6 +32,10 @@ export interface Job extends Recipe {
   path: string;
   tip: BranchTip;
   verify: readonly string[];
+  /** Another worktree of the queue comes after it, and can use its packages. */
+  hasNext?: boolean;
+  /** The local target's commit, if that is not `onto`. */
+  from?: string;
 }
 
 /** Builds and verifies the target's next commit, away from the user's checkouts. Null if it would add nothing. */
@@ -56,7 +60,7 @@ export async function produceResult(
   if (!trial.clean && !replaysCommits(strategy)) throw conflict(job, trial.conflicts);
   if (trial.clean) {
     if (strategy !== "merge" && trial.tree === (await treeOf(repo.git, onto))) return null;
-    await checkLanding(repo, { target, from: onto, to: trial.tree });
+    await checkLanding(repo, { target, from: job.from ?? onto, to: trial.tree });
   }
   const isFastForward = fork === onto && strategy === "merge" && settings.mayFastForward;
   if (isFastForward && job.verify.length === 0) return head;

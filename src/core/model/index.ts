@@ -27,6 +27,14 @@ export {
   requireUsable,
   type UsableWorktree,
 } from "./find";
+export {
+  isOutdated,
+  lastMarkedInstall,
+  lockAsItIs,
+  readInstalledLocks,
+  writeInstalledLocks,
+  type InstalledLock,
+} from "./installed-locks";
 export { warnOfUncommitted } from "./left-uncommitted";
 export { get, list } from "./list";
 export { lock, refuseIfLocked, unlock } from "./locking";

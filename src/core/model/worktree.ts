@@ -5,6 +5,7 @@ import { liveLeases, type Lease, type WorktreeRecord } from "../store";
 import { describeStep, samePath } from "../system";
 import { currentAgent } from "./current-agent";
 import type { Health, WorktreeFacts } from "./facts";
+import { packagesState, type PackagesState } from "./installed-locks";
 import { targetFinder } from "./target";
 
 /** The fields of a record that are published. One that is not named here stays in the ledger. */
@@ -55,6 +56,8 @@ export interface Worktree
   /** The git command that is unfinished in it, such as `merge`. */
   paused: string | null;
   used_by: Pick<Lease, "kind" | "label">[];
+  /** Whether what setup installed still comes from its lock files as they are. */
+  packages: PackagesState;
 }
 
 export async function describeWorktrees(
@@ -95,6 +98,7 @@ export async function describeWorktrees(
         record.last_command_preview && describeStep(record.last_command_preview, path),
       integration_failure:
         record.integration_failure?.head === head ? record.integration_failure : null,
+      packages: health === "ok" && record.status !== "removed" ? packagesState(facts) : null,
       busy_with: facts.busyWith,
       paused: paused[index] ?? null,
       used_by: own.map(({ kind, label }) => ({ kind, label })),

@@ -9,6 +9,7 @@ export { hasLostFolder } from "./lost-folder";
 export { pastLock, plan, verdict, type RemovalPlan } from "./plan";
 export { findRemovalLeftovers, recoverRemoval } from "./recover";
 export { discardCommand } from "./refusals";
+export { sortReplaceable } from "./replaceable/sort";
 export type { TaskChoice } from "./task-fate";
 export {
   compactTrash,
@@ -23,6 +24,7 @@ export { isOwnPlace } from "./trash/place";
 export { restore, type RestoredWorktree } from "./trash/restore";
 export { checkTrash } from "./trash/settle";
 export type { Finding, FindingKind, Verdict } from "./verdict/finding";
+export { findUsers } from "./verdict/users";
 export { attend, type AttendingWindow, type WindowAttendance } from "./windows/attend";
 export {
   carryUnsaved,

@@ -1,11 +1,14 @@
 export { repairAttribution } from "./attribution";
 export { cancelSetup, followSetup, startSetup } from "./background";
 export { Destination } from "./destination";
+export { installPackages, outdatedInstalls, runInstalls, whyWholeSetup } from "./install-packages";
 export { readInstallTimes, recordInstallEnds, type InstallTime } from "./install-times";
 export { isAsWeMadeIt } from "./made-by-us";
+export { findPackageFolders } from "./package-folders";
 export { gitignoreMatcher, readIncludeFile } from "./patterns";
 export { provisionFiles } from "./provision";
 export { runSetup, type SetupOptions, type SetupResult } from "./run-setup";
 export { prepareScratchCheckout, releaseScratchCheckout } from "./scratch";
+export { findSetupInstalls, type SetupInstall } from "./setup-installs";
 export { answerSuggestion, init, suggest, type SetupSuggestion } from "./suggest";
 export { runTeardown } from "./teardown";

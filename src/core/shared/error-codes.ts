@@ -87,6 +87,7 @@ export type ErrorCode =
   | "no_permission"
   | "no_remote"
   | "no_room"
+  | "no_install"
   | "no_target"
   | "no_worktree"
   | "not_a_repository"
