@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { ChangedFile, ConflictReport } from "../../core/manager";
@@ -14,15 +14,21 @@ export function addReviewCommands(program: Command, session: Session): void {
       "show all that a worktree changed, committed or not, or how another differs from it",
     )
     .option("--name-status", "list the files only")
+    .addOption(new Option("--stat", "count the changed lines of each file").conflicts("nameStatus"))
     .action(
       async (
         given: string | undefined,
         other: string | undefined,
-        options: { nameStatus?: boolean },
+        options: { nameStatus?: boolean; stat?: boolean },
       ) => {
         const manager = await session.open();
         const { integration } = manager;
         const name = given ?? thisWorktree(manager);
+        if (options.stat) {
+          const files = await integration.diffStat(name, other);
+          session.print({ files }, () => statTable(files));
+          return;
+        }
         if (!session.json && !options.nameStatus) {
           return integration.readPatch({ name, other, binary: !process.stdout.isTTY }, printPatch);
         }
@@ -65,6 +71,20 @@ export function fileTable(files: readonly ChangedFile[]): string {
       renamed_from ? `${renamed_from} → ${path}` : path,
     ]),
   );
+}
+
+function statTable(files: readonly CountedFile[]): string {
+  if (files.length === 0) return "";
+  const rows = files.map(({ path, renamed_from, insertions, deletions }): Cell[] => [
+    renamed_from ? `${renamed_from} → ${path}` : path,
+    insertions === null ? "binary" : { text: `+${insertions}`, style: "green" },
+    deletions === null ? "" : { text: `-${deletions}`, style: "red" },
+  ]);
+  const counted = (count: number, noun: string): string =>
+    `${count} ${noun}${count === 1 ? "" : "s"}`;
+  const total = (field: "insertions" | "deletions"): number =>
+    files.reduce((sum, file) => sum + (file[field] ?? 0), 0);
+  return `${table(null, rows)}\n${counted(files.length, "file")} changed, ${counted(total("insertions"), "insertion")}(+), ${counted(total("deletions"), "deletion")}(-)`;
 }
 
 const LINE_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };

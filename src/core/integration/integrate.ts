@@ -38,6 +38,8 @@ export interface IntegrateOptions extends UncommittedChoice {
   strategy?: Strategy;
   /** Another branch than each worktree's target. */
   into?: string;
+  /** For a target that has diverged from its upstream. Without it, that is refused. */
+  diverged?: DivergedChoice;
 }
 
 export interface Integration {
@@ -51,6 +53,8 @@ export interface Integration {
   commit: string | null;
   /** Whether verify commands ran on that commit and passed. */
   verified: boolean;
+  /** The remote's branch whose commits landed with it, such as `origin/main`. */
+  upstream: string | null;
   /** The worktrees that it builds on and that did not land, if it was skipped for them. */
   waits_for: string[];
   /** Why it failed. */
@@ -79,7 +83,7 @@ export async function integrate(
   options: IntegrateOptions = {},
   controls: QueueControls = {},
 ): Promise<IntegrationReport> {
-  const { strategy = "merge", into } = options;
+  const { strategy = "merge", diverged } = options;
   if (!STRATEGIES.includes(strategy)) {
     throw invalid("bad_strategy", t('There is no strategy "{0}".', strategy));
   }
@@ -92,7 +96,7 @@ export async function integrate(
     repo,
     await Promise.all(
       worktrees.map(async (worktree) => {
-        const integration = await plan(repo, worktree, strategy, into);
+        const integration = await plan(repo, worktree, { ...options, strategy });
         return { worktree: { ...worktree, target: integration.target }, integration };
       }),
     ),
@@ -101,14 +105,19 @@ export async function integrate(
   await settleUncommitted(repo, worktrees, options, controls);
 
   let first: WtaskError | null = null;
-  for (const { integration, below } of queue) {
+  for (const [index, { integration, below }] of queue.entries()) {
     const missing = below.map((it) => it.integration).filter((it) => !hasArrived(it));
     integration.waits_for = missing.map(({ name }) => name);
     if (missing.length > 0) continue;
     try {
       if (controls.signal?.aborted) throw cancelled();
       controls.onTurn?.(integration.name);
-      await integrateOne(repo, integration, verify, controls);
+      await integrateOne(
+        repo,
+        integration,
+        { verify, diverged, hasNext: index < queue.length - 1 },
+        controls,
+      );
     } catch (thrown) {
       const error = toWtaskError(thrown);
       first ??= error;
@@ -128,16 +137,15 @@ export function hasArrived({ outcome }: Integration): boolean {
 async function plan(
   repo: Repository,
   { name, path, branch, target: usual }: Worktree,
-  strategy: Strategy,
-  into: string | undefined,
+  { strategy, into, diverged }: IntegrateOptions & { strategy: Strategy },
 ): Promise<Integration> {
   const target = into ?? usual;
   if (target === null) throw noTarget(name, target);
   if (target === branch) {
     throw invalid("own_branch", t('{0} is the branch of "{1}" itself.', target, name));
   }
-  await tipOfTarget(repo, name, target);
-  const untried = { commit: null, verified: false, waits_for: [], error: null };
+  await startOfLanding(repo, name, target, diverged);
+  const untried = { commit: null, verified: false, upstream: null, waits_for: [], error: null };
   return { name, path, target, strategy, outcome: "skipped", ...untried };
 }
 
@@ -145,11 +153,16 @@ async function plan(
 async function integrateOne(
   repo: Repository,
   integration: Integration,
-  verify: readonly string[],
+  {
+    verify,
+    diverged,
+    hasNext,
+  }: Pick<Job, "verify" | "hasNext"> & Pick<IntegrateOptions, "diverged">,
   controls: Controls,
 ): Promise<void> {
   const { name, path, target, strategy } = integration;
-  const onto = await tipOfTarget(repo, name, target);
+  const start = await startOfLanding(repo, name, target, diverged);
+  const { from, onto } = start;
   const intent: IntegrationIntent = { id: uniqueKey(), target, strategy, landing: null };
   const { key, job } = await repo.store.transact(async (tx) => {
     const facts = requireUsable(findLive(repo, await surveyWorktrees(repo, tx.ledger), path));
@@ -160,7 +173,7 @@ async function integrateOne(
     const label = facts.branch ?? name;
     const tip = { ...record, head, target };
     const recipe = { strategy, target, onto, head, label, subject };
-    const job: Job = { ...recipe, id: intent.id, name, path, tip, verify };
+    const job: Job = { ...recipe, id: intent.id, name, path, tip, verify, from, hasNext };
     tx.emit("worktree.integrate.before", { ...eventOf(record), target, strategy, head });
     beginOperation(tx, record, "integrate", { ...intent });
     return { key: record.key, job };
@@ -168,6 +181,7 @@ async function integrateOne(
 
   let failure: WtaskError | null = null;
   try {
+    job.onto = await commitToBuildOn(repo, job, start, controls);
     const commit = await produceResult(repo, job, controls);
     if (controls.signal?.aborted) throw cancelled();
     if (commit === null) {
@@ -175,12 +189,18 @@ async function integrateOne(
     } else {
       const recordIntent = (): Promise<void> =>
         repo.store.transact((tx) => {
-          intent.landing = { from: onto, to: commit, at: now(), head: job.head };
+          intent.landing = { from, onto: job.onto, to: commit, at: now(), head: job.head };
           beginOperation(tx, recordByKey(tx.ledger, key), "integrate", { ...intent });
         });
       const reason = `wtask integrate ${name}: ${strategy}`;
-      await land(repo, { target, from: onto, to: commit }, { reason, recordIntent });
-      Object.assign(integration, { outcome: "landed", commit, verified: verify.length > 0 });
+      await land(repo, { target, from, to: commit }, { reason, recordIntent });
+      const upstream = start.upstream && shortRefName(start.upstream.name);
+      Object.assign(integration, {
+        outcome: "landed",
+        commit,
+        verified: verify.length > 0,
+        upstream,
+      });
     }
   } catch (error) {
     failure = toWtaskError(error);

@@ -16,7 +16,14 @@ const intentSchema = z.object({
   head: z.optional(z.string()),
   /** Set once the result has passed, just before the target's files and branch move. */
   landing: z.nullable(
-    z.object({ from: z.string(), to: z.string(), at: z.number(), head: z.optional(z.string()) }),
+    z.object({
+      from: z.string(),
+      /** What the result was built on, which has the upstream's commits too. */
+      onto: z.optional(z.string()),
+      to: z.string(),
+      at: z.number(),
+      head: z.optional(z.string()),
+    }),
   ),
 });
 
@@ -75,7 +82,7 @@ export async function endOperation(
     if (record.operation?.details.id !== id) return;
     record.operation = null;
     if (commit && landing?.head) {
-      const landed = { head: landing.head, from: landing.from, to: commit };
+      const landed = { head: landing.head, from: landing.onto ?? landing.from, to: commit };
       record.landings = [...record.landings, landed].slice(-REMEMBERED_LANDINGS);
     }
     if (!failure) record.integration_failure = null;

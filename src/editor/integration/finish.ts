@@ -16,46 +16,36 @@ const LAST_STRATEGY = "integration.strategy";
 
 /** Integrate, and Merge and Remove. */
 export function addFinishCommands(editor: Editor, runner: Runner): void {
-  const integrate = async (
-    rows: Some<WorktreeRow>,
-    how: { strategy: Strategy; mayLeaveOut: boolean },
-    afterwards: (report: IntegrationReport) => Promise<void> | void,
-  ): Promise<void> => {
-    const { strategy, mayLeaveOut } = how;
-    const report = await runner.run({
-      title: t("Integrating {0}", rows.map(({ worktree }) => worktree.name).join(", ")),
-      rows,
-      mayLeaveOut,
-      work: async (choice, controls) => {
-        const { integration } = rows[0].project.manager;
-        const report = await integration.integrate(
-          rows.map(idOf),
-          { ...choice, strategy },
-          controls,
-        );
-        // Whether setup is needed, and with it its approval, shows only on the way.
-        if (report.error?.code === "approval_needed") throw report.error;
-        return report;
-      },
-    });
-    const again = (): Promise<void> => integrate(rows, how, afterwards);
-    if (report.error) editor.inBackground(showFailure(editor, runner, report, again));
-    else await afterwards(report);
+  const integrate = async (queue: Queue, afterwards: () => Promise<void> | void): Promise<void> => {
+    await queue.run();
+    const { integrations } = queue;
+    const errors = integrations.flatMap(({ error }) => error ?? []);
+    if (errors.length === 0) return afterwards();
+    const again = (): Promise<void> => integrate(queue, afterwards);
+    for (const it of integrations) editor.inBackground(showFailure(editor, it, again));
+    if (integrations.length === 1) {
+      if (hasErrorCode(errors[0], "verify_failed", "setup_failed", "hook_failed"))
+        runner.showOutput();
+    } else if (queue.landed.length > 0 || errors.some(({ code }) => code !== "cancelled")) {
+      editor.inBackground(offerToRemoveSome(editor, queue));
+      await openReport(integrations, queue.outputs);
+    }
   };
 
   editor.command("integrate", async (...args) => {
     const rows = await chooseWorktrees(editor.model, args, {
-      placeholder: t("Choose the worktrees to integrate"),
+      placeholder: t("Choose the worktrees to integrate, in the order in which they should land"),
       accepts: isWorkable,
       preferCurrent: true,
       canPickMany: true,
+      inOrder: true,
     });
     if (rows.some(({ project }) => project !== rows[0].project)) {
       throw invalid("several_repositories", t("Choose worktrees of one repository."));
     }
-    await integrate(rows, { strategy: await chooseStrategy(editor), mayLeaveOut: true }, (report) =>
-      editor.inBackground(offerToRemove(editor, rows, report)),
-    );
+    const strategy = await chooseStrategy(editor);
+    const queue = new Queue(runner, rows, { strategy, mayLeaveOut: true });
+    await integrate(queue, () => editor.inBackground(offerToRemove(editor, queue)));
   });
 
   editor.command("mergeAndRemove", async (...args) => {
@@ -64,19 +54,18 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
       accepts: isWorkable,
       preferCurrent: true,
     });
-    await integrate([row], { strategy: "merge", mayLeaveOut: false }, (report) =>
-      removeMerged(editor, row, report),
-    );
+    const queue = new Queue(runner, [row], { strategy: "merge", mayLeaveOut: false });
+    await integrate(queue, () => removeMerged(editor, row, queue.integrations));
   });
 }
 
 async function removeMerged(
   editor: Editor,
   row: WorktreeRow,
-  report: IntegrationReport,
+  integrations: readonly Integration[],
 ): Promise<void> {
-  const reason = summaryOf(report);
-  const removed = report.integrations.some(({ outcome }) => outcome === "landed")
+  const reason = summaryOf(integrations);
+  const removed = integrations.some(({ outcome }) => outcome === "landed")
     ? t("Its worktree was removed. Undo brings back only the worktree: the merge stays.")
     : t("Its worktree was removed.");
   try {
@@ -88,23 +77,35 @@ async function removeMerged(
 }
 
 /** What has landed is usually finished, and saying so should take one click. */
-async function offerToRemove(
-  editor: Editor,
-  rows: Some<WorktreeRow>,
-  report: IntegrationReport,
-): Promise<void> {
-  if (await showInfo(summaryOf(report), t("Complete and Remove")))
-    await editor.guarded(() => removeLanded(editor, rows));
+async function offerToRemove(editor: Editor, queue: Queue): Promise<void> {
+  const { integrations, landed, outputs } = queue;
+  const [remove, report] = [t("Complete and Remove"), t("Show Report")];
+  const buttons = integrations.length > 1 ? [remove, report] : [remove];
+  let answer = await showInfo(summaryOf(integrations), ...buttons);
+  if (answer === report) {
+    await openReport(integrations, outputs);
+    answer = await showInfo(summaryOf(integrations), remove);
+  }
+  if (answer === remove) await editor.guarded(() => removeLanded(editor, landed));
+}
+
+/** As an error, because VS Code hides any other notification after a few seconds. */
+async function offerToRemoveSome(editor: Editor, { rows, landed }: Queue): Promise<void> {
+  if (landed.length === 0) return;
+  const namesOf = (some: WorktreeRow[]): string => some.map((it) => it.worktree.name).join(", ");
+  const left = rows.filter((row) => !landed.includes(row));
+  const message = t("Landed: {0}. Not landed: {1}.", namesOf(landed), namesOf(left));
+  if (await showError(message, t("Complete and Remove")))
+    await editor.guarded(() => removeLanded(editor, landed));
 }
 
 async function removeLanded(
   editor: Editor,
-  landed: Some<WorktreeRow>,
+  landed: readonly WorktreeRow[],
   choices: RemoveChoices = {},
 ): Promise<void> {
-  const [{ project }] = landed;
-  await project.refresh();
-  const rows = landed.flatMap(({ worktree }) => project.rowAt(worktree.path) ?? []);
+  await landed[0]?.project.refresh();
+  const rows = landed.flatMap(({ project, worktree }) => project.rowAt(worktree.path) ?? []);
   await removeWorktrees(editor, rows, { ...choices, task: "unless_unmerged" });
 }
 

@@ -10,7 +10,7 @@ export function rowNotes(row: WorktreeRow): RowNote[] {
   // Conflict markers would conflict with everything, and say nothing about the finished work.
   if (isUsable(row) && isUnfinished(row)) return [unfinishedNote(row)];
   if (!isWorkable(row)) return [];
-  return [conflictNote(row), unknownNote(row), verificationNote(row)].filter(
+  return [failureNote(row), conflictNote(row), unknownNote(row), verificationNote(row)].filter(
     (note) => note !== undefined,
   );
 }
@@ -69,6 +69,25 @@ function conflictNote(row: WorktreeRow): RowNote | undefined {
     icon: WARNING_ICON,
     statusBar: `$(warning) ${inertLabel(text)}`,
     flags: ["conflicts"],
+  };
+}
+
+function failureNote({ worktree }: WorktreeRow): RowNote | undefined {
+  const { integration_failure: failure, merged, busy_with } = worktree;
+  if (!failure || merged?.state === "integrated" || busy_with === "integrate") return undefined;
+  const causes: Record<string, string> = {
+    integration_conflict: t("conflict"),
+    verify_failed: t("verify failed"),
+    setup_failed: t("setup failed"),
+    hook_failed: t("a hook refused"),
+    target_moved: t("{0} moved", failure.target),
+    files_in_the_way: t("files in the way"),
+  };
+  const cause = causes[failure.code];
+  return {
+    text: cause ? t("not integrated: {0}", cause) : t("not integrated"),
+    tooltip: t("Integration failed {0}: {1}", relativeTime(failure.at), failure.message),
+    icon: WARNING_ICON,
   };
 }
 

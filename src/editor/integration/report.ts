@@ -1,30 +1,43 @@
 import * as vscode from "vscode";
-import type { Integration, IntegrationReport } from "../../core/manager";
-import { hasErrorCode, t, type WtaskError } from "../../core/shared";
+import type { Integration } from "../../core/manager";
+import { hasErrorCode, linesOf, printable, t, type WtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import { reportError } from "../ui/errors";
-import { showError, showInfo, showWarning } from "../ui/messages";
-import type { Runner } from "./runner";
+import { showError, showWarning } from "../ui/messages";
+import { noteUri } from "./revisions";
 
-export function summaryOf({ integrations }: IntegrationReport): string {
+export function summaryOf(integrations: readonly Integration[]): string {
   return integrations.map(describe).join(" ");
 }
 
-/** Says why an integration stopped, and offers the next step. `again` repeats the command. */
+/** Opens a read-only tab: each outcome, then each worktree's error and output under its name. */
+export async function openReport(
+  integrations: readonly Integration[],
+  outputs: ReadonlyMap<string, string>,
+): Promise<void> {
+  const blocks = integrations.flatMap(({ name, error }) => {
+    const parts = [error?.message, outputs.get(name)?.trim()].filter(Boolean);
+    return parts.length > 0 ? ["", headingOf(name), ...linesOf(parts.join("\n\n"))] : [];
+  });
+  const text = [...integrations.map(describe), ...blocks, ""].map(printable).join("\n");
+  const uri = noteUri(vscode.Uri.file(`/${t("Integration Report")}`), text);
+  await vscode.window.showTextDocument(uri, { preview: false });
+}
+
+export function headingOf(name: string): string {
+  return `== ${printable(name)} ==`;
+}
+
+/** Says why an integration failed, and offers the next step. `again` repeats the command. */
 export async function showFailure(
   editor: Editor,
-  runner: Runner,
-  report: IntegrationReport,
+  integration: Integration,
   again: () => Promise<void>,
 ): Promise<void> {
-  const { integrations, error } = report;
+  const { error } = integration;
   if (!error) return;
-  // A single failure speaks for itself.
-  if (integrations.length > 1) void showInfo(summaryOf(report));
-  if (hasErrorCode(error, "verify_failed", "setup_failed", "hook_failed")) runner.showOutput();
-  const stopped = integrations.find(({ outcome }) => outcome === "failed");
-  if (stopped && hasErrorCode(error, "integration_conflict", "verify_failed")) {
-    await offerToUpdate(stopped, error);
+  if (hasErrorCode(error, "integration_conflict", "verify_failed")) {
+    await offerToUpdate(integration, error);
   } else if (error.code === "target_moved") {
     if (await showWarning(error.message, t("Integrate Again"))) await editor.guarded(again);
   } else {
@@ -39,7 +52,15 @@ async function offerToUpdate({ path, strategy }: Integration, error: WtaskError)
   await vscode.commands.executeCommand("worktreeTasks.updateFromTarget", path, { rebase });
 }
 
-function describe({ name, target, outcome, verified }: Integration): string {
+function describe(integration: Integration): string {
+  const { target, upstream } = integration;
+  const outcome = outcomeOf(integration);
+  return upstream
+    ? `${outcome} ${t("{0} also got the commits of {1}.", target, upstream)}`
+    : outcome;
+}
+
+function outcomeOf({ name, target, outcome, verified, waits_for }: Integration): string {
   return {
     landed: verified
       ? t('"{0}" is verified and in {1}.', name, target)
@@ -50,6 +71,9 @@ function describe({ name, target, outcome, verified }: Integration): string {
         ),
     nothing_new: t('"{0}" has nothing that {1} lacks.', name, target),
     failed: t('"{0}" was not integrated.', name),
-    skipped: t('"{0}" was not tried.', name),
+    skipped:
+      waits_for.length > 0
+        ? t('"{0}" was not tried, because it builds on {1}.', name, waits_for.join(", "))
+        : t('"{0}" was not tried.', name),
   }[outcome];
 }

@@ -10,12 +10,15 @@ import { ask, withProgress } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { saveFirst } from "../ui/save-first";
 
+/** The user's answers so far. */
+type Choices = UncommittedChoice & Pick<IntegrateOptions, "diverged">;
+
 export interface Job<T> {
   title: string;
   rows: Some<WorktreeRow>;
   /** Whether the user may go on without the uncommitted work. */
   mayLeaveOut?: boolean;
-  work(choice: UncommittedChoice, controls: Controls): Promise<T>;
+  work(choice: Choices, controls: Controls): Promise<T>;
 }
 
 const SHOW_OUTPUT = "worktreeTasks.showVerifyOutput";
@@ -33,7 +36,7 @@ export class Runner {
     // What is not saved would be left out without a word.
     await saveFirst(rows);
     this.channel?.appendLine(`\n${title}`);
-    const choice: UncommittedChoice = {};
+    const choice: Choices = {};
     for (;;) {
       try {
         return await this.withOutput(title, (controls) => job.work(choice, controls));
@@ -41,6 +44,8 @@ export class Runner {
         const error = toWtaskError(thrown);
         if (error.code === "approval_needed") await askForApproval(rows[0]);
         else if (error.code === "uncommitted_work") await this.offerToCommit(job, error, choice);
+        else if (error.code === "target_diverged")
+          choice.diverged = await askAboutDivergence(error);
         else throw thrown;
       }
     }
@@ -67,20 +72,23 @@ export class Runner {
     { details, message: refusal }: WtaskError,
     choice: UncommittedChoice,
   ): Promise<void> {
-    const { name, path, files, suggested_message } = details as {
+    const { name, path, files, suggested_message, warning } = details as {
       [Key in "name" | "path" | "suggested_message"]: string;
-    } & { files: string[] };
-    const [commit, edit, leave] = [t("Commit All"), t("Edit Message…"), t("Leave It Out")];
+    } & { files: string[]; warning: string | null };
+    const commit = warning ? t("Commit Anyway") : t("Commit All");
+    const [edit, leave] = [t("Edit Message…"), t("Leave It Out")];
     // Asked again after Leave It Out, the refusal says why that was not possible.
     const wasLeft = choice.leaveUncommitted ?? false;
+    const question = t('Commit the uncommitted work in "{0}" first?', name);
     const answer = await ask(
-      t('Commit the uncommitted work in "{0}" first?', name),
+      warning ? `${warning} ${question}` : question,
       `${wasLeft ? refusal : someOf(files, 10)}\n\n${t("Message: {0}", suggested_message)}`,
-      ...[commit, edit, ...(mayLeaveOut && !wasLeft && rows.length === 1 ? [leave] : [])],
+      ...[commit, edit, ...(mayLeaveOut && !wasLeft ? [leave] : [])],
     );
     if (answer === undefined) throw cancelled();
     if (answer === leave) {
-      choice.leaveUncommitted = true;
+      if (rows.length === 1) choice.leaveUncommitted = true;
+      else choice.leaveUncommittedIn = [...(choice.leaveUncommittedIn ?? []), path];
       return;
     }
     const message =

@@ -21,6 +21,8 @@ export interface RemoveChoices {
   /** Keeping the window's own worktree instead does not exit it. */
   stayIfKept?: boolean;
   skipTeardown?: boolean;
+  /** Also delete each branch whose work is merged. Undo brings it back with its worktree. */
+  deleteBranches?: boolean;
   /** For one worktree: the risks that the user has already accepted. */
   approved?: RemovalPlan;
 }
@@ -55,15 +57,18 @@ export async function removeWorktrees(
 
   /** False if it was refused for something that the user has not seen yet. */
   const tryToRemove = async (row: WorktreeRow, plan?: RemovalPlan): Promise<boolean> => {
-    const { reason, task = "release", skipTeardown } = choices;
+    const { reason, task = "release", skipTeardown, deleteBranches } = choices;
     const options = { reason, skipTeardown, task };
     try {
-      removals.push({ row, removed: await removeOne(row, plan, options) });
+      const removed = await removeOne(row, plan, options);
+      const { upkeep } = row.project.manager;
+      const deletedBranch = deleteBranches ? await upkeep.deleteMergedBranch(removed) : null;
+      removals.push({ row, removed, deletedBranch });
       return true;
     } catch (error) {
       if (hasErrorCode(error, "work_at_risk", "removal_blocked")) return false;
       if (!hasErrorCode(error, "folder_in_use") || !isOpenHere(row) || holding) throw error;
-      const rest = { ...options, notice: choices.notice, skipTeardown: true, approved: plan };
+      const rest = { ...choices, task, skipTeardown: true, approved: plan };
       removalAhead.send(editor, row, { path: row.worktree.path, choices: rest });
       holding = row;
       return true;

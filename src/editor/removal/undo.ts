@@ -10,6 +10,7 @@ import { restoreWorktrees } from "./restore-flow";
 export interface Removal {
   row: WorktreeRow;
   removed: RemovedWorktree;
+  deletedBranch?: string | null;
 }
 
 interface UndoOffer {
@@ -32,6 +33,16 @@ export async function offerUndo(editor: Editor, { message, keys }: UndoOffer): P
 }
 
 function messageFor(removals: readonly Removal[]): string {
+  const [branch, ...more] = removals.flatMap(({ deletedBranch }) => deletedBranch ?? []);
+  if (branch === undefined) return aboutWorktrees(removals);
+  const deleted =
+    more.length > 0
+      ? t("Deleted {0} branches.", more.length + 1)
+      : t('Deleted the branch "{0}".', branch);
+  return `${aboutWorktrees(removals)} ${deleted}`;
+}
+
+function aboutWorktrees(removals: readonly Removal[]): string {
   const [only] = removals;
   if (!only || removals.length > 1) return t("Removed {0} worktrees.", removals.length);
   const [{ name }, { task }] = [only.removed, only.row];

@@ -17,6 +17,8 @@ export interface Choice<Row> {
   /** From the palette, take the window's own worktree without asking. */
   preferCurrent?: boolean;
   canPickMany?: boolean;
+  /** The order of several matters, so they are listed oldest first and come as they were ticked. */
+  inOrder?: boolean;
 }
 
 /** `args` are a tree's (clicked row, selection), a row of either view, or a worktree's path. */
@@ -32,6 +34,8 @@ export async function chooseWorktrees(
     return [active];
   const rows = mostRecentFirst(model.rows.filter(choice.accepts));
   rows.sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
+  if (choice.inOrder)
+    rows.sort((a, b) => (a.worktree.created_at ?? 0) - (b.worktree.created_at ?? 0));
   return pickRows(rows, choice, (row) => worktreeItem(model, row));
 }
 
@@ -92,13 +96,15 @@ function taskRowsOf(project: Project): TaskRow[] {
 
 async function pickRows<Row>(
   rows: Row[],
-  { placeholder: placeHolder, canPickMany }: Choice<Row>,
+  { placeholder: placeHolder, canPickMany, inOrder }: Choice<Row>,
   itemOf: (row: Row) => vscode.QuickPickItem,
 ): Promise<Some<Row>> {
   const items = atLeastOne(rows).map((row) => ({ ...itemOf(row), row }));
   if (!canPickMany) return [(await pickOne(items, placeHolder)).row];
   const options = { placeHolder: printable(placeHolder), canPickMany, matchOnDescription: true };
-  const picked = await vscode.window.showQuickPick(items, options);
+  const picked = inOrder
+    ? await pickInOrder(items, placeHolder)
+    : await vscode.window.showQuickPick(items, options);
   if (!picked?.length) throw cancelled();
   return atLeastOne(picked.map(({ row }) => row));
 }

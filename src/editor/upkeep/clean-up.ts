@@ -13,6 +13,13 @@ import { fetchTargets } from "./branches";
 /** Sizes arrive one by one, and each redraw of the list can swallow a click. */
 const REDRAW_MS = 250;
 
+const DELETE_BRANCHES = "cleanUp.deleteBranches";
+
+interface Chosen {
+  entries: RatedEntry[];
+  deleteBranches: boolean;
+}
+
 interface Item extends vscode.QuickPickItem {
   entry?: RatedEntry;
 }
@@ -32,23 +39,31 @@ async function cleanUp(editor: Editor, project: Project): Promise<void> {
     editor.inBackground(showInfo(t("There are no worktrees to clean up.")));
     return;
   }
-  const chosen = await pickEntries(project, entries);
+  const { workspaceState } = editor.context;
+  const chosen = await pickEntries(project, entries, workspaceState.get(DELETE_BRANCHES, false));
   if (chosen === "fetch") {
     await fetchTargets(project);
     return cleanUp(editor, project);
   }
   await project.refresh();
-  const rows = chosen.flatMap(({ path }) => project.rowAt(path) ?? []);
+  const rows = chosen.entries.flatMap(({ path }) => project.rowAt(path) ?? []);
   if (rows.length === 0) return;
-  await removeWorktrees(editor, rows, { task: "if_merged" });
+  const { deleteBranches } = chosen;
+  await workspaceState.update(DELETE_BRANCHES, deleteBranches);
+  await removeWorktrees(editor, rows, { task: "if_merged", deleteBranches });
 }
 
 /** Accepting the list is the confirmation. Escape gives nothing. */
-function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntry[] | "fetch"> {
+function pickEntries(
+  project: Project,
+  entries: RatedEntry[],
+  deleteBranches: boolean,
+): Promise<Chosen | "fetch"> {
   const sizes = new Map<string, number | null>();
-  const items = groupedItems(entries);
+  const branches: Item = { label: t("Also delete their merged branches"), alwaysShow: true };
+  const items = [branches, ...groupedItems(entries)];
   const pick = Object.assign(vscode.window.createQuickPick<Item>(), {
-    placeholder: t("Select those to remove. Branches stay, and you can undo it."),
+    placeholder: t("Select those to remove. You can undo it."),
     canSelectMany: true,
     matchOnDescription: true,
     keepScrollPosition: true,
@@ -71,7 +86,9 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
     Object.assign(pick, { items, selectedItems: selected, activeItems });
     showTotal();
   };
-  draw(items.filter(({ entry }) => entry?.standing === "finished"));
+  draw(
+    items.filter((it) => (it === branches ? deleteBranches : it.entry?.standing === "finished")),
+  );
 
   const measuring = new AbortController();
   let redraw: NodeJS.Timeout | undefined;
@@ -88,15 +105,17 @@ function pickEntries(project: Project, entries: RatedEntry[]): Promise<RatedEntr
     measuring.signal,
   );
 
-  return new Promise<RatedEntry[] | "fetch">((resolve) => {
+  return new Promise<Chosen | "fetch">((resolve) => {
     pick.onDidChangeSelection((selected) => {
       const allowed = selected.filter(({ entry }) => entry?.standing !== "blocked");
       if (allowed.length < selected.length) pick.selectedItems = allowed;
       showTotal();
     });
-    pick.onDidAccept(() => resolve(ticked()));
+    pick.onDidAccept(() =>
+      resolve({ entries: ticked(), deleteBranches: pick.selectedItems.includes(branches) }),
+    );
     pick.onDidTriggerButton(() => resolve("fetch"));
-    pick.onDidHide(() => resolve([]));
+    pick.onDidHide(() => resolve({ entries: [], deleteBranches }));
     pick.show();
   }).finally(() => {
     measuring.abort();

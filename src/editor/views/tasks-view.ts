@@ -8,15 +8,23 @@ import { groupNode, nodeId, showTree, type TreeNode } from "./tree";
 
 export function showTasksView(editor: Editor): void {
   // The model changes with every save, and the tasks seldom do.
-  const built = new WeakMap<readonly Task[], TreeNode[]>();
-  showTree(editor, "worktreeTasks.tasks", (project) => {
-    const nodes = built.get(project.tasks) ?? nodesOf(project);
-    built.set(project.tasks, nodes);
+  const built = new WeakMap<readonly Task[], { nodes: TreeNode[]; gone: readonly number[] }>();
+  const takenBack = new TakenBack(editor);
+  const view = showTree(editor, "worktreeTasks.tasks", (project) => {
+    const gone = takenBack.of(project);
+    const last = built.get(project.tasks);
+    const nodes = last?.gone === gone ? last.nodes : nodesOf(project, gone);
+    built.set(project.tasks, { nodes, gone });
     return nodes;
   });
+  const check = (): void => {
+    if (view.visible) for (const project of editor.model.projects) takenBack.update(project);
+  };
+  editor.own(editor.model.onDidChange(check));
+  editor.own(view.onDidChangeVisibility(check));
 }
 
-function nodesOf(project: Project): TreeNode[] {
+function nodesOf(project: Project, gone: readonly number[]): TreeNode[] {
   const unfinished = new Set(
     project.tasks.filter(({ status }) => status !== "completed").map(({ id }) => id),
   );
@@ -27,7 +35,8 @@ function nodesOf(project: Project): TreeNode[] {
   ].flatMap((group) => {
     const tasks = project.tasks.filter(({ status }) => status === group.id);
     if (group.id === "completed") tasks.sort((a, b) => b.updated_at - a.updated_at);
-    const nodeOf = (task: Task): TreeNode => taskNode(project, task, group.label, unfinished);
+    const nodeOf = (task: Task): TreeNode =>
+      taskNode(project, task, group.label, unfinished, gone.includes(task.id));
     return tasks.length > 0 ? [groupNode(project, group, tasks.map(nodeOf))] : [];
   });
 }
@@ -37,12 +46,17 @@ function taskNode(
   task: Task,
   status: string,
   unfinished: Set<number>,
+  isTakenBack: boolean,
 ): TreeNode & TaskRow {
   const completed = task.status === "completed";
   const blockers = completed ? [] : task.blocked_by.filter((id) => unfinished.has(id));
   const blocked =
     blockers.length > 0 && t("blocked by {0}", blockers.map((id) => `#${id}`).join(", "));
-  const integrated = task.integration && t("merged into {0}", task.integration.target);
+  const integrated =
+    task.integration &&
+    (isTakenBack
+      ? t("no longer in {0}", task.integration.target)
+      : t("merged into {0}", task.integration.target));
   const facts = [
     task.worktree && t("Worktree: {0}", task.worktree),
     task.owner && t("Claimed by {0}", task.owner),
