@@ -6,12 +6,20 @@ import type {
   QueueControls,
   RemovedWorktree,
 } from "../../core/manager";
-import { hasErrorCode, printable, shellWord, WtaskError } from "../../core/shared";
+import {
+  hasErrorCode,
+  printable,
+  refused,
+  shellWord,
+  toWtaskError,
+  WtaskError,
+} from "../../core/shared";
 import { errorJson, reportError } from "../errors";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";
 import { offeringToCommit, withUncommittedOptions } from "../uncommitted";
 
+type Options = IntegrateOptions & Partial<Record<"remove" | "mergeUpstream" | "local", boolean>>;
 type Report = IntegrationReport & { removed?: RemovedWorktree[] };
 
 export function addIntegrateCommand(program: Command, session: Session): void {
@@ -28,7 +36,14 @@ export function addIntegrateCommand(program: Command, session: Session): void {
         "leaveUncommitted",
       ]),
     )
-    .action(async (given: string[], options: IntegrateOptions & { remove?: boolean }) => {
+    .addOption(
+      new Option(
+        "--merge-upstream",
+        "if the target has diverged from its upstream, merge that first",
+      ).conflicts("local"),
+    )
+    .option("--local", "land on the local target, without its upstream's commits")
+    .action(async (given: string[], options: Options) => {
       const manager = await session.open();
       const names = given.length > 0 ? given : [thisWorktree(manager)];
       const controls = (): QueueControls => ({
@@ -37,13 +52,28 @@ export function addIntegrateCommand(program: Command, session: Session): void {
           if (names.length > 1) session.note(`== ${name} ==`);
         },
       });
-      const report = await offeringToCommit(session, options, (choice): Promise<Report> =>
-        options.remove
-          ? manager.workflows.mergeAndRemove(names, choice, controls())
-          : manager.integration.integrate(names, choice, controls()),
-      );
+      const run = (diverged: Options["diverged"]): Promise<Report> =>
+        offeringToCommit(session, { ...options, diverged }, (choice): Promise<Report> =>
+          options.remove
+            ? manager.workflows.mergeAndRemove(names, choice, controls())
+            : manager.integration.integrate(names, choice, controls()),
+        );
+      const chosen = options.mergeUpstream ? "merge" : options.local ? "local" : undefined;
+      const report = await run(chosen).catch(async (error: unknown) => {
+        await offerToMergeUpstream(session, error);
+        return run("merge");
+      });
       printReport(session, report);
     });
+}
+
+/** Throws unless that is the way past the error, and the user takes it. */
+async function offerToMergeUpstream(session: Session, error: unknown): Promise<void> {
+  if (!hasErrorCode(error, "target_diverged") || !session.canPrompt) throw error;
+  const { message, hint, details } = toWtaskError(error);
+  session.note(message);
+  if (await session.confirm(printable(`Merge ${String(details.upstream)} first?`))) return;
+  throw refused("target_diverged", "Nothing was integrated.", { hint, details });
 }
 
 function printReport(session: Session, { error, ...report }: Report): void {
@@ -89,11 +119,11 @@ function withUpdateHint(error: WtaskError, { name, target, strategy }: Integrati
 }
 
 function describe(integration: Integration): string {
-  const { name, target, outcome, commit, verified, waits_for, error } = integration;
+  const { name, target, outcome, commit, verified, upstream, waits_for, error } = integration;
   const checked = verified ? "verified" : 'not verified: no "verify" commands are configured';
   const why = error?.message.split("\n", 1)[0]?.replace(/:$/, ".") ?? "";
   return {
-    landed: `${name} landed on ${target} as ${String(commit?.slice(0, 8))}, ${checked}.`,
+    landed: `${name} landed on ${target} as ${String(commit?.slice(0, 8))}${upstream ? `, on top of ${upstream}` : ""}, ${checked}.`,
     nothing_new: `${name} has nothing that ${target} lacks.`,
     failed: `${name} did not land. ${why}`,
     skipped:

@@ -56,17 +56,24 @@ export function addRemovalCommands(program: Command, session: Session): void {
     .description("bring a removed worktree back from the trash, exactly as it was")
     .option("--as <new>", "give it another name")
     .action(async (name: string, options: { as?: string }) => {
-      const restored = await (await session.open()).removal.restore(name, { as: options.as });
-      const { path, branch, shed, kept, lost, unsaved, setup, health } = restored;
+      const restored = await (
+        await session.open()
+      ).removal.restore(name, { as: options.as }, session.controls());
+      const { path, branch, shed, kept, lost, unsaved, setup, health, installed } = restored;
       for (const sentence of lost) session.note(sentence);
-      if (shed.length > 0) session.note(`Packages and caches were not kept in: ${shed.join(", ")}`);
-      if (shed.length > 0 && kept.length > 0) {
+      if (installed) session.note("Its packages were installed again.");
+      else if (shed.length > 0)
+        session.note(`Packages and caches were not kept in: ${shed.join(", ")}`);
+      if (!installed && shed.length > 0 && kept.length > 0) {
         const files = shorten(kept.join(", "), 300);
         session.note(`Your changes there are back, and installing may overwrite them: ${files}`);
       }
       if (unsaved.length > 0) session.note(`Text that was not saved is in ${unsaved.join(", ")}.`);
       if (setup?.state === "pending") {
-        session.note(`It is not set up. To do that: wtask setup ${shellWord(restored.name)}`);
+        const state = installed
+          ? "Its other setup commands have not run again. To run all"
+          : "It is not set up. To do that";
+        session.note(`${state}: wtask setup ${shellWord(restored.name)}`);
       }
       const on = branch ? ` on ${branch}` : "";
       session.shell.ifStranded(path);

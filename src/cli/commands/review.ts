@@ -1,9 +1,9 @@
 import { Option, type Command } from "commander";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import type { ChangedFile, ConflictReport } from "../../core/manager";
+import type { ChangedFile, ConflictReport, CountedFile } from "../../core/manager";
 import { printable } from "../../core/shared";
-import { paint, table, type Style } from "../format";
+import { paint, table, type Cell, type Style } from "../format";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";
 

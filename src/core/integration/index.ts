@@ -7,6 +7,7 @@ export {
   type Collision,
 } from "./conflict-checker";
 export { checkAll, conflicts, type ConflictReport } from "./conflicts";
+export { diffStat, type CountedFile } from "./diff-stat";
 export {
   hasArrived,
   integrate,
@@ -19,6 +20,7 @@ export { findIntegrationLeftovers, recoverIntegration } from "./operation";
 export { push, type Pushed } from "./push";
 export { changedFiles, compare, fileAt, readPatch, type ChangedFile, type Review } from "./review";
 export type { Strategy } from "./strategies";
+export { tasksTakenBack } from "./taken-back";
 export { commitAll, type UncommittedChoice } from "./uncommitted";
 export { unresolvedFiles } from "./unresolved";
 export { updateFromTarget, type Update, type UpdateOptions } from "./update";

@@ -1,4 +1,4 @@
-import { readStatus, requireHead, resolveCommit } from "../git";
+import { readStatus, requireHead, resolveCommit, shortRefName } from "../git";
 import {
   abandonOperation,
   beginOperation,
@@ -25,11 +25,12 @@ import {
 } from "../shared";
 import { uniqueKey } from "../system";
 import { land } from "./landing";
+import { commitToBuildOn } from "./merge-upstream";
 import { endOperation, type IntegrationIntent } from "./operation";
 import { bottomFirst } from "./queue-order";
 import { produceResult, type Job } from "./result";
 import { STRATEGIES, type Strategy } from "./strategies";
-import { noTarget, tipOfTarget } from "./target-branch";
+import { noTarget, startOfLanding, type DivergedChoice } from "./target-branch";
 import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
 import { verifyCommands } from "./verify";
 

@@ -1,15 +1,16 @@
 import type * as vscode from "vscode";
-import type { IntegrationReport, Strategy } from "../../core/manager";
-import { invalid, t } from "../../core/shared";
+import type { Integration, Strategy } from "../../core/manager";
+import { hasErrorCode, invalid, t } from "../../core/shared";
 import { exists } from "../../core/system";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
-import { idOf, isWorkable } from "../model/rows";
+import { isWorkable } from "../model/rows";
 import { removeWorktrees, type RemoveChoices } from "../removal/remove-flow";
-import { chooseWorktree, chooseWorktrees, type Some } from "../ui/choose";
-import { showInfo } from "../ui/messages";
+import { chooseWorktree, chooseWorktrees } from "../ui/choose";
+import { showError, showInfo } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
-import { showFailure, summaryOf } from "./report";
+import { Queue } from "./queue";
+import { openReport, showFailure, summaryOf } from "./report";
 import type { Runner } from "./runner";
 
 const LAST_STRATEGY = "integration.strategy";

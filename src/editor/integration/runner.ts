@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
-import type { UncommittedChoice } from "../../core/manager";
+import type { IntegrateOptions, UncommittedChoice } from "../../core/manager";
 import { cancelled, t, toWtaskError, type Controls, type WtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
@@ -9,6 +9,7 @@ import { someOf } from "../ui/labels";
 import { ask, withProgress } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { saveFirst } from "../ui/save-first";
+import { askAboutDivergence } from "./diverged";
 
 /** The user's answers so far. */
 type Choices = UncommittedChoice & Pick<IntegrateOptions, "diverged">;

@@ -5,6 +5,7 @@ import { isOwn, mostRecentFirst, worktreeOfTask } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
 import { inertLabel } from "./inert-text";
 import { dotted, stateLabel, taskLabel } from "./labels";
+import { pickInOrder } from "./pick-in-order";
 import { pickOne } from "./prompts";
 
 // What a command acts on: the rows that it was called with, or else the user's pick.

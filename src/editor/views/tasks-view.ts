@@ -4,6 +4,7 @@ import { printable, shorten, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, TaskRow } from "../model/project";
 import { dotted, taskLabel } from "../ui/labels";
+import { TakenBack } from "./taken-back";
 import { groupNode, nodeId, showTree, type TreeNode } from "./tree";
 
 export function showTasksView(editor: Editor): void {
