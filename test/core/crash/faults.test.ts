@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import type { Fault } from "./fault-preload";
 import { recover } from "./recovery";
-import { choose, everyStep, otherDiskFor, remember } from "./sampling";
+import { choose, everyStep, otherDiskFor, repeatable } from "./sampling";
 import { SCENARIOS, type Scenario } from "./scenarios";
 import { canStrike, strike } from "./strike";
 
@@ -19,15 +19,15 @@ const REDUNDANT: Partial<Record<Fault, RegExp>> = {
 for (const [name, prepare] of Object.entries(SCENARIOS)) {
   describe(`${name}, cut short`, function () {
     this.timeout(everyStep ? 0 : 300_000);
-    let scenario: Scenario;
+
     let steps: string[];
-    let reset: () => void;
+    let anew: () => Promise<Scenario>;
 
     before(async function () {
       const otherDisk = otherDiskFor(name);
       if (!canStrike("kill") || !otherDisk) this.skip();
-      scenario = await prepare(otherDisk);
-      reset = remember([scenario.sandbox, otherDisk]);
+      anew = await repeatable(() => prepare(otherDisk), [otherDisk]);
+      const scenario = await anew();
       const undisturbed = await strike(scenario, scenario.args);
       assert.ok(undisturbed.succeeded, undisturbed.stderr);
       await scenario.check(await recover(scenario.main), true);
@@ -35,7 +35,7 @@ for (const [name, prepare] of Object.entries(SCENARIOS)) {
     });
 
     it("fails no git command of the user's between two steps, nor suffers from one", async () => {
-      reset();
+      const scenario = await anew();
       const { succeeded, stderr } = await strike(scenario, scenario.args, "user's git");
       assert.ok(succeeded, stderr);
       await scenario.check(await recover(scenario.main), true);
@@ -47,7 +47,7 @@ for (const [name, prepare] of Object.entries(SCENARIOS)) {
         const all = steps.flatMap((step, index) => (REDUNDANT[fault].test(step) ? [] : index + 1));
         const failures: string[] = [];
         for (const step of choose(all, samples)) {
-          reset();
+          const scenario = await anew();
           try {
             const { succeeded } = await strike(scenario, scenario.args, fault, step);
             await scenario.check(await recover(scenario.main), succeeded);

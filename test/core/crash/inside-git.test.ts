@@ -11,7 +11,7 @@ import { withEnvironment } from "../../support/sandbox";
 import { projectWithSubmodule } from "../../support/upkeep";
 import { LAYOUTS } from "../whole/layouts";
 import { recover } from "./recovery";
-import { choose, everyStep, remember } from "./sampling";
+import { choose, everyStep, repeatable } from "./sampling";
 import { create, projectWithWork, SCENARIOS, type Scenario } from "./scenarios";
 import { canStrike, strike } from "./strike";
 
@@ -90,16 +90,15 @@ for (const format of FORMATS) {
 
       it("loses nothing and leaves no lock", async function () {
         if (!canStrike("kill") || (format === "reftable" && !LAYOUTS.reftable())) this.skip();
-        const scenario = await withEnvironment({ GIT_DEFAULT_REF_FORMAT: format }, () =>
-          prepare(""),
+        const anew = await repeatable(() =>
+          withEnvironment({ GIT_DEFAULT_REF_FORMAT: format }, () => prepare("")),
         );
-        const reset = remember([scenario.sandbox]);
-        const { points } = await killInside(scenario);
+        const { points } = await killInside(await anew());
         // Where a ref is locked there is the most to go wrong.
         const locked = points.filter((point) => point.startsWith("refs prepared"));
         const failures: string[] = [];
         for (const point of new Set([...choose(locked, 2), ...choose(points, 1)])) {
-          reset();
+          const scenario = await anew();
           try {
             const { succeeded } = await killInside(scenario, point);
             await scenario.check(await recover(scenario.main), succeeded);

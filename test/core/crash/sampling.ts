@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { temporaryFolder } from "../../support/sandbox";
+import type { Scenario } from "./scenarios";
 
 export const everyStep = process.env.WTASK_CRASH === "all";
 const seed = Number(process.env.WTASK_CRASH_SEED ?? 1);
@@ -23,8 +24,19 @@ export function otherDiskFor(scenario: string) {
   return isThere ? temporaryFolder(SECOND_DISK) : null;
 }
 
+/** Returns a function that gives the scenario as it was before anything ran in it. */
+export async function repeatable(prepare: () => Promise<Scenario>, otherFolders: string[] = []) {
+  const scenario = await prepare();
+  if (scenario.dependsOnTimes) return prepare;
+  const reset = remember([scenario.sandbox, ...otherFolders]);
+  return async () => {
+    reset();
+    return scenario;
+  };
+}
+
 /** Returns a function that puts the folders back as they are now. Git's links fix their paths. */
-export function remember(folders: string[]) {
+function remember(folders: string[]) {
   const copies = temporaryFolder();
   folders.forEach((folder, index) => execFileSync("cp", ["-a", folder, join(copies, `${index}`)]));
   return () =>

@@ -11,6 +11,8 @@ export interface Scenario {
   sandbox: string;
   main: string;
   args: string[];
+  /** A copy of its files has new change times, with which the operation would do less. */
+  dependsOnTimes?: boolean;
   /** `succeeded` is what the command itself reported. */
   check(manager: WorktreeManager, succeeded: boolean): Promise<void>;
 }
@@ -96,6 +98,7 @@ async function compact(): Promise<Scenario> {
   return {
     ...placesOf(main),
     args: ["trash", "compact"],
+    dependsOnTimes: true,
     check: (manager) => assertAllThere(manager, before),
   };
 }
