@@ -116,6 +116,11 @@ async function carryOut(
     requireApproval(name, inspection.verdict, approved, options);
   }
   if (controls.signal?.aborted) throw cancelled();
+  // Only now, as teardown may need them. They may write files as they end.
+  if ((await stopIn(repo, inspection.facts, ["servers", "background"])).length > 0) {
+    inspection = await inspectNow(repo, identity, options);
+    requireApproval(name, inspection.verdict, approved, options);
+  }
   if (!isDisplaced(inspection.facts)) await dismissWindows(repo, inspection, approved);
 
   const { facts, verdict } = inspection;
@@ -123,7 +128,7 @@ async function carryOut(
     const all = await surveyWorktrees(repo, tx.ledger);
     const current = asRemovable(repo, all, findLive(repo, all, identity));
     requireUnblocked(name, { ...verdict, blocks: findBlocks(repo, all, current) }, approved);
-    requireUnchanged(facts, current, options);
+    requireUnchanged(repo, facts, current, options);
     options.guard?.(tx.ledger, current);
     requireTaskChoice(tx.ledger, current, options);
     const task = options.task ? fateOfTask(options.task, verdict) : null;
@@ -164,6 +169,7 @@ function requireTaskChoice(ledger: Ledger, facts: WorktreeFacts, options: Remova
 
 /** What was judged must be what is moved, and nobody has come to keep or use it since. */
 function requireUnchanged(
+  repo: Repository,
   judged: WorktreeFacts,
   now: WorktreeFacts,
   options: RemovalOptions,
@@ -172,6 +178,7 @@ function requireUnchanged(
   const uses = ["status", "last_entered_at", "last_command_at"] as const;
   const changed =
     fields.some((field) => judged[field] !== now[field]) ||
+    serverLeases(repo, now.path).length > 0 ||
     judged.record.task_id !== now.record.task_id ||
     (options.automatic && uses.some((field) => judged.record[field] !== now.record[field]));
   if (!changed) return;

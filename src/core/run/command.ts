@@ -83,7 +83,7 @@ export async function occupy(
     (_, { path }) => ({ kind, label: label(path) }),
     (tx, record, lease) => {
       record.last_command_at = now();
-      record.last_command_preview = lease.label;
+      if (kind !== "server") record.last_command_preview = lease.label;
       alsoRecord?.(tx, record, lease);
     },
   );

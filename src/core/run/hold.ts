@@ -37,7 +37,8 @@ export async function holdWorktree(
       const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), name);
       const facts = requireUsable(requireLinked(found));
       const record = recordOf(tx, facts);
-      lease = takeLease(repo.store, { ...admit(tx, facts), path: facts.path });
+      const id = ownedMark(markOfWorktree(repo, record.key));
+      lease = takeLease(repo.store, { ...admit(tx, facts), path: facts.path }, id);
       taken?.(tx, record, lease.lease);
       return { facts, lease };
     });

@@ -23,7 +23,7 @@ export async function findFreeBlock(
   return null;
 }
 
-async function isFree(port: number): Promise<boolean> {
+export async function isFree(port: number): Promise<boolean> {
   for (const host of HOSTS) {
     const free = await new Promise<boolean>((resolve) => {
       const server = createServer();

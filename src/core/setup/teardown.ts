@@ -15,7 +15,10 @@ export async function runTeardown(
   if (!commands) repo.warn(t("Teardown was skipped, as its commands are not approved yet."));
   if (!commands?.length) return false;
 
-  const env = await variablesOf(repo, facts);
+  // With the worktree's mark, what teardown leaves running ends with the rest.
+  const mark = ownedMark(markOfWorktree(repo, facts.record.key));
+  const inherited = { [MARKS_VARIABLE]: process.env[MARKS_VARIABLE] ?? "" };
+  const env = { ...(await variablesOf(repo, facts)), ...markedEnvironment(inherited, mark) };
   // What setup made is gone from here on, whether or not the removal follows.
   await repo.store.transact(({ ledger }) => {
     const record = ledger.worktrees.find(({ key }) => key === facts.record.key);

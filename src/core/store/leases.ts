@@ -21,13 +21,16 @@ const leaseSchema = z.object({
   id: z.string(),
   /** The worktree's folder. */
   path: z.string(),
-  kind: z.enum(["window", "command", "agent", "setup"]),
-  /** Completes "In use by …". Stored in English, and translated when read. */
+  /** A release passes over a kind that it does not know, and leaves its file alone. */
+  kind: z.enum(["window", "command", "agent", "setup", "server"]),
+  /** Completes "In use by …". Stored in English, and translated when read. A server's is its name. */
   label: z.string(),
   holder: holderSchema,
   /** The command's own process, which keeps the lease alive if it outlives the holder. */
   child: z.optional(holderSchema),
   since: z.number(),
+  /** Where a server listens. */
+  url: z.optional(z.string()),
 });
 
 export type Lease = z.infer<typeof leaseSchema>;
@@ -36,6 +39,7 @@ export interface HeldLease {
   readonly lease: Lease;
   /** Makes the lease last as long as this process too. */
   setChild(pid: number): void;
+  setUrl(url: string | undefined): void;
   /** Whether somebody ended its command on purpose, which no exit code tells on Windows. */
   wasStopped(): boolean;
   release(): void;
@@ -46,12 +50,16 @@ export function leaseFolder(store: Store): string {
 }
 
 /** Take it in the transaction that checked the worktree, so that no removal slips in between. */
-export function takeLease(store: Store, use: Pick<Lease, "path" | "kind" | "label">): HeldLease {
+export function takeLease(
+  store: Store,
+  use: Pick<Lease, "path" | "kind" | "label">,
+  id: string = uniqueKey(),
+): HeldLease {
   ensureFolder(store.folder);
   ensureFolder(leaseFolder(store));
   for (const dead of readLeases(store).filter(hasEnded)) dropLease(store, dead);
 
-  const lease: Lease = { ...use, id: uniqueKey(), holder: thisProcess(), since: now() };
+  const lease: Lease = { ...use, id, holder: thisProcess(), since: now() };
   const save = (): void =>
     writeAtomically(fileOf(store, lease), JSON.stringify(lease), { flush: false });
   save();
@@ -65,6 +73,10 @@ export function takeLease(store: Store, use: Pick<Lease, "path" | "kind" | "labe
       }
       save();
     },
+    setUrl: (url) => {
+      lease.url = url;
+      save();
+    },
     wasStopped: () => exists(fileOf(store, lease, "stopped")),
     release: () => dropLease(store, lease),
   };
@@ -74,7 +86,9 @@ export function takeLease(store: Store, use: Pick<Lease, "path" | "kind" | "labe
 export function liveLeases(store: Store): Lease[] {
   return readLeases(store)
     .filter((lease) => !hasEnded(lease))
-    .map((lease) => ({ ...lease, label: translateStored(lease.label) }))
+    .map((lease) =>
+      lease.kind === "server" ? lease : { ...lease, label: translateStored(lease.label) },
+    )
     .sort((a, b) => a.since - b.since);
 }
 

@@ -6,12 +6,14 @@ export interface InsideProcess {
   name: string;
 }
 
-/** Processes that go when a window does. */
+/** Processes that go when a window or the worktree does. */
 export interface Excused {
   /** With all that they started. */
   trees: readonly number[];
   /** Terminals' shells. What runs in them still counts. */
   shells: readonly number[];
+  /** Those that we started, and will end. Asked only if any process is inside. */
+  ours?: () => readonly number[];
 }
 
 /** Other processes whose working folder is inside. Windows cannot tell, but refuses the move. */
@@ -27,7 +29,7 @@ export async function findProcessesInside(
   return first.filter(({ pid, name }) => still.has(`${pid} ${name}`));
 }
 
-async function look(folder: string, { trees, shells }: Excused): Promise<InsideProcess[]> {
+async function look(folder: string, { trees, shells, ours }: Excused): Promise<InsideProcess[]> {
   const rows = new Map((await listWithFolders()).map((row) => [row.pid, row]));
   const isIn = (row?: ProcessWithFolder): boolean => !!row && isInside(folder, row.cwd);
   const lineOf = (pid: number): Set<number> => {
@@ -42,11 +44,12 @@ async function look(folder: string, { trees, shells }: Excused): Promise<InsideP
   const callers = lineOf(process.pid);
   const isCaller = ({ pid, parent, group }: ProcessWithFolder): boolean =>
     callers.has(pid) || (isIn(self) && parent === self?.parent && group === self.group);
-  return [...rows.values()]
+  const inside = [...rows.values()]
     .filter((row) => isIn(row) && !isCaller(row) && !shells.includes(row.pid))
     .filter((row) => ![...lineOf(row.pid)].some((pid) => isBackgroundGit(rows.get(pid))))
-    .filter((row) => !trees.some((root) => lineOf(row.pid).has(root)))
-    .map(({ pid, name }) => ({ pid, name }));
+    .filter((row) => !trees.some((root) => lineOf(row.pid).has(root)));
+  const ending = inside.length > 0 ? (ours?.() ?? []) : [];
+  return inside.filter(({ pid }) => !ending.includes(pid)).map(({ pid, name }) => ({ pid, name }));
 }
 
 const WRITING_GIT = /^(add|am|checkout|cherry-pick|commit|merge|pull|rebase|reset|revert|switch)$/;

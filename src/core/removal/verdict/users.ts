@@ -25,8 +25,10 @@ export function findBlocks(
       : t("It is locked. Unlock it first.");
     blocks.push(finding("locked", message));
   }
-  for (const { kind, label, path: leased } of liveLeases(repo.store)) {
+  for (const { kind, label, holder, path: leased } of liveLeases(repo.store)) {
     if (kind === "window" || !samePath(leased, path)) continue;
+    // A server ends with the worktree, if it can be reached from here.
+    if (kind === "server" && livenessOf(holder) !== "unknown") continue;
     blocks.push(finding("in_use", t("In use by {0}. Stop it first.", label), { items: [label] }));
   }
   const paths = all
@@ -59,6 +61,7 @@ export async function findUsers(
   const processes = await findProcessesInside(path, {
     trees: local.map(({ lease }) => lease.holder.pid),
     shells: local.flatMap(({ answer }) => answer?.shells ?? []),
+    ours: () => (facts.record.key ? processesEndingWith(repo, facts.record.key) : []),
   });
   const atRisk = windowRisks(replies, recorded());
   if (processes.length > 0) {

@@ -1,0 +1,29 @@
+import type { Repository } from "../repository";
+import { digest } from "../shared";
+import { liveLeases } from "../store";
+import { findStrays, type Strays } from "../system";
+
+// A command's mark is its lease's id, and that starts with the worktree's own mark. So what a
+// command leaves running can be found when its lease is long gone, also after a rename.
+
+export function markOfWorktree({ commonDir }: Repository, key: string): string {
+  return digest(`${commonDir}\0${key}`).slice(0, 12);
+}
+
+/** What the commands that have ended left running in the background. */
+export function leftoversOf(repo: Repository, key: string): Strays {
+  const leases = liveLeases(repo.store);
+  return {
+    owner: markOfWorktree(repo, key),
+    running: leases.map(({ id }) => id),
+    spared: leases.map(({ holder }) => holder.pid),
+  };
+}
+
+/** The processes that end with the worktree: its servers', and what commands left running. */
+export function processesEndingWith(repo: Repository, key: string): number[] {
+  const servers = liveLeases(repo.store).filter(({ kind }) => kind === "server");
+  const leftovers = leftoversOf(repo, key);
+  const running = leftovers.running.filter((mark) => !servers.some(({ id }) => id === mark));
+  return findStrays({ ...leftovers, running });
+}
