@@ -57,6 +57,7 @@ export {
   writeKey,
 } from "./records";
 export { followRemoteDefault, followRename } from "./remote-default";
+export { logFolder, serverFailureFile, serverNames, type Server } from "./servers";
 export { eventsToShow } from "./shown-events";
 export { obstacleToEnter, obstacleToStart, requireStartable, type Starter } from "./start-rule";
 export { KEY_FILE, readKey, surveyWorktrees } from "./survey";

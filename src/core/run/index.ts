@@ -18,12 +18,15 @@ export {
   type RunRequest,
 } from "./command";
 export { holdWorktree, type Held } from "./hold";
+export { followLogs, readLogs, type Log } from "./logs";
 export {
   holdsTemporaryFiles,
   releaseForsakenResources,
   releaseIdleResources,
   releaseResources,
 } from "./resources";
+export { keepServer } from "./servers/keep";
+export { serve } from "./servers/serve";
 export { stop } from "./stop";
 export {
   keyOfPath,

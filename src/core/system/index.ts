@@ -20,6 +20,7 @@ export {
 } from "./files";
 export { holderOf, holderSchema, livenessOf, thisProcess, type Holder } from "./holder";
 export { launcherFolder, refreshLauncher, writeLauncher } from "./launcher";
+export { answers, listenersOf, type Listener } from "./listeners";
 export { free, readLock, withLock } from "./lock";
 export { moveTree, settleMove, type TreeMove } from "./move-tree";
 export { openWith } from "./open-with";
@@ -40,7 +41,15 @@ export {
   readProcStat,
   type ProcessWithFolder,
 } from "./process-table";
-export { endTree, signalTree, type ProcessTree } from "./process-tree";
+export {
+  endStrays,
+  endTree,
+  findStrays,
+  isOwnMark,
+  signalTree,
+  type ProcessTree,
+  type Strays,
+} from "./process-tree";
 export { runProcess, type ProcessResult } from "./process";
 export { findProgram } from "./programs";
 export { foldersInstalledIn, isPythonEnvironment } from "./python-environment";

@@ -1,0 +1,24 @@
+import * as vscode from "vscode";
+import type { Server } from "../../core/manager";
+import { t } from "../../core/shared";
+import type { RowNote } from "../editor";
+import type { WorktreeRow } from "../model/project";
+import { isWorkable } from "../model/rows";
+
+export function serverNotes(row: WorktreeRow): RowNote[] {
+  const { servers } = row.worktree;
+  if (servers.length === 0 || !isWorkable(row)) return [];
+  const isServing = row.worktree.used_by.some(({ kind }) => kind === "server");
+  return [{ flags: ["servable", ...(isServing ? ["serving"] : [])] }, ...servers.flatMap(noteOf)];
+}
+
+function noteOf({ name, state, url }: Server): RowNote[] {
+  if (url) {
+    const text = url.replace(/^http:\/\//, "");
+    return [{ text, tooltip: t("{0} runs at {1}", name, url), statusBar: "$(globe)" }];
+  }
+  if (state === "stopped") return [];
+  if (state === "starting") return [{ text: t("{0} starting", name) }];
+  const icon = new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
+  return [{ text: t("{0} failed", name), icon }];
+}
