@@ -9,6 +9,7 @@ import { addTaskCommands } from "./editor/commands/tasks";
 import { Editor } from "./editor/editor";
 import { activateIntegration } from "./editor/integration/activate";
 import { activateRemoval } from "./editor/removal/activate";
+import { activateServers } from "./editor/servers/activate";
 import { activateSetup } from "./editor/setup/activate";
 import { activateUpkeep } from "./editor/upkeep/activate";
 import { showSpareNote } from "./editor/views/spare-note";
@@ -29,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     activateUpkeep,
     activateAgents,
     activateSetup,
+    activateServers,
     activateIntegration,
     activateRemoval,
     showSpareNote,

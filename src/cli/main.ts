@@ -8,6 +8,7 @@ import { addCreateCommands } from "./commands/create";
 import { addEventCommands } from "./commands/events";
 import { addIntegrationCommands } from "./commands/integration";
 import { addRemovalCommands } from "./commands/removal";
+import { addServerCommands } from "./commands/servers";
 import { addSetupCommands } from "./commands/setup";
 import { addShellCommands } from "./commands/shell";
 import { addSpareCommands } from "./commands/spare";
@@ -22,7 +23,7 @@ import { Session } from "./session";
 const GROUPS = {
   "Everyday work:": [addTaskCommands, addCreateCommands, addWorktreeCommands, addRemovalCommands],
   "Reviewing and landing:": [addIntegrationCommands],
-  "Commands and agents:": [addAgentCommands],
+  "Commands and agents:": [addServerCommands, addAgentCommands],
   "Setting up:": [addSetupCommands, addShellCommands, addSpareCommands],
   "Cleaning up:": [addCleanupCommands],
   "Moving and repairing:": [addUpkeepCommands, addEventCommands],

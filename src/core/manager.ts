@@ -1,6 +1,7 @@
 import * as agents from "./api/agents";
 import * as integration from "./api/integration";
 import * as removal from "./api/removal";
+import * as servers from "./api/servers";
 import * as setup from "./api/setup";
 import * as spare from "./api/spare";
 import * as tasks from "./api/tasks";
@@ -17,6 +18,7 @@ import { runDueChores, startDueChores } from "./workflows";
 export type * from "./api/agents";
 export type * from "./api/integration";
 export type * from "./api/removal";
+export type * from "./api/servers";
 export type * from "./api/setup";
 export type { SpareStatus } from "./api/spare";
 export type { Task, TaskFields } from "./api/tasks";
@@ -44,6 +46,7 @@ export class WorktreeManager {
   readonly tasks: Bound<typeof tasks>;
   readonly worktrees: Bound<typeof worktrees>;
   readonly setup: Bound<typeof setup>;
+  readonly servers: Bound<typeof servers>;
   readonly removal: Bound<typeof removal>;
   readonly upkeep: Bound<typeof upkeep>;
   readonly agents: Bound<typeof agents>;
@@ -61,6 +64,7 @@ export class WorktreeManager {
     this.tasks = bind(repo, tasks);
     this.worktrees = bind(repo, worktrees);
     this.setup = bind(repo, setup);
+    this.servers = bind(repo, servers);
     this.removal = bind(repo, removal);
     this.upkeep = bind(repo, upkeep);
     this.agents = bind(repo, agents);

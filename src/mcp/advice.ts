@@ -31,6 +31,8 @@ const NEXT_STEPS: Record<string, string> = {
   removal_blocked: `Nothing was removed. Try again once that has ended, or call worktree_keep. ${ASK_THE_USER}`,
   folder_in_use: `Nothing was removed. Leave the folder in your own shell and try again, or call worktree_keep. ${ASK_THE_USER}`,
   command_not_started: "Correct the command if that is the cause. Otherwise tell the user.",
+  server_failed:
+    "The servers that this call started have been ended. Mend the cause that the output shows, and try again.",
   no_claim: LOOK_FOR_WORK,
   claim_open: "Call task_complete or task_release with its task_id first.",
   no_worktree:

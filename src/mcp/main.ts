@@ -2,6 +2,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
 import type { WorktreeManager } from "../core/manager";
+import { addServerTools } from "./server-tools";
 import { addLeadTaskTools, addTaskReadingTools } from "./task-tools";
 import { addTeammateTools } from "./teammate-tools";
 import { Toolbox } from "./toolbox";
@@ -38,6 +39,7 @@ export async function serve(
       addLeadTaskTools(tools);
       addWorktreeTools(tools);
     } else addTeammateTools(tools, owner);
+    addServerTools(tools, owner);
     return server;
   };
 

@@ -1,8 +1,11 @@
 import * as z from "zod";
 import { MAX_OUTPUT_LENGTH } from "./caps";
-import { servers, worktree, worktreeName } from "./schemas";
+import { worktree, worktreeName } from "./schemas";
 import type { Toolbox } from "./toolbox";
 
+const servers = z.array(
+  z.object({ name: z.string(), state: z.string(), url: z.string().nullable() }),
+);
 const server = z.string().min(1).max(100).optional().describe("Only the server of this name.");
 
 /** A lead names the worktree. A teammate, who has an owner, gets that of its claimed task. */
@@ -19,7 +22,7 @@ export function addServerTools(tools: Toolbox, owner?: string): void {
       "Start the project's servers in the worktree, on ports of its own, and get their addresses once they answer. Those that run are left alone. Use this instead of starting one from a shell.",
     effect: "runsCommands",
     input: { ...place, server, timeout_seconds: z.number().positive().max(3600).optional() },
-    output: isLead ? worktree : z.object({ servers }),
+    output: isLead ? worktree.extend({ servers }) : z.object({ servers }),
     call: async (input, controls) => {
       const options = { only: input.server, timeoutSeconds: input.timeout_seconds };
       return manager.servers.serve(await worktreeOf(input), options, controls);

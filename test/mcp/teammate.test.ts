@@ -28,7 +28,7 @@ describe("a teammate's MCP server", () => {
     );
     assert.equal(
       team[0].tools.map((it) => it.name).join(" "),
-      "task_list task_get task_claim task_complete task_release read_file write_file edit_file glob bash",
+      "task_list task_get task_claim task_complete task_release read_file write_file edit_file glob bash serve logs stop",
     );
   });
 

@@ -6,6 +6,7 @@ import { describeStep, samePath } from "../system";
 import { currentAgent } from "./current-agent";
 import type { Health, WorktreeFacts } from "./facts";
 import { packagesState, type PackagesState } from "./installed-locks";
+import { currentServers, serverNames, type Server } from "./servers";
 import { targetFinder } from "./target";
 
 /** The fields of a record that are published. One that is not named here stays in the ledger. */
@@ -56,6 +57,7 @@ export interface Worktree
   /** The git command that is unfinished in it, such as `merge`. */
   paused: string | null;
   used_by: Pick<Lease, "kind" | "label">[];
+  servers: Server[];
   /** Whether what setup installed still comes from its lock files as they are. */
   packages: PackagesState;
 }
@@ -69,6 +71,7 @@ export async function describeWorktrees(
     Promise.all(all.map((facts) => pausedIn(repo, facts))),
   ]);
   const leases = liveLeases(repo.store);
+  const configured = serverNames(repo);
   return all.map((facts, index) => {
     const { name, path, branch, head, health, main, lock, record } = facts;
 
@@ -102,6 +105,7 @@ export async function describeWorktrees(
       busy_with: facts.busyWith,
       paused: paused[index] ?? null,
       used_by: own.map(({ kind, label }) => ({ kind, label })),
+      servers: currentServers(facts, configured, own),
     };
   });
 }

@@ -25,7 +25,7 @@ import {
 import type { Repository } from "../repository";
 import { invalid, refused, shellWord, t } from "../shared";
 import { liveLeases } from "../store";
-import { canonical, exists, isInside, samePath, thisProcess } from "../system";
+import { canonical, exists, isInside, livenessOf, samePath, thisProcess } from "../system";
 import { carryOutMove, type MoveIntent } from "./move-steps";
 
 type Destination = Pick<MoveIntent, "to" | "name" | "branch">;
@@ -102,6 +102,12 @@ function checkMovable(
       !(kind === "window" && holder.pid === self.pid && holder.started === self.started),
   );
   if (!user) return;
+  if (user.kind === "server" && livenessOf(user.holder) === "live") {
+    // It would go on serving from a path that is gone.
+    throw refused("worktree_in_use", t('Stop the servers of "{0}" first.', name), {
+      hint: `wtask stop ${shellWord(name)} --servers`,
+    });
+  }
   const message =
     user.kind === "window"
       ? t('"{0}" is open in another window. Close it, or do this from there.', name)

@@ -7,6 +7,7 @@ import {
   type WorktreeFacts,
 } from "../model";
 import type { Repository } from "../repository";
+import { serverLeases, stopIn } from "../run";
 import { runTeardown } from "../setup";
 import { cancelled, checkLength, failed, refused, t, type Controls } from "../shared";
 import type { Ledger, WorktreeRecord } from "../store";

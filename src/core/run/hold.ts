@@ -14,6 +14,8 @@ import {
   type Transaction,
   type WorktreeRecord,
 } from "../store";
+import { ownedMark } from "../system";
+import { markOfWorktree } from "./leftovers";
 
 /** A worktree that has been checked, and cannot be removed until the lease is released. */
 export interface Held {

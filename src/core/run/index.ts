@@ -18,6 +18,7 @@ export {
   type RunRequest,
 } from "./command";
 export { holdWorktree, type Held } from "./hold";
+export { markOfWorktree, processesEndingWith } from "./leftovers";
 export { followLogs, readLogs, type Log } from "./logs";
 export {
   holdsTemporaryFiles,
@@ -27,7 +28,7 @@ export {
 } from "./resources";
 export { keepServer } from "./servers/keep";
 export { serve } from "./servers/serve";
-export { stop } from "./stop";
+export { serverLeases, stop, stopIn } from "./stop";
 export {
   keyOfPath,
   prepareForShell,

@@ -1,8 +1,9 @@
 import { commandsToRun, isUntrusted } from "../config";
 import { eventOf, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
-import { runCommands, teardownFailed, variablesOf } from "../run";
+import { markOfWorktree, runCommands, teardownFailed, variablesOf } from "../run";
 import { t, toWtaskError, type Controls } from "../shared";
+import { markedEnvironment, MARKS_VARIABLE, ownedMark } from "../system";
 
 /** Returns whether any command ran. A failing one throws `teardown_failed`. */
 export async function runTeardown(

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { uniqueKey } from "./files";
 import { isRunning, listWithVariables, type ProcessWithVariables } from "./process-table";
 import { askSystem } from "./system-tool";
 

@@ -63,7 +63,9 @@ export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {
     accepts: isBusy,
   });
   await withSpinner(t("Stopping"), () =>
-    allRows(rows, (row) => row.project.manager.agents.stop(idOf(row))),
+    allRows(rows, (row) =>
+      row.project.manager.agents.stop(idOf(row), ["servers", "commands", "background"]),
+    ),
   );
 }
 

@@ -89,7 +89,7 @@ async function askAboutBlocks(
   );
   if (chosen === skip) return others;
   if (chosen === stop) {
-    for (const row of busy) await row.project.manager.agents.stop(idOf(row));
+    for (const row of busy) await row.project.manager.agents.stop(idOf(row), ["commands"]);
   } else if (chosen === unlock) {
     for (const row of locked) unlocking.add(row);
   } else {

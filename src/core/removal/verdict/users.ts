@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import type { WorktreeFacts } from "../../model";
 import type { Repository } from "../../repository";
+import { processesEndingWith } from "../../run";
 import { t } from "../../shared";
 import { liveLeases } from "../../store";
 import { exists, isInside, livenessOf, samePath, slashed } from "../../system";
