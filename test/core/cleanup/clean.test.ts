@@ -73,6 +73,38 @@ describe("clean", () => {
     );
   });
 
+  it("leaves a merged worktree for as long as a window has it open", async () => {
+    const { main, manager } = await makeProject();
+    const { path } = await manager.worktrees.create({ name: "open" });
+    commit(path, { "open.txt": "" });
+    git(main, "merge", "wt/open");
+    const window = manager.removal.attend(path, {
+      label: "a window",
+      place: path,
+      unsavedEditors: () => [],
+      shells: async () => [],
+      vacate: async () => undefined,
+      onVacated: () => undefined,
+    });
+    const { skipped } = await manager.upkeep.clean({ apply: true });
+    window.dispose();
+    assert.deepEqual(
+      [skipped.map(({ reason }) => reason), existsSync(path)],
+      [["Merged into main, but it is open in a window."], true],
+    );
+    assert.deepEqual(namesOf((await manager.upkeep.clean({ apply: true })).removed), ["open"]);
+  });
+
+  it("keeps the branch of a removed worktree whose work is not merged", async () => {
+    const { main, manager } = await makeProject();
+    const tip = commit((await manager.worktrees.create({ name: "open" })).path, { "open.txt": "" });
+    assert.equal(
+      await manager.upkeep.deleteMergedBranch(await manager.removal.remove("open")),
+      null,
+    );
+    assert.equal(git(main, "rev-parse", "wt/open"), tip);
+  });
+
   it("leaves one that is claimed, kept or given a commit while the others go", async () => {
     const { main, manager } = await makeProject();
     const paths: Record<string, string> = {};

@@ -86,7 +86,7 @@ describe("integrate", () => {
     });
   }
 
-  it("stops at the second of two that pass alone and fail together", async () => {
+  it("holds back the second of two that pass alone and fail together", async () => {
     const verify = [
       node("if (fs.existsSync('one') && fs.existsSync('two')) throw 'both are here'"),
     ];

@@ -211,7 +211,7 @@ describe("finishing a task", () => {
     await worktrees.chooseFromMenu("done", "Integrate…");
     await window.quickPick.choose("Keep its commits as they are");
     await window.notifications.click("main has moved", "Integrate Again");
-    await window.notifications.waitFor('"more" is verified and in main');
+    await window.notifications.waitFor('"done" is verified and in main');
 
     commit(more, { "c.txt": "second\n" });
     await window.notifications.click('"more" is verified and in main', "Complete and Remove");
