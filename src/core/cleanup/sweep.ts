@@ -60,6 +60,8 @@ async function judge(
     plan: null,
   });
   if (worktree.status === "kept") return stays(t("You chose to keep it."));
+  if (worktree.used_by.some(({ kind }) => kind === "server"))
+    return stays(t("A server is running in it."));
   if (used === null || used > idleSince) return stays(t("It has not been idle for long enough."));
   if (worktree.health !== "ok") return stays(t("It needs repair."));
   if (targets.has(worktree.branch ?? "")) return stays(t("Other work is meant for its branch."));
