@@ -11,15 +11,15 @@ export {
   defaultBranch,
   enter,
   environmentFor,
-  get,
   keep,
-  list,
   type Changes,
   type Health,
   type KeepOptions,
   type Worktree,
 } from "../model";
 export {
+  getWithParents as get,
+  listWithParents as list,
   readStates as states,
   readWorktreeStatus as status,
   type StateOptions,

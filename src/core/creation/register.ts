@@ -41,6 +41,7 @@ import { newWorktreeRecord, type Transaction, type WorktreeRecord } from "../sto
 import { exists, listIfPresent, samePath, uniqueKey } from "../system";
 import type { CreationPlan } from "./creation-plan";
 import { earlierRecord, pullRequestOf } from "./earlier-work";
+import { handOverChildren, stackOf } from "./parent";
 import { proposeName } from "./propose-name";
 import { checkSameRequest } from "./same-request";
 import { namesBase } from "./start-point";
@@ -109,6 +110,7 @@ export async function register(
   checkPathFree(repo, live, path);
 
   const keptTarget = refNames.map(branchOfRef).find((it) => it === earlier?.target);
+  const target = keptTarget ?? (await targetOf(repo, all, branch, plan));
   const record = newWorktreeRecord({
     key: uniqueKey(),
     name,
@@ -116,7 +118,8 @@ export async function register(
     branch,
     head: start.base.commit,
     base: start.base,
-    target: keptTarget ?? (await targetOf(repo, all, branch, plan)),
+    target,
+    ...(await stackOf(repo, all, { start, target }, earlier)),
     status: "active",
     ephemeral: request.ephemeral,
     created_at: now(),
@@ -149,6 +152,7 @@ export async function register(
       },
     });
     if (start.upstream) await track(repo, branch, start.upstream);
+    if (earlier?.status === "removed") handOverChildren(tx, earlier, record);
     return { outcome: "registered", record, gitDir };
   } catch (error) {
     await undoRegistration(repo, tx, record, error);

@@ -11,6 +11,7 @@ export type { GitRepository } from "./git-repository";
 export { branchHeldBy, RETURN_NOTES } from "./held-branch";
 export { findFilteredEdits, findFlaggedEdits } from "./hidden-edits";
 export { listIgnoredEntries, listIgnoredFilesAt, withoutIgnored } from "./ignored-files";
+export { independentCommits } from "./independent";
 export { listIndex, parseEntry, type IndexEntry } from "./index-entries";
 export {
   clearLeftLocks,

@@ -1,4 +1,5 @@
 import { diffChanges, requireHead, trialPick, withScratchStore, type ScratchStore } from "../git";
+import { Stacks, unstacked } from "../merged";
 import type { Worktree } from "../model";
 import type { Repository } from "../repository";
 import { failed, invalid, refused, t, type WtaskError } from "../shared";
@@ -53,7 +54,16 @@ async function merge(
     refsOfTarget(repo, source.target),
   ]);
   const known = [...refs, { commit: requireHead(here) }];
-  const work = { worktree: source, snapshot: theirs, refs: known };
+  // Its own work would not run without that of its unlanded parents.
+  const parents = await new Stacks(repo).unlandedParents(
+    source,
+    known.map(({ commit }) => commit),
+  );
+  const work = {
+    worktree: parents.length > 0 ? unstacked(source) : source,
+    snapshot: theirs,
+    refs: known,
+  };
   const { base } = await startOfUnlanded(repo, work, scratch.git);
   const merged = await trialPick(scratch.git, { base, ours: ours.commit, theirs: theirs.commit });
   if (!merged.clean) {

@@ -10,7 +10,8 @@ import {
   type Snapshot,
   type StatusEntry,
 } from "../git";
-import { readTargetRefs, type Worktree } from "../model";
+import { identityOf, Stacks } from "../merged";
+import { leadingCopy, readTargetRefs, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { altersFiles, t, toWtaskError } from "../shared";
 import { footprintOf, overlap, type Footprint } from "./footprint";
@@ -83,8 +84,9 @@ export class ConflictChecker {
     });
 
     const works = readings.filter((work) => work !== undefined);
+    const stacks = new Stacks(this.repo);
     const checks = works.flatMap((a, index) => [
-      () => this.checkTarget(a).catch(markUnknown(a.result)),
+      () => this.checkTarget(a, stacks).catch(markUnknown(a.result)),
       ...works
         .slice(index + 1)
         .filter((b) => overlap(a.footprint, b.footprint))
@@ -115,7 +117,7 @@ export class ConflictChecker {
     const { commit, parents } = snapshot;
     const [tree, { base, in: landedIn }] = await Promise.all([
       this.once(["tree", commit], () => treeOf(this.scratch.git, commit)),
-      this.once(["base", parents, refs, worktree.base, worktree.landings], () =>
+      this.once(["base", parents, refs, identityOf(worktree)], () =>
         startOfUnlanded(this.repo, { worktree, snapshot, refs }, this.scratch.git),
       ),
     ]);
@@ -124,10 +126,12 @@ export class ConflictChecker {
     return { worktree, snapshot, base, landedIn, footprint, refs, result };
   }
 
-  private async checkTarget(work: Work): Promise<void> {
+  private async checkTarget(work: Work, stacks: Stacks): Promise<void> {
     const { worktree, snapshot, base, landedIn, footprint, refs, result } = work;
-    const target = landedIn ?? refs[0]?.commit;
     if (!worktree.target || footprint.files.size === 0) return;
+    const leading = await this.once(["leading", refs], () => leadingCopy(this.repo, refs));
+    const isOutdated = landedIn === null || landedIn === refs[0]?.commit;
+    const target = isOutdated ? leading?.commit : landedIn;
     if (!target) throw new Error(t("Its target {0} does not exist.", worktree.target));
     if (!overlap(footprint, await this.footprint(base, target))) return;
     const { clean, conflicts } = await this.once(["target", target, snapshot.commit, base], () =>
@@ -135,13 +139,20 @@ export class ConflictChecker {
         ? trialPick(this.scratch.git, { base, ours: target, theirs: snapshot.commit })
         : trialMerge(this.scratch.git, target, snapshot.commit),
     );
-    if (!clean)
-      result.collisions.push({
-        with: worktree.target,
-        path: null,
-        commit: target,
-        files: conflicts,
-      });
+    if (clean) return;
+    const isHeld = (await stacks.unlandedParents(worktree, [target])).length > 0;
+    const files = isHeld ? await this.alsoWithParents(work, target, conflicts) : conflicts;
+    if (files.length > 0 || !isHeld)
+      result.collisions.push({ with: worktree.target, path: null, commit: target, files });
+  }
+
+  /** An edit of a parent's lines does not fit the target, only because the parent is not there yet. */
+  private async alsoWithParents(work: Work, target: string, files: string[]): Promise<string[]> {
+    const { commit } = work.snapshot;
+    const whole = await this.once(["whole", target, commit], () =>
+      trialMerge(this.scratch.git, target, commit),
+    );
+    return files.filter((file) => whole.conflicts.includes(file));
   }
 
   private async checkPair(a: Work, b: Work): Promise<void> {

@@ -94,6 +94,9 @@ export async function startOfUnlanded(
   const { worktree, snapshot, refs } = work;
   // An unfinished merge has the target's files already.
   const [head, merging] = snapshot.parents;
+  if (merging && refs[0] && worktree.foundations.includes(merging)) {
+    return { base: merging, in: refs[0].commit };
+  }
   const targets = merging ? [] : refs.map(({ commit }) => commit);
   const [unlanded, fork] = await Promise.all([
     unlandedWork(repo, { ...worktree, head }, targets, store),

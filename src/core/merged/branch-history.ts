@@ -2,7 +2,10 @@ import type { Git, Span } from "../git";
 import type { Base, WorktreeRecord } from "../store";
 
 /** A `Worktree` has these fields. */
-export interface BranchTip extends Pick<WorktreeRecord, "landings"> {
+export interface BranchTip
+  extends
+    Pick<WorktreeRecord, "landings">,
+    Partial<Pick<WorktreeRecord, "stands_on" | "foundations">> {
   head: string | null;
   branch: string | null;
   base: Base | null;
@@ -10,6 +13,17 @@ export interface BranchTip extends Pick<WorktreeRecord, "landings"> {
 }
 
 export type Tip = BranchTip & { head: string };
+
+/** All that an answer about the tip depends on, for remembering it. */
+export function identityOf(tip: BranchTip): unknown[] {
+  const { head, branch, base, landings, stands_on, foundations } = tip;
+  return [head, branch, base, landings, stands_on, foundations];
+}
+
+/** The same branch, with the work that it stands on taken for its own. */
+export function unstacked<T extends BranchTip>(tip: T): T {
+  return { ...tip, stands_on: [], foundations: [] };
+}
 
 /** Commits with their parents, oldest first. */
 export type Graph = ReadonlyMap<string, string[]>;

@@ -4,7 +4,7 @@ import { shortRefName, type Ref } from "../git";
 import { defaultBranch, firstTarget, readTargetRefs } from "../model";
 import type { Repository } from "../repository";
 import { memo, t, toWtaskError } from "../shared";
-import type { BranchTip, Tip } from "./branch-history";
+import { identityOf, type BranchTip, type Tip } from "./branch-history";
 import type { Equivalence } from "./equivalence";
 import { hasOwnCommits, isAtForeignBase } from "./own-commits";
 import { rankCopies } from "./unlanded";
@@ -66,10 +66,10 @@ async function checkOnce(
   tip: BranchTip,
   targets: Map<string, Ref[]>,
 ): Promise<IntegratedState> {
-  const { head, branch, base } = tip;
+  const { head } = tip;
   if (head === null || isAtForeignBase(tip)) return NEW;
   const refs = await refsToJudgeBy(repo, tip, targets);
-  const key = JSON.stringify([repo.commonDir, head, branch, base, tip.landings, refs]);
+  const key = JSON.stringify([repo.commonDir, identityOf(tip), refs]);
   return remembered(key, () => compare(repo, { ...tip, head }, refs));
 }
 
@@ -102,6 +102,7 @@ async function compare(repo: Repository, tip: Tip, refs: readonly Ref[]): Promis
   if (!best || !ref) throw new Error(`No copy of the target could be compared with ${head}`);
   if (best.how) return found(best.how, ref);
   if (best.lacking.length > 0) return unmerged(best.lacking.length);
+  if (best.footing && !best.footing.isInTarget) return NEW;
   return (await hasOwnCommits(git, tip, ref.commit)) ? found("merged", ref) : NEW;
 }
 

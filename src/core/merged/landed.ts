@@ -6,6 +6,7 @@ import {
   ancestorsOf,
   changeOf,
   changesOf,
+  identityOf,
   readGraph,
   readMoves,
   stepsOf,
@@ -14,6 +15,7 @@ import {
   type Tip,
 } from "./branch-history";
 import { findArrivals, findTakenBack, type Arrival, type Equivalence } from "./equivalence";
+import { readFooting, type Footing } from "./footing";
 import { piecesOfArrivals, piecesOfShared } from "./landed-pieces";
 import { isAtForeignBase, sharedOwnCommits } from "./own-commits";
 import { findReverts } from "./reverts";
@@ -22,8 +24,9 @@ import { undoneBy, type Undone } from "./undone";
 
 /** How much of a branch one commit of its target has. */
 export interface Landed {
-  /** Where git says that they part. Null if their histories are unrelated. */
+  /** Where they part: by git, or by the `footing`. Null if their histories are unrelated. */
   fork: string | null;
+  footing: Footing | null;
   /** The fork point, or the later state of the branch that was squashed or copied. */
   upTo: string | null;
   /** Landed work that `upTo` does not show, because the branch has merged the target meanwhile. */
@@ -49,23 +52,25 @@ const remembered = memo<Landed>();
 
 /** Judges by our own record of integrations, and by the target's commits. Offline. */
 export function findLanded(repo: Repository, tip: Tip, target: string): Promise<Landed> {
-  const { head, branch, base, landings } = tip;
-  const key = JSON.stringify([repo.commonDir, head, branch, base, landings, target]);
+  const key = JSON.stringify([repo.commonDir, identityOf(tip), target]);
   return remembered(key, () => search(repo, tip, target));
 }
 
 async function search(repo: Repository, tip: Tip, target: string): Promise<Landed> {
   const { git } = repo;
   const { head } = tip;
+  const footing = head === target ? null : await readFooting(repo, tip, target);
   const [fork, own, moves] = await Promise.all([
-    forkPoint(git, head, [target]),
-    head === target ? new Map<string, string[]>() : readGraph(git, head, [target]),
+    footing?.fork ?? forkPoint(git, head, [target]),
+    footing?.own ??
+      (head === target ? new Map<string, string[]>() : readGraph(git, head, [target])),
     head === target ? [] : readMoves(git, tip.branch),
   ]);
   const lacking = (commits: Iterable<string>, graph: Graph = own): Lacking[] =>
     [...commits].map((commit) => ({ commit, isMerge: !!graph.get(commit)?.[1], amends: null }));
   const plain = {
     fork,
+    footing,
     upTo: fork,
     plus: [],
     minus: [],
@@ -77,11 +82,11 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
 
   const steps = stepsOf({ head, fork }, own, moves);
   // Only a target that has moved on can have reverted what they share.
-  const absorbed = fork === target ? [] : await absorbedLandings(repo, tip, { own, moves });
-  const shared: Graph =
-    fork === target
-      ? new Map()
-      : await sharedOwnCommits(git, tip, { fork, target, moves, absorbed });
+  const mayBeReverted = fork !== target && (footing?.isInTarget ?? true);
+  const absorbed = mayBeReverted ? await absorbedLandings(repo, tip, { own, moves }) : [];
+  const shared: Graph = mayBeReverted
+    ? await sharedOwnCommits(git, tip, { fork, target, moves, absorbed })
+    : new Map();
   const all: Graph = new Map([...shared, ...own]);
   const changes = [...changesOf(all), ...steps.filter((it) => it.amended).map(changeOf)];
   const [left, first] = [steps[0]?.parent ?? fork, changesOf(shared)[0]?.from];
@@ -91,7 +96,7 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
 
   const restarts = absorbed.filter(({ to }) => shared.has(to)).map(({ from }) => from);
   const origins = first ? [...new Set([first, ...restarts])] : [];
-  const context = { git, history, steps, origins, target };
+  const context = { git, history, steps, origins, target, footing };
   const arrivals = await findArrivals(context, await ourArrivals(git, tip, context, shared));
   const done = steps.findLastIndex(({ commit }) => arrivals.some(({ work }) => work.to === commit));
   const latest = steps[done]?.commit ?? fork;
@@ -139,6 +144,9 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
     return before && before.how ? landedUpTo(steps.length - 1, before.how) : landed;
   }
   if (!(await history.isIn(target, rest))) return landed;
+  // Taking back a parent's work adds nothing to a target that does not have that work yet.
+  const [parting] = footing && !footing.isInTarget ? footing.mergeBases : [];
+  if (parting && (await history.isIn(parting, rest))) return landed;
   const takenBack = await findTakenBack(context, { after: done, target });
   if (takenBack) return landedUpTo(steps.indexOf(takenBack), null);
   return landedUpTo(steps.length - 1, "squashed");
@@ -148,7 +156,7 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
 async function ourArrivals(
   git: Git,
   { landings }: Tip,
-  { steps, target }: { steps: readonly Step[]; target: string },
+  { steps, target, footing }: { steps: readonly Step[]; target: string; footing: Footing | null },
   shared: Graph,
 ): Promise<Arrival[]> {
   const arrivals: Arrival[] = [];
@@ -158,7 +166,9 @@ async function ourArrivals(
     if (!(await resolveCommit(git, to)) || !(await contains(git, target, to))) continue;
     const previous = steps.find(({ commit }) => commit === arrivals.at(-1)?.work.to);
     const goesOn = previous && previous !== step && previous.fork === step?.fork;
-    const start = goesOn ? previous.commit : ((await forkPoint(git, head, [from])) ?? from);
+    const start = goesOn
+      ? previous.commit
+      : ((footing && step?.fork) ?? (await forkPoint(git, head, [from])) ?? from);
     const copies = [...(await readGraph(git, to, [from])).keys()];
     const isOne = step?.parent === start;
     const how = copies.length > 1 || isOne ? "rebased" : "squashed";

@@ -11,6 +11,10 @@ import {
 /** Reflog entries that move a branch without making a commit. */
 const ONLY_MOVES = /^(branch|reset|clone|fetch|rebase|pull.*\(finish\))\b|: fast-forward|^$/i;
 
+export function commitsMadeIn(moves: readonly Move[]): Set<string> {
+  return new Set(moves.flatMap((it) => (ONLY_MOVES.test(it.action) ? [] : it.commit)));
+}
+
 /** Whether the tip is still where it started, on commits that are another branch's work. */
 export function isAtForeignBase(tip: BranchTip): boolean {
   return tip.head === tip.base?.commit && !continuesItsBase(tip);
@@ -23,7 +27,8 @@ export async function hasOwnCommits(git: Git, tip: Tip, target: string): Promise
     readMoves(git, branch),
     lastOnMainline(git, head, target),
   ]);
-  if (moves.some(({ action }) => !ONLY_MOVES.test(action))) return true;
+  if (commitsMadeIn(moves).size > 0) return true;
+  if (tip.foundations?.includes(head)) return false;
   // Off the target's own line, the tip can only have come in through a merge.
   if (mainline !== head) return true;
   return !isWholeStory(moves) && base !== null && base.commit !== head;
@@ -48,7 +53,7 @@ export async function sharedOwnCommits(
   if (start.includes(fork)) return new Map();
   const since = tip.base?.commit ?? moves.at(-1)?.commit;
   const shared = since ? await readGraph(git, fork, [since]) : new Map<string, string[]>();
-  const made = new Set(moves.flatMap((it) => (ONLY_MOVES.test(it.action) ? [] : it.commit)));
+  const made = commitsMadeIn(moves);
   const rebases = rebasesIn(moves).map(({ after, onto }) => ({ head: after, from: onto }));
   const copies = absorbed.map(({ from, to }) => ({ head: to, from }));
   for (const { head, from } of [...rebases, ...tip.landings, ...copies]) {

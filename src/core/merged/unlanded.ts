@@ -14,8 +14,8 @@ export interface Unlanded {
 }
 
 /**
- * Where the branch's unlanded work starts, if a squash, copies or a revert have moved that away from
- * git's fork point. Null if git's own merge is right. Where no commit has the start's content, one
+ * Where the branch's unlanded work starts, if a parent, a squash, copies or a revert have moved
+ * that away from git's fork point. Null if git's own merge is right. Where no commit has the start's content, one
  * is written with `git`. `targets` are the commits of the target's copies.
  */
 export async function unlandedWork(
@@ -27,15 +27,25 @@ export async function unlandedWork(
   const [best] = await rankCopies(repo, tip, targets);
   const { fork, upTo } = best ?? {};
   if (!best || !fork || !upTo) return null;
-  const { plus, minus, lacking, ahead, target } = best;
-  if (upTo === fork && plus.length + minus.length === 0 && lacking.length === ahead) return null;
+  const { plus, minus, lacking, ahead, target, footing } = best;
+  const isPlain = upTo === fork && plus.length + minus.length === 0 && lacking.length === ahead;
+  if (isPlain && !footing) return null;
 
   let start = upTo;
+  for (const { from, to } of footing && upTo === fork ? footing.joined : []) {
+    const picked = await trialPick(git, { base: from, ours: start, theirs: to });
+    start = picked.clean ? await throwawayCommit(git, picked.tree, [start]) : to;
+  }
   for (const change of [...plus, ...minus]) {
     const picked = await trialPick(git, { base: change.from, ours: start, theirs: change.to });
     const before = minus.find((it) => it === change)?.start;
     if (before && (!picked.clean || picked.tree === (await treeOf(git, before)))) start = before;
     else if (picked.clean) start = await throwawayCommit(git, picked.tree, [start]);
+  }
+  // Callers leave a start at git's fork point to git, which would mix the others in.
+  const { mergeBases = [] } = footing ?? {};
+  if (mergeBases.length > 1 && mergeBases.includes(start)) {
+    start = await throwawayCommit(git, start, [start]);
   }
   return { start, commits: lacking, target };
 }

@@ -73,7 +73,7 @@ export function isReadable({ status, health, busy_with }: Worktree): boolean {
   return status !== "removed" && health === "ok" && !altersFiles(busy_with);
 }
 
-function warnUnknown(repo: Repository, { name }: Worktree): (error: unknown) => null {
+export function warnUnknown(repo: Repository, { name }: Worktree): (error: unknown) => null {
   return (error) => {
     repo.warn(t('The state of "{0}" could not be read: {1}', name, toWtaskError(error).message));
     return null;

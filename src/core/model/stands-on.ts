@@ -7,5 +7,5 @@ export function standOn(
   { key, name, landings }: Pick<WorktreeRecord, "key" | "name" | "landings">,
   commit: string,
 ): StandsOn {
-  return { key, name, commit, landed_before: landings.at(-1)?.to ?? null };
+  return { key, name, commit, landed_before: landings.at(-1)?.to ?? null, detached: null };
 }

@@ -76,7 +76,7 @@ export async function describeWorktrees(
     const { name, path, branch, head, health, main, lock, record } = facts;
 
     const own = leases.filter((it) => record.status !== "removed" && samePath(it.path, path));
-    const parents = record.stands_on.map((it) => it.name);
+    const parents = record.stands_on.flatMap((it) => (it.detached ? [] : it.name));
     return {
       key: record.key || null,
       name,

@@ -85,6 +85,7 @@ export type ErrorCode =
   | "no_deleted_branch"
   | "no_free_ports"
   | "no_main_checkout"
+  | "no_parent"
   | "no_permission"
   | "no_remote"
   | "no_room"

@@ -1,3 +1,4 @@
 export { readStates, type StateOptions } from "./read-states";
 export { readWorktreeStatus } from "./status";
+export { getWithParents, listWithParents } from "./with-parents";
 export { hasOwnWork, stateFrom, type WorktreeState } from "./worktree-state";

@@ -22,7 +22,8 @@ export interface Finding {
 
 export type FindingKind = BlockKind | RiskKind | NoteKind;
 type BlockKind = "main_checkout" | "locked" | "in_use" | "nested_worktree" | "check_failed";
-type NoteKind = "build_output" | "package_edits" | "unmerged" | "folder_missing" | "window";
+type NoteKind =
+  "dependents" | "build_output" | "package_edits" | "unmerged" | "folder_missing" | "window";
 type RiskKind =
   | FileRisk
   | "commits"

@@ -21,6 +21,7 @@ import {
 import { judgeLostFolder } from "../lost-folder";
 import { sortReplaceable } from "../replaceable/sort";
 import { emptyScan, scanFiles, type FileScan } from "./changed-files";
+import { findDependents } from "./dependents";
 import { finding, pathFindings, type Finding, type Verdict } from "./finding";
 import { findOwnSettings, findUnheldCommits } from "./git-state";
 import type { IgnoredRules } from "./ignored";
@@ -67,12 +68,13 @@ export async function inspect(
       return nothing;
     });
 
-  const [scan, state, hooks, users, knownProgress] = await Promise.all([
+  const [scan, state, hooks, users, knownProgress, dependents] = await Promise.all([
     orBlock(scanWorktree(repo, facts, thorough), emptyScan()),
     orBlock(inspectGitState(repo, facts), []),
     isDisplaced(facts) ? [] : orBlock(findSharedHooks(repo, path), []),
     orBlock(findUsers(repo, facts), { atRisk: [], noted: [] }),
     quiet ? null : inspectProgress(repo, facts),
+    findDependents(repo, all, facts),
   ]);
   const history = gitDir
     ? await orBlock(findSubmoduleHistory(repo, { path, gitDir }, scan.submodules), [])
@@ -106,6 +108,7 @@ export async function inspect(
     ...pathFindings("build_output", scan.output),
     ...pathFindings("package_edits", edits),
     ...progress.noted,
+    ...dependents,
     ...users.noted,
   ];
   verdict.noted.push(...lost.noted);

@@ -14,6 +14,8 @@ export const stackFields = {
         name: z.string(),
         commit: z.string(),
         landed_before: unset(z.string()),
+        /** It has left that one, unless its head has this commit: the rebase was aborted or undone. */
+        detached: unset(z.object({ unless_it_has: unset(z.string()) })),
       }),
     ),
     () => [],

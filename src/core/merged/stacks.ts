@@ -1,0 +1,187 @@
+import { branchHeldBy, contains, resolveCommit } from "../git";
+import {
+  readTargetRefs,
+  surveyWorktrees,
+  type StandsOn,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { memo } from "../shared";
+import { newWorktreeRecord, type WorktreeRecord } from "../store";
+import type { Tip } from "./branch-history";
+import { heldBy } from "./footing";
+import { isAtForeignBase } from "./own-commits";
+import { rankCopies } from "./unlanded";
+
+/** A worktree that another stands on, as it is now or as it was removed. */
+export interface Parent extends WorktreeRecord {
+  head: string;
+  removed: boolean;
+}
+
+interface Child {
+  stands_on: readonly StandsOn[];
+  head?: string | null;
+}
+
+/** Says what stands on what. It surveys once, and only if asked about a stack: make one for each request. */
+export class Stacks {
+  private survey: Promise<readonly WorktreeFacts[]> | undefined;
+  private readonly parents = memo<Parent>();
+
+  constructor(
+    private readonly repo: Repository,
+    all?: readonly WorktreeFacts[],
+  ) {
+    this.survey = all && Promise.resolve(all);
+  }
+
+  /** What it stands on directly that has not landed. `targets` are the commits of the target's copies. */
+  async unlandedParents(
+    { stands_on, head }: Child,
+    targets: readonly string[],
+    above: readonly string[] = [],
+  ): Promise<Parent[]> {
+    const found = await Promise.all(
+      stands_on
+        .filter(({ key }) => !above.includes(key))
+        .map(async (entry) => {
+          if (entry.detached && !(await this.hasLeftCommit(head, entry))) return [];
+          const parent = await this.parentOf(entry);
+          return (await this.holds(entry, parent, targets, above)) ? [parent] : [];
+        }),
+    );
+    return found.flat();
+  }
+
+  /** The same with all that those stand on, bottom first. */
+  async unlandedBelow(child: Child, targets: readonly string[]): Promise<Parent[]> {
+    const [found, seen]: [Parent[], Set<string>] = [[], new Set()];
+    const visit = async (from: Child): Promise<void> => {
+      for (const parent of await this.unlandedParents(from, targets)) {
+        if (seen.has(parent.key)) continue;
+        seen.add(parent.key);
+        await visit(parent);
+        found.push(parent);
+      }
+    };
+    await visit(child);
+    return found;
+  }
+
+  /** The names of the worktrees whose commits it still has, although one below it was detached from them. */
+  async abandonedIn(child: Child, targets: readonly string[]): Promise<string[]> {
+    const entries = new Map<StandsOn, Parent>();
+    const waiting = child.stands_on.filter(({ detached }) => !detached);
+    for (const entry of waiting) {
+      const parent = await this.parentOf(entry);
+      entries.set(entry, parent);
+      if (!entry.detached) waiting.push(...parent.stands_on.filter((it) => !waiting.includes(it)));
+    }
+    const names = new Set<string>();
+    for (const [entry, { key, name }] of entries) {
+      if (!(await this.hasLeftCommit(child.head, entry))) continue;
+      const landed = await Promise.all(targets.map((it) => this.hasLeftCommit(it, entry)));
+      const below = await this.unlandedBelow(child, targets);
+      if (!landed.includes(true) && !below.some((it) => it.key === key)) names.add(name);
+    }
+    return [...names];
+  }
+
+  private async hasLeftCommit(
+    head: string | null | undefined,
+    { detached }: StandsOn,
+  ): Promise<boolean> {
+    const commit = detached?.unless_it_has;
+    return !!head && !!commit && (await heldBy(this.repo.git, head, [commit])).length > 0;
+  }
+
+  private parentOf(entry: StandsOn): Promise<Parent> {
+    return this.parents(`${entry.key} ${entry.commit}`, () => this.read(entry));
+  }
+
+  private async read({ key, name, commit }: StandsOn): Promise<Parent> {
+    const { git } = this.repo;
+    const all = await (this.survey ??= surveyWorktrees(this.repo));
+    const facts = all.find(({ record }) => record.key === key);
+    const record = facts?.record ?? newWorktreeRecord({ key, name, path: "", status: "removed" });
+    const removed = record.status === "removed";
+    if (facts?.head && facts.branch && facts.gitDir) {
+      return { ...record, head: facts.head, branch: facts.branch, removed };
+    }
+    // In a paused rebase only the branch has all of the work. Git may have collected a removed one's.
+    const branch = (facts && branchHeldBy(facts)) ?? null;
+    const revision = facts?.gitDir && branch ? `refs/heads/${branch}` : facts?.head;
+    const head = (revision && (await resolveCommit(git, revision))) ?? commit;
+    return { ...record, head, branch, removed };
+  }
+
+  private async holds(
+    entry: StandsOn,
+    parent: Parent,
+    targets: readonly string[],
+    above: readonly string[],
+  ): Promise<boolean> {
+    const { git } = this.repo;
+    const isInTarget = async (commit: string): Promise<boolean> =>
+      (await Promise.all(targets.map((it) => contains(git, it, commit)))).includes(true);
+    // What a parent goes on with after it has landed is no part of the stack.
+    const landing = parent.landings.at(-1)?.to;
+    if (landing && landing !== entry.landed_before && (await resolveCommit(git, landing))) {
+      if (await isInTarget(landing)) return false;
+    }
+    const now = await this.judge(parent, targets);
+    if (now === "landed") return false;
+    if (entry.commit !== parent.head && (await resolveCommit(git, entry.commit))) {
+      const taken = await this.judge({ ...parent, head: entry.commit }, targets);
+      if (taken === "landed" || (await isInTarget(entry.commit))) return false;
+      // It has been reset, perhaps only to commit again.
+      if (taken === "unlanded" && (await contains(git, entry.commit, parent.head))) return true;
+    }
+    if (now === "unlanded") return true;
+    return (await this.unlandedParents(parent, targets, [...above, parent.key])).length > 0;
+  }
+
+  /** `nothing`: it has no commit of its own that the target lacks. */
+  private async judge(
+    tip: Tip,
+    targets: readonly string[],
+  ): Promise<"landed" | "unlanded" | "nothing"> {
+    if (isAtForeignBase(tip)) return "nothing";
+    const [best] = await rankCopies(this.repo, tip, targets);
+    if (best?.how) return "landed";
+    return best?.lacking.length === 0 ? "nothing" : "unlanded";
+  }
+}
+
+/** The commits of each target's copies, for those of the worktrees that stand on something. */
+export async function copiesOfTargets(
+  repo: Repository,
+  worktrees: readonly Pick<Worktree, "stands_on" | "target">[],
+): Promise<(target: string | null) => string[]> {
+  const stacked = worktrees.filter(({ stands_on }) => stands_on.length > 0);
+  const refs = await readTargetRefs(
+    repo,
+    stacked.map(({ target }) => target),
+  );
+  return (target) => (refs.get(target ?? "") ?? []).map(({ commit }) => commit);
+}
+
+/** Leaves the parents that have landed out of `parent` and `parents`. If that is unknown, they stay. */
+export async function withParents<T extends Worktree>(
+  repo: Repository,
+  worktrees: readonly T[],
+  all?: readonly WorktreeFacts[],
+): Promise<T[]> {
+  const [stacks, copiesOf] = [new Stacks(repo, all), await copiesOfTargets(repo, worktrees)];
+  return Promise.all(
+    worktrees.map(async (worktree) => {
+      const parents = await stacks.unlandedParents(worktree, copiesOf(worktree.target)).then(
+        (found) => found.map(({ name }) => name),
+        () => worktree.parents,
+      );
+      return { ...worktree, parent: parents[0] ?? null, parents };
+    }),
+  );
+}
