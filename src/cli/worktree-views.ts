@@ -9,7 +9,7 @@ import type {
   WorktreeManager,
   WorktreeState,
 } from "../core/manager";
-import { printable, shorten } from "../core/shared";
+import { printable, shellWord, shorten } from "../core/shared";
 import { isInside, samePath } from "../core/system";
 import { ago, fields, paint, table, type Cell, type Style } from "./format";
 
@@ -51,10 +51,15 @@ export function renderStatus(worktree: WorktreeState, tasks: Tasks): string {
     branch: branchOf(worktree),
     base: base && `${base.ref} at ${base.commit.slice(0, 8)}`,
     target: worktree.target,
+    "not integrated": failureOf(worktree)?.message.replaceAll("\n", " "),
     changes: changesOf(worktree),
     "in use by": usersOf(worktree),
     agent: agent && `${agent.name} ${agent.state} (${ago(agent.since)})`,
     setup: setup && [setup.state, setup.step].filter(Boolean).join(": "),
+    packages:
+      worktree.packages === "outdated"
+        ? `outdated; to install them: wtask setup ${shellWord(worktree.name)} --packages`
+        : null,
     created: ago(worktree.created_at),
     entered: ago(worktree.last_entered_at),
     "last command": command && `${command} (${ago(worktree.last_command_at)})`,
@@ -98,6 +103,7 @@ function stateOf(worktree: WorktreeState): Cell {
     paused && `${paused} unfinished`,
     ...progressOf(worktree),
     setup && setup.state !== "done" && status !== "removed" && `setup ${setup.state}`,
+    worktree.packages === "outdated" && "packages outdated",
     agent?.state === "waiting" && "agent waiting",
     worktree.locked && "locked",
     worktree.foreign && "foreign",
@@ -118,10 +124,15 @@ function progressOf(worktree: WorktreeState): (string | false | undefined)[] {
   };
   return [
     merged?.state === "integrated" && "merged",
+    !!failureOf(worktree) && "not integrated",
     ...conflicts.map((collision) => `conflicts with ${collision.with}`),
     !!conflicts_unknown && "conflicts unknown",
     verified && verifications[verified],
   ];
+}
+
+function failureOf({ integration_failure, status }: Worktree): Worktree["integration_failure"] {
+  return status === "removed" ? null : integration_failure;
 }
 
 function changesOf({ changes, unresolved, status }: WorktreeState): Cell {

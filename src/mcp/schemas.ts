@@ -50,6 +50,12 @@ export const worktree = z.object({
   used_by: z.array(z.object({ kind: z.string(), label: z.string() })),
   agent: z.object({ name: z.string(), state: z.string() }).nullable(),
   setup: z.object({ state: z.string(), step: text }).nullable(),
+  packages: z
+    .enum(["current", "outdated"])
+    .nullable()
+    .describe(
+      'Outdated: a lock file changed after the install. Run "wtask setup --packages" in the worktree before its tests.',
+    ),
   last_entered_at: time,
   last_command_preview: text,
   closeout,

@@ -17,10 +17,19 @@ export function addSetupCommands(program: Command, session: Session): void {
     .command("setup [name]")
     .description("copy the files that a worktree lacks, and run the setup commands")
     .option("--trust", "trust this pull request's code")
+    .addOption(
+      new Option(
+        "--packages",
+        "only install the packages, as after a change to the lock file",
+      ).conflicts("trust"),
+    )
     .addOption(new Option("--files-provided").hideHelp())
     .addOption(new Option("--include-glob <glob>").argParser(repeated(String)).hideHelp())
     .action(
-      async (name: string | undefined, options: SetupOptions & { includeGlob?: string[] }) => {
+      async (
+        name: string | undefined,
+        options: SetupOptions & { includeGlob?: string[]; packages?: boolean },
+      ) => {
         const manager = await session.open();
         const setup = { ...options, includeGlobs: options.includeGlob };
         const found = await manager.worktrees.get(name);
@@ -28,6 +37,11 @@ export function addSetupCommands(program: Command, session: Session): void {
         try {
           if (found.pull_request?.trusted !== false || options.trust)
             await offerApproval(session, manager);
+          if (options.packages) {
+            const installed = await manager.setup.installPackages(found.path, controls);
+            session.printLine(installed, `Installed the packages of ${installed.name}.`);
+            return;
+          }
           const { skipped, ...worktree } = await manager.setup.run(found.path, controls, setup);
           warnOfSkipped(session, worktree, skipped);
           session.print(worktree, () => printable(outcomeOf(worktree)));

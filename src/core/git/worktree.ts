@@ -13,7 +13,7 @@ export interface GitWorktree {
 }
 
 /** An integration's temporary checkout, which is a worktree only to git. */
-const SCRATCH = /[\\/]\.wtask[\\/]integrate-\w+$/;
+const SCRATCH = /[\\/]\.wtask[\\/-]integrate-\w+$/;
 
 /** The first entry is the main checkout or, in some layouts, only its git folder. */
 export async function listGitWorktrees(git: Git): Promise<GitWorktree[]> {

@@ -62,12 +62,17 @@ export async function produceResult(
     if (strategy !== "merge" && trial.tree === (await treeOf(repo.git, onto))) return null;
     await checkLanding(repo, { target, from: job.from ?? onto, to: trial.tree });
   }
-  const isFastForward = fork === onto && strategy === "merge" && settings.mayFastForward;
+  const isFastForward =
+    fork === onto && !isMoved && strategy === "merge" && settings.mayFastForward;
   if (isFastForward && job.verify.length === 0) return head;
 
   controls.onProgress?.(t('Putting "{0}" on top of {1}…', job.name, target));
   const start = trial.clean ? await throwawayCommit(repo.git, trial.tree, [onto]) : onto;
-  const path = await createScratchCheckout(repo, { id: job.id, commit: start, target }, controls);
+  const path = await createScratchCheckout(
+    repo,
+    { id: job.id, commit: start, target, beside: job.path },
+    controls,
+  );
   const git = repo.git.inCheckout(path);
   const setUp = (): Promise<Variables> => {
     markSetUp(repo, job.id);

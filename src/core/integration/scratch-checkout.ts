@@ -5,7 +5,7 @@ import { hideRoot, readConfig, worktreeRoot } from "../config";
 import type { Repository } from "../repository";
 import { releaseScratchCheckout } from "../setup";
 import type { Controls } from "../shared";
-import { deleteTree, exists, listIfPresent, readTextIfPresent } from "../system";
+import { deleteTree, exists, isInside, listIfPresent, readTextIfPresent } from "../system";
 import { registerScratch, unregisterScratch } from "./scratch-record";
 
 /** Our note of a scratch checkout, which says where it is. It is made first and deleted last. */
@@ -19,14 +19,17 @@ export function listScratchCheckouts(repo: Repository): string[] {
   );
 }
 
-/** Checks out the commit with a detached HEAD, and returns the folder. */
+/**
+ * Checks out the commit with a detached HEAD, and returns the folder. It lies `beside` a worktree,
+ * so that a path such as `../lib` leads to the same place from both.
+ */
 export async function createScratchCheckout(
   repo: Repository,
-  { id, commit, target }: { id: string; commit: string; target: string },
+  { id, commit, target, beside }: { id: string; commit: string; target: string; beside?: string },
   controls: Controls,
 ): Promise<string> {
   const root = worktreeRoot(repo, readConfig(repo));
-  const path = join(root, ".wtask", `integrate-${id}`);
+  const path = join(parentFor(repo, root, beside), `.wtask-integrate-${id}`);
   const note = scratchNote(repo, id);
   fs.mkdirSync(note, { recursive: true });
   fs.writeFileSync(join(note, "gitdir"), `${join(path, ".git")}\n`);
@@ -37,6 +40,17 @@ export async function createScratchCheckout(
   const gitDir = await registerScratch(repo, { path, commit, target });
   await checkOut(repo, { path, gitDir, commit, sparse: false }, controls);
   return path;
+}
+
+/** In the main checkout, only the root is hidden from git. */
+function parentFor({ mainPath }: Repository, root: string, beside: string | undefined): string {
+  if (beside === undefined || (mainPath && isInside(mainPath, beside))) return root;
+  try {
+    fs.accessSync(dirname(beside), fs.constants.W_OK);
+    return dirname(beside);
+  } catch {
+    return root;
+  }
 }
 
 /** Marks that setup has started, so that teardown is due even after a crash. */

@@ -1,16 +1,63 @@
-export { checkBranchFree, checkBranchName, checkBranchNotInUse, checkNameFree, checkNotOnRemote, checkPathFree } from "./availability";
-export { countOnce, countUncommittedIfQuick, divergences, isReadable, statuses, warnUnknown, type Changes } from "./changes";
+export {
+  checkBranchFree,
+  checkBranchName,
+  checkBranchNotInUse,
+  checkNameFree,
+  checkNotOnRemote,
+  checkPathFree,
+} from "./availability";
+export {
+  countOnce,
+  countUncommittedIfQuick,
+  isReadable,
+  statuses,
+  warnUnknown,
+  type Changes,
+} from "./changes";
 export { currentAgent, isAtWork, type Agent } from "./current-agent";
 export type { Diagnosis, Leftover } from "./diagnosis";
 export type { Health, WorktreeFacts } from "./facts";
-export { currentCheckout, findLive, findRemoved, findWorktree, locateUsable, requireLinked, requireReadable, requireUsable, type UsableWorktree } from "./find";
-export { isOutdated, lastMarkedInstall, lockAsItIs, readInstalledLocks, writeInstalledLocks, type InstalledLock } from "./installed-locks";
+export {
+  currentCheckout,
+  findLive,
+  findRemoved,
+  findWorktree,
+  locateUsable,
+  requireLinked,
+  requireReadable,
+  requireUsable,
+  type UsableWorktree,
+} from "./find";
+export {
+  isOutdated,
+  lastMarkedInstall,
+  lockAsItIs,
+  packagesState,
+  readInstalledLocks,
+  writeInstalledLocks,
+  type InstalledLock,
+} from "./installed-locks";
 export { warnOfUncommitted } from "./left-uncommitted";
 export { get, list } from "./list";
 export { lock, refuseIfLocked, unlock } from "./locking";
-export { branchFor, checkName, firstFreeName, folderFor, nameFault, nameFromBranch, nameFromText } from "./names";
+export {
+  branchFor,
+  checkName,
+  firstFreeName,
+  folderFor,
+  nameFault,
+  nameFromBranch,
+  nameFromText,
+} from "./names";
 export { openRepository } from "./open-repository";
-export { abandonOperation, beginOperation, eventOf, recordByKey, recordOf, writeKey } from "./records";
+export {
+  abandonOperation,
+  beginOperation,
+  eventOf,
+  recordByKey,
+  recordOf,
+  writeKey,
+} from "./records";
 export { followRemoteDefault, followRename } from "./remote-default";
 export { logFolder, serverFailureFile, serverNames, type Server } from "./servers";
 export { eventsToShow } from "./shown-events";
@@ -18,9 +65,41 @@ export { standOn, type StandsOn } from "./stands-on";
 export { obstacleToEnter, obstacleToStart, requireStartable, type Starter } from "./start-rule";
 export { KEY_FILE, readKey, surveyWorktrees } from "./survey";
 export { targetBranches } from "./target-branches";
-export { branchMeantBy, branchOfRef, defaultBranch, firstTarget, leadingCopy, readTargetRefs, standingOf, targetFinder, targetTips, USUAL_DEFAULTS } from "./target";
-export { describeTask, describeTasks, findTask, taskOfWorktree, worktreeOfTask, type Task } from "./task";
-export { changeTask, checkBindable, checkTaskFields, insertTask, markBound, markClaimed, markCompleted, markEdited, markReleased, markReopened, markStarted, refuseIfClaimed, type TaskFields } from "./transitions";
+export {
+  branchMeantBy,
+  branchOfRef,
+  defaultBranch,
+  firstTarget,
+  leadingCopy,
+  readTargetRefs,
+  standingOf,
+  targetFinder,
+  targetTips,
+  USUAL_DEFAULTS,
+} from "./target";
+export {
+  describeTask,
+  describeTasks,
+  findTask,
+  taskOfWorktree,
+  worktreeOfTask,
+  type Task,
+} from "./task";
+export {
+  changeTask,
+  checkBindable,
+  checkTaskFields,
+  insertTask,
+  markBound,
+  markClaimed,
+  markCompleted,
+  markEdited,
+  markReleased,
+  markReopened,
+  markStarted,
+  refuseIfClaimed,
+  type TaskFields,
+} from "./transitions";
 export { readOwner } from "./trash-owner";
 export { enter, environmentFor, keep, type KeepOptions } from "./visit";
 export { folderOf, gitDirOf, isFolderOf, isReplaced, mayBeItsOwn } from "./whereabouts";

@@ -13,11 +13,12 @@ import { requestCancel, setupLogFile } from "./setup-log";
 export async function startSetup(
   repo: Repository,
   name: string,
-  { trust, filesProvided, includeGlobs = [] }: SetupOptions = {},
+  { trust, filesProvided, includeGlobs = [], packages }: SetupOptions & { packages?: boolean } = {},
 ): Promise<void> {
   const { path } = await locateUsable(repo, name);
   const options = [
     ...(trust ? ["--trust"] : []),
+    ...(packages ? ["--packages"] : []),
     ...(filesProvided ? ["--files-provided"] : []),
     ...includeGlobs.map((it) => `--include-glob=${it}`),
   ];

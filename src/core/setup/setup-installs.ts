@@ -14,7 +14,7 @@ export interface SetupInstall {
 // Cargo and Go are left out: their builds fetch what is missing.
 const INSTALL =
   /^(?:(npm|pnpm|bun|yarn|poetry|composer|bundle) (?:.* )?(?:ci|clean-install|i|install)|(uv) (?:.* )?sync)(?: |$)|^(yarn|bundle)(?: --?\S+(?: [^-]\S*)?)*$/;
-const NOT_THE_PROJECT = / (run|exec|dlx|x|pip|tool|python|global|-g|--global)( |$)/;
+const NOT_THE_PROJECT = /^\S+ (x|pip|tool|python|global) | (run|exec|dlx|-g|--global)( |$)/;
 const PIP_INSTALL = /^(?:pip3?|uv pip) install\b.* (?:-r|--requirement) (\S+)/;
 const FOLDER_OPTION =
   / (?:--prefix|--dir|-C|--cwd|--directory|--project|--working-dir)[ =]("[^"]*"|'[^']*'|\S+)/;

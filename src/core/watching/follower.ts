@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Divergence, StatusEntry } from "../git";
+import { ownDivergences, withParents } from "../merged";
 import {
   describeTasks,
   describeWorktrees,
-  divergences,
   isReadable,
+  packagesState,
   surveyWorktrees,
   type Task,
   type Worktree,
@@ -52,6 +53,7 @@ export function follow(
 export class Follower {
   private worktrees: Worktree[] | undefined;
   private counts = new Map<string, Divergence | null>();
+  private gitDirs = new Map<string, string | null>();
   private ledger: Ledger | undefined;
   private taskList: Task[] = [];
   private listError: WtaskError | null = null;
@@ -84,6 +86,7 @@ export class Follower {
       onFilesChanged: (path) => {
         this.conflicts?.filesChanged(path);
         this.conflicts?.update(this.readings(), this.visible);
+        this.checkPackages(path);
         listeners.onFilesChanged?.(path);
       },
       onListChanged,
@@ -171,6 +174,13 @@ export class Follower {
     for (const watch of this.presences.values()) watch.close();
   }
 
+  /** A lock file can change, and packages be installed, with no change to git's records. */
+  private checkPackages(path: string): void {
+    const shown = this.worktrees?.find((it) => it.path === path && isReadable(it))?.packages;
+    if (shown && packagesState({ path, gitDir: this.gitDirs.get(path) ?? null }) !== shown)
+      this.readListSoon();
+  }
+
   private readListSoon(): void {
     this.listWantedSince ??= performance.now();
     if (performance.now() - this.listWantedSince > LIST_LONGEST_DELAY_MS) return;
@@ -198,7 +208,7 @@ export class Follower {
     const { repo } = this;
     this.watchError = await this.tryWatching();
     const facts = await surveyWorktrees(repo);
-    const worktrees = await describeWorktrees(repo, facts);
+    const worktrees = await withParents(repo, await describeWorktrees(repo, facts), facts);
     if (this.disposed) return;
 
     this.readTasks();
@@ -207,14 +217,14 @@ export class Follower {
       this.announce();
     }
     const readable = worktrees.filter(isReadable);
-    const gitDirs = new Map(facts.filter((it) => it.gitDir).map((it) => [it.path, it.gitDir]));
+    this.gitDirs = new Map(facts.filter((it) => it.gitDir).map((it) => [it.path, it.gitDir]));
     this.board.follow(
       readable
         .toSorted((a, b) => Number(a.status === "kept") - Number(b.status === "kept"))
-        .map(({ path, head }) => ({ path, head, gitDir: gitDirs.get(path) ?? null })),
+        .map(({ path, head }) => ({ path, head, gitDir: this.gitDirs.get(path) ?? null })),
     );
     this.watchError ??= await this.tryWatching();
-    const counts = await divergences(repo, readable);
+    const counts = await ownDivergences(repo, readable);
     this.counts = new Map(readable.map(({ path }, index) => [path, counts[index] ?? null]));
     // A fetch moves only the remote's copy of a target, which changes nothing else here.
     if (this.visible) this.merged.update(worktrees);

@@ -13,6 +13,7 @@ export function addStatusActions(editor: Editor): void {
     const flags = row ? editor.notesOf(row).flatMap((note) => note.flags ?? []) : [];
     const forWorktree: (Action | false)[] = [
       flags.includes("conflicts") && ["warning", t("Show Conflicts"), "showConflicts"],
+      flags.includes("outdated") && ["package", t("Install Packages"), "installPackages"],
       ["diff-multiple", t("Review Changes"), "review"],
       ["beaker", t("Verify"), "verify"],
       ["git-pull-request-go-to-changes", t("Update from Target"), "updateFromTarget"],

@@ -67,7 +67,9 @@ async function announce(outcome: Outcome): Promise<void> {
 function describe({ restored, failed }: Outcome): string {
   const total = restored.length + failed.length;
   const usable = restored.filter(({ worktree }) => worktree.health === "ok");
-  const bare = restored.map(({ worktree }) => worktree).filter(({ shed }) => shed.length > 0);
+  const bare = restored
+    .map(({ worktree }) => worktree)
+    .filter(({ shed, installed }) => shed.length > 0 && !installed);
   const kept = someOf(
     bare.flatMap((it) => it.kept),
     3,
@@ -96,6 +98,9 @@ function describe({ restored, failed }: Outcome): string {
           : []),
       ];
     }),
+    ...(restored.some(({ worktree }) => worktree.installed)
+      ? [t("Packages were installed again.")]
+      : []),
     ...(bare.length > 0 ? [t("Installed packages and caches were not kept.")] : []),
     ...(kept ? [t("Your changes to {0} are back. Installing may overwrite them.", kept)] : []),
   ].join(" ");

@@ -7,6 +7,7 @@ import { eachRow } from "../ui/each-row";
 import { showInfo } from "../ui/messages";
 import { askApproval } from "./approval";
 import { askName, createWorktree } from "./create-flow";
+import { addInstallCommand } from "./install-packages";
 import { warnOfOutsideFolders } from "./outside-folders";
 import { runSetup, watchOwnSetup } from "./setup-flow";
 import { setupNotes } from "./setup-notes";
@@ -18,6 +19,7 @@ export function activateSetup(editor: Editor): void {
   const { model } = editor;
   editor.rowContributions.push({ notes: setupNotes });
   provideVariables(editor);
+  addInstallCommand(editor);
   model.forEachProject((project) => watchOwnSetup(editor, project));
   model.forEachProject((project) => editor.inBackground(warnOfOutsideFolders(editor, project)));
 

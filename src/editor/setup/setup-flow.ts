@@ -7,7 +7,7 @@ import { isOwn, isUsable } from "../model/rows";
 import { inertMessage } from "../ui/inert-text";
 import { ask, showInfo, showWarning } from "../ui/messages";
 import { askApproval } from "./approval";
-import { isSettingUp, setupProblem } from "./setup-notes";
+import { isSettingUp, outdatedSentence, setupProblem } from "./setup-notes";
 import { openSetupTerminal } from "./setup-terminal";
 
 /** The worktrees whose running setup this window shows. */
@@ -71,6 +71,8 @@ export function showSetupProgress(editor: Editor, project: Project, worktree: Wo
     finished.then(async (after) => {
       if (!after.setup)
         await showInfo(t("No setup commands are configured, so none ran in {0}.", name));
+      else if (after.setup.state === "done" && after.packages === "outdated")
+        await mentionOutdated(after);
       else if (after.setup.state === "done")
         vscode.window.setStatusBarMessage(
           `$(check) ${inertMessage(t("{0} is ready", name))}`,
@@ -115,6 +117,16 @@ async function mention(editor: Editor, worktree: Worktree): Promise<void> {
   if (answer)
     await vscode.commands.executeCommand(
       `worktreeTasks.${answer === run ? "runSetup" : "showSetupOutput"}`,
+      worktree.path,
+    );
+}
+
+async function mentionOutdated(worktree: Worktree): Promise<void> {
+  const install = t("Install Packages");
+  const answer = await showWarning(outdatedSentence(worktree), install, t("Show Output"));
+  if (answer)
+    await vscode.commands.executeCommand(
+      `worktreeTasks.${answer === install ? "installPackages" : "showSetupOutput"}`,
       worktree.path,
     );
 }

@@ -22,10 +22,23 @@ export function setupNotes(row: WorktreeRow): RowNote[] {
     ];
   }
   const problem = setupProblem(worktree);
-  if (!problem) return [];
+  if (!problem) return worktree.packages === "outdated" ? [outdatedNote(worktree)] : [];
   const note = { text: problem.label, tooltip: problem.sentence };
   if (worktree.setup?.state !== "failed") return [note];
   return [{ ...note, icon: WARNING_ICON, statusBar: "$(warning)" }];
+}
+
+function outdatedNote(worktree: Worktree): RowNote {
+  return {
+    text: t("packages outdated"),
+    tooltip: outdatedSentence(worktree),
+    statusBar: "$(package)",
+    flags: ["outdated"],
+  };
+}
+
+export function outdatedSentence({ name }: Worktree): string {
+  return t("The packages in {0} have not been installed from its current lock file.", name);
 }
 
 export function isSettingUp({ used_by }: Worktree): boolean {

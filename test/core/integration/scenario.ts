@@ -37,9 +37,9 @@ export async function makeScenario(
     return path;
   };
   const leftovers = () =>
-    [join(dirname(main), "app.worktrees", ".wtask"), join(manager.location.commonDir, "wtask")]
+    [join(dirname(main), "app.worktrees"), join(manager.location.commonDir, "wtask")]
       .flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : []))
-      .filter((name) => name.startsWith("integrate-"));
+      .filter((name) => /^(\.wtask-)?integrate-/.test(name));
   const { integration } = manager;
   return { main, manager, integration, warnings, configure, edited, committed, leftovers };
 }
