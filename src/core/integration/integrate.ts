@@ -27,8 +27,8 @@ import { uniqueKey } from "../system";
 import { land } from "./landing";
 import { commitToBuildOn } from "./merge-upstream";
 import { endOperation, type IntegrationIntent } from "./operation";
-import { bottomFirst } from "./queue-order";
 import { produceResult, type Job } from "./result";
+import { orderForLanding } from "./stack-order";
 import { STRATEGIES, type Strategy } from "./strategies";
 import { noTarget, startOfLanding, type DivergedChoice } from "./target-branch";
 import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
@@ -93,21 +93,19 @@ export async function integrate(
   const worktrees = await describeWorktrees(repo, [
     ...new Map(found.map((it) => [it.path, it])).values(),
   ]);
-  const queue = await bottomFirst(
-    repo,
-    await Promise.all(
-      worktrees.map(async (worktree) => {
-        const integration = await plan(repo, worktree, { ...options, strategy });
-        return { worktree: { ...worktree, target: integration.target }, integration };
-      }),
-    ),
+  const queue = await Promise.all(
+    (await orderForLanding(repo, worktrees, options.into)).map(async ({ worktree, needs }) => ({
+      integration: await plan(repo, worktree, { ...options, strategy }),
+      needs,
+    })),
   );
+  const integrations = queue.map(({ integration }) => integration);
   const verify = verifyCommands(repo, worktrees);
   await settleUncommitted(repo, worktrees, options, controls);
 
   let first: WtaskError | null = null;
-  for (const [index, { integration, below }] of queue.entries()) {
-    const missing = below.map((it) => it.integration).filter((it) => !hasArrived(it));
+  for (const [index, { integration, needs }] of queue.entries()) {
+    const missing = integrations.filter((it) => needs.includes(it.name) && !hasArrived(it));
     integration.waits_for = missing.map(({ name }) => name);
     if (missing.length > 0) continue;
     try {
@@ -128,7 +126,7 @@ export async function integrate(
       if (controls.signal?.aborted || error.code === "landing_stuck") break;
     }
   }
-  return { integrations: queue.map(({ integration }) => integration), error: first };
+  return { integrations, error: first };
 }
 
 export function hasArrived({ outcome }: Integration): boolean {

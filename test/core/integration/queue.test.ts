@@ -39,6 +39,32 @@ describe("a queue of integrations", () => {
     assert.deepEqual([existsSync(join(main, "two")), existsSync(join(main, "bad"))], [true, false]);
   });
 
+  it("lands a stack bottom first, and skips only what builds on a failure", async () => {
+    const { main, manager, integration, committed, configure } = await makeScenario({ verify });
+    await committed("low", { bad: "" });
+    for (const [name, below] of [
+      ["mid", "low"],
+      ["top", "mid"],
+    ]) {
+      const { path } = await manager.worktrees.create({ name, from: `wt/${below}` });
+      commit(path, { [name]: "" });
+    }
+    await committed("free", { free: "" });
+    const refusal = await integration.integrate(["free", "top"]).catch((error) => error);
+    assert.deepEqual([refusal.kind, refusal.code], ["refused", "parent_not_landed"]);
+    assert.ok(!existsSync(join(main, "free")));
+
+    const report = await integration.integrate(["top", "low", "mid", "free"]);
+    assert.deepEqual(outcomes(report), ["low failed", "mid skipped", "top skipped", "free landed"]);
+    assert.deepEqual(report.integrations[1].waits_for, ["low"]);
+    configure({});
+    const again = await manager.workflows.mergeAndRemove(["mid", "top", "low"], {
+      strategy: "squash",
+    });
+    assert.deepEqual(outcomes(again), ["low landed", "mid landed", "top landed"]);
+    assert.deepEqual([again.error, again.removed.length], [null, 3]);
+  });
+
   it("ends at a cancel, removes nothing, and takes that for no failure of the worktree", async () => {
     const { manager, committed } = await makeScenario({ verify });
     for (const name of ["one", "two", "three"]) await committed(name, { [name]: "" });
