@@ -53,12 +53,13 @@ export async function planCreation(
   if (repo.primary.checkout) readIncludeFile(repo.primary.checkout.path);
 
   const reading = readGitSettings(repo);
-  const [settings, start, target] = await Promise.all([
+  const [settings, given, target] = await Promise.all([
     reading,
     knownPullRequest(repo, request) ??
       resolveStartPoint(repo, request, { config, settings: reading, controls }),
     config.target && checkedTarget(repo, config.target),
   ]);
+  const start = await withBlockers(repo, request, given, target);
   const changes = request.withChanges ? await readChanges(repo, start.base.commit) : null;
   const missing = await missingFolder(repo, request.sparse ?? config.sparse, start);
   // A configured folder may simply be newer than this start point.

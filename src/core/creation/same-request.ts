@@ -41,9 +41,11 @@ function asksForTheSame(
   { request, start, sparse }: CreationPlan,
 ): boolean {
   // A branch may have moved since the first request; an expression must still give the same commit.
-  const sameBase = start.parentBranch
-    ? start.base.ref === record.base?.ref
-    : start.base.commit === record.base?.commit;
+  // With blockers merged in, the stored commit is not the one that was named.
+  const sameBase =
+    start.parentBranch !== undefined || record.stands_on.length > 0
+      ? start.base.ref === record.base?.ref
+      : start.base.commit === record.base?.commit;
   return (
     !request.newTask &&
     (request.taskId === undefined || request.taskId === record.task_id) &&

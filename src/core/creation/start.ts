@@ -12,6 +12,10 @@ export interface StartPoint {
   /** The branch that a new one starts from, which suggests its target. */
   parentBranch?: string;
   pullRequest?: number;
+  /** The blockers' worktrees whose work is in `base`. */
+  standsOn?: StandsOn[];
+  /** The number of an untrusted pull request among that work. */
+  untrustedBelow?: number;
 }
 
 export interface StartContext {

@@ -15,12 +15,17 @@ export async function readyForAgent(
 ): Promise<{ path: string; agent: string }> {
   const chosen = choose(repo, agent).name;
   const ledger = repo.store.ledger();
-  // With a worktree, the start itself decides: its agent may be at work already, in tmux.
   if (taskId !== undefined && !worktreeOfTask(ledger, taskId))
     requireStartable(ledger, findTask(ledger, taskId), { ...starter, agent: chosen });
-  const { path } =
+  const { path, task_id, used_by } =
     taskId === undefined
       ? await get(repo, name)
       : await createReady(repo, { name, taskId }, controls);
+  if (task_id !== null && !used_by.some(({ kind }) => kind === "agent")) {
+    const current = repo.store.ledger();
+    const task = findTask(current, task_id);
+    requireStartable(current, task, { ...starter, agent: chosen });
+    if (task.status !== "completed") await bringBlockersWork(repo, task_id, controls);
+  }
   return { path, agent: chosen };
 }

@@ -1,0 +1,79 @@
+import type { Repository } from "../repository";
+import { hasErrorCode, shellWord, t, toWtaskError, type Controls } from "../shared";
+
+// However a task is started, its worktree first gets the work of its completed blockers.
+
+export async function claimTask(
+  repo: Repository,
+  id: number,
+  owner: string,
+  anyway?: boolean,
+): Promise<Task> {
+  return withBlockersWork(repo, await claim(repo, id, owner, anyway));
+}
+
+export async function claimNextTask(repo: Repository, owner: string, id: number): Promise<Task> {
+  return withBlockersWork(repo, await claimNext(repo, owner, id));
+}
+
+export async function changeTaskAsLead(
+  repo: Repository,
+  id: number,
+  update: TaskUpdate,
+): Promise<Task> {
+  const task = await updateTask(repo, id, update);
+  const starts =
+    task.status === "in_progress" && (!!update.owner || update.status === "in_progress");
+  return starts ? withBlockersWork(repo, task) : task;
+}
+
+export async function enterAndStart(
+  repo: Repository,
+  name: string,
+  origin?: string,
+  starter?: Starter,
+): Promise<Worktree> {
+  const waiting = repo.store.ledgerFile
+    .read()
+    .ledger.tasks.filter(({ status, blocked_by }) => status === "pending" && blocked_by.length > 0);
+  const entered = await enter(repo, name, origin, starter);
+  const id = waiting.find((task) => task.id === entered.task_id)?.id;
+  if (id === undefined || findTask(repo.store.ledger(), id).status === "pending") return entered;
+  await bringBlockersWork(repo, id);
+  return get(repo, entered.path);
+}
+
+async function withBlockersWork(repo: Repository, task: Task): Promise<Task> {
+  await bringBlockersWork(repo, task.id);
+  return task;
+}
+
+/** The task has started by now, so a worktree that cannot be updated is left as it is, with a warning. */
+export async function bringBlockersWork(
+  repo: Repository,
+  id: number,
+  controls: Controls = {},
+): Promise<void> {
+  const ledger = repo.store.ledger();
+  const record = worktreeOfTask(ledger, id);
+  if (!record || !hasCompleted(ledger, findTask(ledger, id).blocked_by)) return;
+  try {
+    const { worktree, works } = await adoptBlockers(repo, await get(repo, record.key));
+    const [{ parents } = worktree] = await withParents(repo, [worktree]);
+    const wanted = works.filter((it) => it.landedIn !== null || parents.includes(it.record.name));
+    const head = requireHead(worktree);
+    const has = await Promise.all(wanted.map((work) => hasWorkOf(repo, head, work)));
+    if (!has.includes(false)) return;
+    await updateFromTarget(repo, record.key, { leaveUncommitted: true, onlyClean: true }, controls);
+  } catch (error) {
+    if (hasErrorCode(error, "cancelled")) throw error;
+    repo.warn(
+      t(
+        '"{0}" lacks the work of its blockers. {1}\nTo get it: wtask update {2}',
+        record.name,
+        toWtaskError(error).message,
+        shellWord(record.name),
+      ),
+    );
+  }
+}
