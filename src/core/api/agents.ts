@@ -19,4 +19,5 @@ export {
 export type { Agent } from "../model";
 export { ownCommand, type OwnCommand } from "../repository";
 export { prepareForShell, runCommand, stop, verifiedPath, type RunControls } from "../run";
-export { claimedFolder, claimNext, completeClaim, releaseClaim, updateTask } from "../tasks";
+export { claimedFolder, completeClaim, releaseClaim } from "../tasks";
+export { changeTaskAsLead as updateTask, claimNextTask as claimNext } from "../workflows";

@@ -2,7 +2,6 @@ export type { Starter, Task, TaskFields } from "../model";
 export {
   add,
   bind,
-  claim,
   complete,
   edit,
   get,
@@ -14,3 +13,4 @@ export {
   reopen,
   unbind,
 } from "../tasks";
+export { claimTask as claim } from "../workflows";

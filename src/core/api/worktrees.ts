@@ -9,7 +9,6 @@ export {
 export {
   countUncommittedIfQuick,
   defaultBranch,
-  enter,
   environmentFor,
   keep,
   type Changes,
@@ -25,3 +24,4 @@ export {
   type StateOptions,
   type WorktreeState,
 } from "../state";
+export { enterAndStart as enter } from "../workflows";

@@ -1,6 +1,18 @@
+import { contains, shortRefName } from "../git";
+import { combineWork, type CombineConflict } from "../merged";
+import {
+  findTask,
+  readTargetRefs,
+  standOn,
+  surveyWorktrees,
+  worktreeOfTask,
+  type TaskFields,
+} from "../model";
 import type { Repository } from "../repository";
 import { refused, shellWord, t, type WtaskError } from "../shared";
+import { blockerWork, hasCompleted, hasWorkOf, strangersBelow, type BlockerWork } from "../tasks";
 import type { StartPoint } from "./start";
+import { targetOf } from "./target-of";
 
 export interface BlockedWork {
   taskId?: number;

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checkOut, runCheckoutHook, setCone } from "../checkout";
 import { approvedCommands, isUntrusted } from "../config";
 import { shareCryptKeys } from "../git";
+import { withParents } from "../merged";
 import {
   describeWorktree,
   eventOf,
@@ -45,7 +46,7 @@ export async function create(
     registration = await repo.store.transact(attempt);
   }
   if (registration.outcome === "exists") {
-    return { ...(await describeWorktree(repo, requireUsable(registration.facts))), existed: true };
+    return describeCreated(repo, requireUsable(registration.facts), true);
   }
 
   const { record } = registration;
@@ -74,7 +75,17 @@ export async function create(
       controls,
     );
   }
-  return { ...(await describeWorktree(repo, facts)), existed: false };
+  return describeCreated(repo, facts, false);
+}
+
+async function describeCreated(
+  repo: Repository,
+  facts: WorktreeFacts,
+  existed: boolean,
+): Promise<CreatedWorktree> {
+  const described = await describeWorktree(repo, facts);
+  const [worktree = described] = await withParents(repo, [described]);
+  return { ...worktree, existed };
 }
 
 /** Ends the operation, once git confirms the worktree, and binds its task. */

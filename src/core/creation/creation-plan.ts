@@ -7,6 +7,7 @@ import type { Repository } from "../repository";
 import { readIncludeFile } from "../setup";
 import { invalid, t, type Controls } from "../shared";
 import { isPlainFolder, normalizeFolder } from "../system";
+import { withBlockers } from "./blocker-start";
 import { readChanges, type CarriedChanges } from "./carry-changes";
 import { parsePullRequest } from "./pull-request";
 import type { StartPoint } from "./start";

@@ -36,6 +36,7 @@ export function pullRequestOf(
 ): WorktreeRecord["pull_request"] {
   const trusted = request.trust ?? false;
   if (start.pullRequest !== undefined) return { number: start.pullRequest, trusted };
+  if (start.untrustedBelow !== undefined) return { number: start.untrustedBelow, trusted };
   const own = earlier?.pull_request;
   // The branch may have gained more of the stranger's commits since it was trusted.
   if (own)

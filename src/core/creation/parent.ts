@@ -11,7 +11,7 @@ type Stack = Pick<WorktreeRecord, "stands_on" | "foundations">;
 export async function stackOf(
   repo: Repository,
   all: readonly WorktreeFacts[],
-  { start, target }: { start: StartPoint & { standsOn?: StandsOn[] }; target: string | null },
+  { start, target }: { start: StartPoint; target: string | null },
   earlier: WorktreeRecord | undefined,
 ): Promise<Stack> {
   if (start.existingBranch) {

@@ -26,9 +26,7 @@ import {
   checkNameFree,
   checkNotOnRemote,
   checkPathFree,
-  defaultBranch,
   findTask,
-  firstTarget,
   folderFor,
   readKey,
   surveyWorktrees,
@@ -45,6 +43,7 @@ import { handOverChildren, stackOf } from "./parent";
 import { proposeName } from "./propose-name";
 import { checkSameRequest } from "./same-request";
 import { namesBase } from "./start-point";
+import { targetOf } from "./target-of";
 
 export interface Registered {
   outcome: "registered";
@@ -110,7 +109,7 @@ export async function register(
   checkPathFree(repo, live, path);
 
   const keptTarget = refNames.map(branchOfRef).find((it) => it === earlier?.target);
-  const target = keptTarget ?? (await targetOf(repo, all, branch, plan));
+  const target = keptTarget ?? (await targetOf(repo, all, branch, start, config.target));
   const record = newWorktreeRecord({
     key: uniqueKey(),
     name,
@@ -232,21 +231,5 @@ async function track(repo: Repository, branch: string, upstream: string): Promis
   await retryingRaces(() => repo.git.run(["config", `branch.${branch}.remote`, remote]));
   await retryingRaces(() =>
     repo.git.run(["config", `branch.${branch}.merge`, `refs/heads/${branch}`]),
-  );
-}
-
-async function targetOf(
-  repo: Repository,
-  all: readonly WorktreeFacts[],
-  branch: string,
-  { start, config }: CreationPlan,
-): Promise<string | null> {
-  const parents = all.filter(
-    (it) => !it.record.foreign && it.record.target && it.branch === start.parentBranch,
-  );
-  const parent = parents.findLast(({ record }) => record.status !== "removed") ?? parents.at(-1);
-  return (
-    firstTarget(branch, config.target, parent?.record.target, start.parentBranch) ??
-    firstTarget(branch, await defaultBranch(repo))
   );
 }

@@ -1,5 +1,6 @@
 import type { Config } from "../config";
 import type { GitSettings } from "../git";
+import type { StandsOn } from "../model";
 import type { Controls } from "../shared";
 import type { Base } from "../store";
 

@@ -1,10 +1,22 @@
-export { changesOf, identityOf, readGraph, unstacked, type BranchTip } from "./branch-history";
+export {
+  changesOf,
+  identityOf,
+  readGraph,
+  unstacked,
+  type BranchTip,
+  type Tip,
+} from "./branch-history";
 export { combineWork, commitAsUser, type CombineConflict } from "./combine";
 export { ownDivergences } from "./divergence";
 export { fetchTargets } from "./fetch-targets";
 export { heldBy } from "./footing";
-export { checkIntegrated, integratedStates, unmergedCommits, type IntegratedState } from "./integrated";
+export {
+  checkIntegrated,
+  integratedStates,
+  unmergedCommits,
+  type IntegratedState,
+} from "./integrated";
 export { findLanded, type Lacking } from "./landed";
 export { continuesItsBase, isAtForeignBase } from "./own-commits";
-export { Stacks, withParents, type Parent } from "./stacks";
-export { unlandedWork } from "./unlanded";
+export { copiesOfTargets, Stacks, withParents, type Parent } from "./stacks";
+export { rankCopies, unlandedWork } from "./unlanded";

@@ -13,6 +13,7 @@ export type ErrorCode =
   | "bad_path"
   | "bad_strategy"
   | "binary_file"
+  | "blockers_conflict"
   | "branch_conflict"
   | "branch_exists"
   | "branch_in_use"

@@ -1,6 +1,8 @@
+import { get, recordByKey, standOn, taskOfWorktree, type StandsOn, type Worktree } from "../model";
 import type { Repository } from "../repository";
-import type { WorktreeRecord } from "../store";
+import type { Ledger, WorktreeRecord } from "../store";
 import { blockerWork, hasCompleted, type BlockerWork } from "./blocker-work";
+import { inheritDistrust } from "./inherit-distrust";
 
 /**
  * Makes a worktree stand on the blockers that were completed after it was made, so that an update

@@ -1,4 +1,6 @@
-import { resolveCommit } from "../git";
+import { branchHeldBy, contains, resolveCommit } from "../git";
+import { checkIntegrated, rankCopies, type Tip } from "../merged";
+import { findTask, surveyWorktrees, targetFinder, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
 import { t } from "../shared";
 import type { Ledger, TaskRecord, WorktreeRecord } from "../store";

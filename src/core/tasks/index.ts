@@ -1,4 +1,7 @@
+export { adoptBlockers } from "./adopt-blockers";
+export { blockerWork, hasCompleted, hasWorkOf, type BlockerWork } from "./blocker-work";
 export { claimedFolder, claimNext, completeClaim, releaseClaim } from "./claims";
+export { strangersBelow } from "./inherit-distrust";
 export {
   add,
   bind,
@@ -14,4 +17,4 @@ export {
   reopen,
   unbind,
 } from "./tasks";
-export { updateTask } from "./update-task";
+export { updateTask, type TaskUpdate } from "./update-task";

@@ -1,4 +1,7 @@
 import { isUntrusted } from "../config";
+import { contains } from "../git";
+import { copiesOfTargets, Stacks, type Parent } from "../merged";
+import { recordByKey, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { t } from "../shared";
 

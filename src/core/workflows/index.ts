@@ -5,4 +5,5 @@ export { isolate, type IsolatedRun } from "./isolate";
 export { mergeAndRemove } from "./merge-and-remove";
 export { restoreAndFollow, type Restored } from "./restore";
 export { readyForAgent } from "./start-agent";
+export { changeTaskAsLead, claimNextTask, claimTask, enterAndStart } from "./start-task";
 export { updateAndFollow } from "./update";

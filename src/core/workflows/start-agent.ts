@@ -3,6 +3,7 @@ import { findTask, get, requireStartable, worktreeOfTask, type Starter } from ".
 import type { Repository } from "../repository";
 import type { Controls } from "../shared";
 import { createReady } from "./create-ready";
+import { bringBlockersWork } from "./start-task";
 
 /**
  * Where an agent is to work, and which one. A task's worktree is made and set up if need be, but

@@ -1,5 +1,26 @@
+import { requireHead } from "../git";
+import { updateFromTarget } from "../integration";
+import { withParents } from "../merged";
+import {
+  enter,
+  findTask,
+  get,
+  worktreeOfTask,
+  type Starter,
+  type Task,
+  type Worktree,
+} from "../model";
 import type { Repository } from "../repository";
 import { hasErrorCode, shellWord, t, toWtaskError, type Controls } from "../shared";
+import {
+  adoptBlockers,
+  claim,
+  claimNext,
+  hasCompleted,
+  hasWorkOf,
+  updateTask,
+  type TaskUpdate,
+} from "../tasks";
 
 // However a task is started, its worktree first gets the work of its completed blockers.
 
@@ -64,7 +85,7 @@ export async function bringBlockersWork(
     const head = requireHead(worktree);
     const has = await Promise.all(wanted.map((work) => hasWorkOf(repo, head, work)));
     if (!has.includes(false)) return;
-    await updateFromTarget(repo, record.key, { leaveUncommitted: true, onlyClean: true }, controls);
+    await updateFromTarget(repo, record.key, { leaveUncommitted: true }, controls);
   } catch (error) {
     if (hasErrorCode(error, "cancelled")) throw error;
     repo.warn(

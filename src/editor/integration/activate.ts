@@ -1,4 +1,5 @@
 import type { Editor } from "../editor";
+import { stackNotes } from "../views/stack-notes";
 import { changedFileItems } from "./file-rows";
 import { addFinishCommands } from "./finish";
 import { receiveConflicts } from "./merge-editor";
@@ -14,6 +15,7 @@ import { addVerifyCommand } from "./verify";
 export function activateIntegration(editor: Editor): void {
   editor.model.forEachProject(cacheReviews);
   editor.model.forEachProject((project) => receiveConflicts(editor, project));
+  editor.rowContributions.unshift({ notes: stackNotes });
   editor.rowContributions.push({ notes: rowNotes, children: changedFileItems });
   serveRevisions(editor);
   addReviewCommands(editor);

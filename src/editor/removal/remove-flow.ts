@@ -7,6 +7,7 @@ import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isLinked } from "../model/rows";
 import { ask, withProgress } from "../ui/messages";
 import { leaveWorktree } from "../windows";
+import { childrenLeftBy, offerDetach } from "./left-children";
 import { closeSavedTabsIn } from "./open-things";
 import { stayingThrough } from "./presence";
 import { review } from "./review";
@@ -132,8 +133,15 @@ async function conclude(
   const leaving = [...removed.filter(isOpenHere), ...(holding ? [holding] : [])];
   if (removals.length > 0) {
     const offer = undoOffer(removals, notice);
-    if (leaving[0]) undoAhead.send(editor, leaving[0], offer);
-    else editor.inBackground(offerUndo(editor, offer));
+    // A failure here must not take the Undo away. The rows say it too.
+    const left = await childrenLeftBy(removed).catch(() => []);
+    if (leaving[0]) {
+      const message = [offer, ...left].map((it) => it.message).join(" ");
+      undoAhead.send(editor, leaving[0], { ...offer, message });
+    } else {
+      editor.inBackground(offerUndo(editor, offer));
+      for (const children of left) editor.inBackground(offerDetach(children));
+    }
   }
   for (const row of removed) editor.inBackground(closeSavedTabsIn(row.worktree.path));
   for (const row of leaving) await leaveWorktree(row);

@@ -127,7 +127,7 @@ async function askAboutRisks(all: Planned[], risky: Planned[]): Promise<Decision
   const detail = [
     describe(risky, ({ verdict }) => [
       ...verdict.at_risk,
-      ...verdict.noted.filter(({ kind }) => kind === "unmerged"),
+      ...verdict.noted.filter(({ kind }) => kind === "unmerged" || kind === "dependents"),
     ]),
     ...(hasUnsaved ? [t("Unsaved text goes to the trash too, as a copy beside its file.")] : []),
     trashDays === 1

@@ -1,3 +1,4 @@
+import type { Worktree } from "../../core/manager";
 import { shorten, t } from "../../core/shared";
 import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
