@@ -94,6 +94,50 @@ describe("whatever we started", () => {
     assert.notEqual((await other.finished).code, 0);
   });
 
+  itOnUnix("spares a server when the command that started it is stopped", async () => {
+    const { main, path } = await makeApp(WEB);
+    // An agent's MCP server lives on after it has started one.
+    const { child, finished } = startWtask(main, [
+      "run",
+      "one",
+      "--",
+      process.execPath,
+      cliPath,
+      "mcp",
+    ]);
+    const clientInfo = { name: "test", version: "1" };
+    for (const message of [
+      {
+        id: 1,
+        method: "initialize",
+        params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo },
+      },
+      { method: "notifications/initialized" },
+      {
+        id: 2,
+        method: "tools/call",
+        params: { name: "worktree_serve", arguments: { name: "one" } },
+      },
+    ]) {
+      child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    }
+    const url = await eventually(async () => (await wtaskJson(path, "status")).servers[0].url);
+    await wtaskJson(main, "agent", "stop", "one");
+    await finished;
+    assert.equal(await page(url), "first");
+  });
+
+  it("keeps its worktree from the sweep, and has its log back after a restore", async () => {
+    const { main, path } = await makeApp(WEB);
+    await serverPid(path);
+    editLedger(main, ({ worktrees }) => (worktrees[0].ephemeral = true));
+    assert.match((await wtask(main, "sweep", "--older-than", "0")).stdout, /A server is running/);
+    await wtaskJson(main, "remove", "one");
+    await wtaskJson(main, "trash", "compact");
+    assert.equal((await wtaskJson(main, "restore", "one")).servers[0].state, "stopped");
+    assert.match((await wtask(path, "logs")).stdout, /Local:/);
+  });
+
   itOnUnix("ends with an isolated run that changed nothing", async () => {
     const { main } = await makeApp(WEB);
     const script = `'${process.execPath}' '${cliPath}' serve >&2; sleep 100 >&- 2>&- & echo $!`;
@@ -104,6 +148,7 @@ describe("whatever we started", () => {
 
   itOnUnix("can be stopped when the process that kept it was killed", async () => {
     const { main, path } = await makeApp(WEB);
+    write(path, { "app.js": read(path, "app.js").replace('"end"', '"never"') });
     const pid = await serverPid(path);
     const leases = join(main, ".git", "wtask", "leases");
     const { holder } = JSON.parse(read(leases, readdirSync(leases)[0]));

@@ -16,6 +16,8 @@ export const APP_FILES = {
       console.log("asked for " + request.url);
       reply.end(request.url === "/pid" ? String(process.pid) : fs.readFileSync("page.txt"));
     });
+    // As esbuild does.
+    process.stdin.on("end", () => process.exit()).resume();
     server.listen(Number(port), host, () =>
       console.log("\\x1b[32mLocal: http://localhost:\\x1b[1m" + server.address().port + "\\x1b[0m/"));`,
   // Leaves a process behind, in a session of its own, and notes its pid in NAME.pid.

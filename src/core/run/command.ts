@@ -22,7 +22,8 @@ export interface RunRequest {
   timeoutSeconds?: number;
 }
 
-export interface RunControls extends Controls, Pick<ProcessOptions, "attached" | "outputAsError"> {
+export interface RunControls
+  extends Controls, Pick<ProcessOptions, "attached" | "outputAsError" | "endlessInput"> {
   onSpawn?: (tree: ProcessTree) => void;
 }
 

@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 import { findLive, logFolder, requireReadable, surveyWorktrees } from "../model";
 import type { Repository } from "../repository";
 import { invalid, shorten, t } from "../shared";
-import { deleteFile, ensureFolder, listIfPresent, readTextIfPresent } from "../system";
+import { deleteFile, ensureFolder, exists, listIfPresent, readTextIfPresent } from "../system";
 
 export interface Log {
   /** Whose output it is. */
@@ -58,7 +58,7 @@ export async function readLogs(
   return logNames(gitDir, only).map((it) => ({ name: it, output: lastLines(gitDir, it, lines) }));
 }
 
-/** Gives the last lines, and then each whole line as it comes, until it is aborted. */
+/** Gives the last lines, and then each whole line as it comes, until an abort or the removal. */
 export async function followLogs(
   repo: Repository,
   name: string,
@@ -67,7 +67,11 @@ export async function followLogs(
 ): Promise<void> {
   const gitDir = await recordFolder(repo, name);
   const seen = new Map<string, string[]>();
-  for (let names = logNames(gitDir, only); !signal?.aborted; await sleep(FOLLOW_MS)) {
+  for (
+    let names = logNames(gitDir, only);
+    !signal?.aborted && exists(gitDir);
+    await sleep(FOLLOW_MS)
+  ) {
     for (const log of names) {
       const [older = "", latest = ""] = readParts(gitDir, log);
       const before = seen.get(log);

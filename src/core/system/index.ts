@@ -1,5 +1,5 @@
 export { describeCommand, describeStep, mayHoldSecret } from "./describe-command";
-export { startDetachedScript } from "./detached";
+export { startDetachedScript, startOrphanScript, type Orphan } from "./detached";
 export { removeEmptyFolders } from "./empty-folders";
 export {
   changedEnvironment,
@@ -49,6 +49,7 @@ export {
   markedEnvironment,
   MARKS_VARIABLE,
   ownedMark,
+  sendSignal,
   signalTree,
   type ProcessTree,
   type Strays,

@@ -15,6 +15,8 @@ export interface ProcessOptions {
   onSpawn?: (pid: number) => void;
   /** Gives the command our own input, output and terminal. Otherwise its input is empty. */
   attached?: boolean;
+  /** Leaves the empty input without an end, which esbuild and others take as the sign to stop. */
+  endlessInput?: boolean;
   /** Sends an attached command's output to standard error, as ours carries a result. */
   outputAsError?: boolean;
   /** Lets `endTree` find the command's orphans from another process. */

@@ -13,7 +13,7 @@ import { standardStream } from "./terminal-streams";
 const WINDOWS = process.platform === "win32";
 
 export async function startProcess(
-  { command, cwd, env, attached = false, outputAsError }: ProcessOptions,
+  { command, cwd, env, attached = false, outputAsError, endlessInput }: ProcessOptions,
   mark: string,
 ): Promise<{ child: ChildProcess; pid: number }> {
   if (!exists(cwd)) throw failed("folder_missing", t("The folder {0} does not exist.", cwd));
@@ -23,7 +23,7 @@ export async function startProcess(
     env: variables,
     stdio: attached
       ? ([0, outputAsError ? 2 : 1, 2] as const).map(standardStream)
-      : ["ignore", "pipe", "pipe"],
+      : [endlessInput ? "pipe" : "ignore", "pipe", "pipe"],
     // A group of its own can be ended as one, but has no terminal.
     detached: !attached && !WINDOWS,
     windowsHide: !attached,

@@ -44,12 +44,12 @@ async function endAll(
   findAgain: (known: number[]) => number[],
   asked: boolean,
 ): Promise<void> {
-  if (!asked) send(members, "SIGTERM");
+  if (!asked) sendSignal(members, "SIGTERM");
   const killAt = Date.now() + GRACE_MS;
   while (members.length > 0 && Date.now() < killAt + KILL_WAIT_MS) {
     await sleep(25);
     members = findAgain(members);
-    if (Date.now() >= killAt) send(members, "SIGKILL");
+    if (Date.now() >= killAt) sendSignal(members, "SIGKILL");
   }
 }
 
@@ -101,7 +101,7 @@ export function findStrays(
 
 export function signalTree(tree: ProcessTree, signal: NodeJS.Signals): void {
   if (process.platform === "win32") killOnWindows(tree);
-  else send(membersOf(tree, [tree.pid]), signal);
+  else sendSignal(membersOf(tree, [tree.pid]), signal);
 }
 
 /** Marks add up, as one command of ours may run another. */
@@ -119,7 +119,7 @@ function killOnWindows({ pid }: ProcessTree): void {
   } catch {
     // It has just ended, or a policy forbids taskkill.
   }
-  send([pid], "SIGKILL");
+  sendSignal([pid], "SIGKILL");
 }
 
 /** Those already known, the command's process group, whatever has its mark, and all below them. */
@@ -162,7 +162,7 @@ function marksIn(variables: string): string[] {
   return [...variables.matchAll(MARKS)].flatMap(([, marks = ""]) => marks.split(" "));
 }
 
-function send(pids: readonly number[], signal: NodeJS.Signals): void {
+export function sendSignal(pids: readonly number[], signal: NodeJS.Signals): void {
   for (const pid of pids) {
     try {
       process.kill(pid, signal);

@@ -8,7 +8,7 @@ import { isWorkable } from "../model/rows";
 export function serverNotes(row: WorktreeRow): RowNote[] {
   const { servers } = row.worktree;
   if (servers.length === 0 || !isWorkable(row)) return [];
-  const isServing = row.worktree.used_by.some(({ kind }) => kind === "server");
+  const isServing = servers.some(({ state }) => state !== "stopped");
   return [{ flags: ["servable", ...(isServing ? ["serving"] : [])] }, ...servers.flatMap(noteOf)];
 }
 

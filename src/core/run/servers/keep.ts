@@ -12,6 +12,12 @@ import { serverLeases } from "../stop";
 import { AddressFinder } from "./address";
 import { allowedServers, commandOfServer } from "./allowed";
 
+const DEFAULT_VARIABLES = {
+  // Python holds its output back when that is no terminal.
+  PYTHONUNBUFFERED: "1",
+  // A browser that the server opened would be ended with it.
+  BROWSER: "none",
+};
 const STARTING_POLL_MS = 100;
 const RUNNING_POLL_MS = 1000;
 /** Once it runs, its ports are read this often, and also after it has printed something. */
@@ -37,8 +43,7 @@ export async function keepServer(
   try {
     deleteFile(serverFailureFile(gitDir, name));
     const port = String(Number(occupancy.env.WTASK_PORT) + [...servers.keys()].indexOf(name));
-    // Python holds its output back when that is no terminal.
-    const env = { PORT: port, PYTHONUNBUFFERED: "1", ...occupancy.env, WTASK_SERVER_PORT: port };
+    const env = { PORT: port, ...DEFAULT_VARIABLES, ...occupancy.env, WTASK_SERVER_PORT: port };
     const log = openLog(gitDir, name);
     const exitCode = await run(repo, { ...occupancy, env }, command, log, controls);
     if (exitCode !== null) writeFileSync(serverFailureFile(gitDir, name), String(exitCode));
@@ -74,7 +79,12 @@ async function run(
   };
   try {
     const request = { command: { shell } };
-    const { exitCode } = await runHeld(repo, occupancy, request, { signal, onSpawn, onOutput });
+    const { exitCode } = await runHeld(repo, occupancy, request, {
+      signal,
+      onSpawn,
+      onOutput,
+      endlessInput: true,
+    });
     return held.wasStopped() ? null : exitCode;
   } catch (error) {
     if (hasErrorCode(error, "cancelled")) return null;

@@ -1,13 +1,18 @@
-import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import { warnIfWaiting } from "../../config";
-import { get, locateUsable, requireLinked, serverFailureFile } from "../../model";
-import type { UsableWorktree, Worktree } from "../../model";
-import { spawnCli, type Repository } from "../../repository";
+import {
+  get,
+  locateUsable,
+  requireLinked,
+  serverFailureFile,
+  type UsableWorktree,
+  type Worktree,
+} from "../../model";
+import { ownCommand, type Repository } from "../../repository";
 import { cancelled, failed, shellWord, t, type Controls, type WtaskError } from "../../shared";
 import type { Lease } from "../../store";
-import { readTextIfPresent } from "../../system";
+import { readTextIfPresent, sendSignal, startOrphanScript, type Orphan } from "../../system";
 import { lastLines } from "../logs";
 import { endLeases, serverLeases } from "../stop";
 import { waitForSetup } from "../waiting";
@@ -20,11 +25,9 @@ export interface ServeOptions {
 }
 
 /** The process that runs one server for us. */
-interface Keeper {
-  child: ChildProcess;
+interface Keeper extends Orphan {
   /** What it said, once it has ended. */
   said?: string;
-  closed: Promise<unknown>;
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
@@ -61,33 +64,24 @@ export async function serve(
     await Promise.all([...keepers.values()].map((keeper) => endKeeper(repo, facts, keeper)));
     throw error;
   } finally {
-    for (const { child } of keepers.values()) {
-      child.stderr?.destroy();
-      child.unref();
-    }
+    for (const keeper of keepers.values()) keeper.letGo();
   }
   return get(repo, path);
 }
 
 function startKeeper(repo: Repository, path: string, name: string): Keeper {
-  const child = spawnCli(repo, ["keep-server", "--", path, name], ["ignore", "ignore", "pipe"]);
-  let said = "";
-  child.stderr?.setEncoding("utf8").on("data", (text: string) => (said += text));
-  const keeper: Keeper = {
-    child,
-    closed: once(child, "close").then(
-      () => (keeper.said = said.replace(/^error: /m, "").trim()),
-      (error: unknown) => (keeper.said = String(error)),
-    ),
-  };
+  const { args, env } = ownCommand(repo, ["keep-server", "--", path, name]);
+  const keeper: Keeper = startOrphanScript(args, { WTASK_GIT: undefined, ...env });
+  void keeper.ended.then((said) => (keeper.said = said));
   return keeper;
 }
 
 async function endKeeper(repo: Repository, facts: UsableWorktree, keeper: Keeper): Promise<void> {
-  await endLeases(repo, facts, ({ holder }) => holder.pid === keeper.child.pid);
+  const pid = await keeper.pid;
+  await endLeases(repo, facts, ({ holder }) => holder.pid === pid);
   // It may not have come as far as its lease.
-  keeper.child.kill();
-  await keeper.closed;
+  if (pid !== null && keeper.said === undefined) sendSignal([pid], "SIGTERM");
+  await keeper.ended;
 }
 
 async function waitForAnswers(
@@ -118,8 +112,9 @@ async function waitForAnswers(
 }
 
 function hasEnded(facts: UsableWorktree, name: string, keeper?: Keeper): WtaskError {
+  const refusal = /^error: (.*)/m.exec(stripVTControlCharacters(keeper?.said ?? ""))?.[1];
   // The log and the exit code would be those of an earlier start.
-  if (keeper?.said && keeper.child.exitCode !== 0) return failed("server_failed", keeper.said);
+  if (refusal) return failed("server_failed", refusal);
   const code = readTextIfPresent(serverFailureFile(facts.gitDir, name));
   const message = code
     ? t('The server "{0}" ended with exit code {1}.', name, code)
