@@ -14,6 +14,7 @@ export function addStatusActions(editor: Editor): void {
     const forWorktree: (Action | false)[] = [
       flags.includes("conflicts") && ["warning", t("Show Conflicts"), "showConflicts"],
       flags.includes("outdated") && ["package", t("Install Packages"), "installPackages"],
+      flags.includes("servable") && ["globe", t("Open App"), "openApp"],
       ["diff-multiple", t("Review Changes"), "review"],
       ["beaker", t("Verify"), "verify"],
       ["git-pull-request-go-to-changes", t("Update from Target"), "updateFromTarget"],
