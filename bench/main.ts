@@ -12,11 +12,13 @@ import { lifeCycle } from "./scenarios/life-cycle";
 import { list } from "./scenarios/list";
 import { mcp } from "./scenarios/mcp";
 import { scaleEvents, scaleTasks, scaleUntracked, scaleWorktrees } from "./scenarios/scale";
+import { stack } from "./scenarios/stack";
 import { wide } from "./scenarios/wide";
 
 const scenarios: Record<string, Scenario> = {
   "life-cycle": lifeCycle,
   list,
+  stack,
   conflicts,
   mcp,
   wide,

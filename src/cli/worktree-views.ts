@@ -95,9 +95,10 @@ export function tasksById(manager: WorktreeManager): Tasks {
 }
 
 function stateOf(worktree: WorktreeState): Cell {
-  const { health, status, busy_with, paused, setup, agent } = worktree;
+  const { parents, health, status, busy_with, paused, setup, agent } = worktree;
   const words = [
     worktree.main ? "main checkout" : status,
+    status !== "removed" && parents.length > 0 && `on ${parents.join(" and ")}`,
     health !== "ok" && health,
     busy_with && `${busy_with} under way`,
     paused && `${paused} unfinished`,

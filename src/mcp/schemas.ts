@@ -39,6 +39,8 @@ export const worktree = z.object({
   head: text,
   base: z.object({ ref: z.string(), commit: z.string() }).nullable(),
   target: text,
+  parent: text.describe("The worktree whose unlanded work it builds on, which must land first."),
+  parents: z.array(z.string()).describe("All of those, if there are several."),
   task_id: z.int().nullable(),
   status: z.enum(["active", "kept", "removed"]),
   health: z.enum(["ok", "missing", "broken", "partial"]),

@@ -12,7 +12,6 @@ import {
 import type { Repository } from "../repository";
 import { altersFiles, memo, t, toWtaskError } from "../shared";
 import { ifPresent } from "../system";
-import { readTargetRefs } from "./target";
 import type { Worktree } from "./worktree";
 
 export interface Changes extends Divergence {
@@ -43,23 +42,6 @@ export async function countUncommittedIfQuick(repo: Repository): Promise<number 
   const index = join(readGitLink(path) ?? repo.commonDir, "index");
   if ((ifPresent(() => statSync(index).size) ?? 0) > QUICK_INDEX_BYTES) return null;
   return (await uncommittedFiles(repo, { path })).length;
-}
-
-/** Each worktree's commits ahead of and behind its target, in order. Null where that is unknown. */
-export async function divergences(
-  repo: Repository,
-  worktrees: readonly Worktree[],
-): Promise<(Divergence | null)[]> {
-  const refs = await readTargetRefs(
-    repo,
-    worktrees.map(({ target }) => target),
-  );
-  return pLimit(availableParallelism()).map(worktrees, async (worktree) => {
-    // With the target gone, the base is what is left to compare with.
-    const other = refs.get(worktree.target ?? "")?.[0]?.commit ?? worktree.base?.commit;
-    if (!worktree.head || !other) return { ahead: 0, behind: 0 };
-    return countOnce(repo, worktree.head, other).catch(warnUnknown(repo, worktree));
-  });
 }
 
 const counted = memo<Divergence>();
