@@ -8,7 +8,9 @@ const ASK_THE_USER = "Tell the user. Do not work around it with git or shell com
 const NEXT_STEPS: Record<string, string> = {
   task_not_found: "Call task_list for the ids.",
   task_claimed: "Leave it to its owner, and choose another task from task_list.",
-  task_blocked: `It can be claimed once those are completed. ${LOOK_FOR_WORK}`,
+  task_blocked: `It can be started once those are completed. ${LOOK_FOR_WORK}`,
+  blockers_conflict:
+    "Their work has to be reconciled first: one is integrated and the other updated. Tell the user.",
   task_completed: "Choose another task from task_list.",
   task_bound: "Use that worktree.",
   task_unfinished:

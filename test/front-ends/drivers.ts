@@ -15,12 +15,12 @@ export interface Request {
 export type Decision = { answer: Record<string, unknown> } | { refusal: string };
 
 export type Driver = Record<
-  "create" | "remove" | "keep" | "status" | "list",
+  "create" | "remove" | "keep" | "status" | "list" | "enter" | "claim",
   (request: Request) => Promise<Decision>
 >;
 
 async function throughManager(main: string): Promise<Driver> {
-  const { worktrees, workflows, removal } = (await openManager(main)).manager;
+  const { worktrees, workflows, removal, tasks } = (await openManager(main)).manager;
   const decide = (work: Promise<unknown>) =>
     work.then(
       (answer) => ({ answer: JSON.parse(JSON.stringify(answer)) }),
@@ -37,6 +37,8 @@ async function throughManager(main: string): Promise<Driver> {
     keep: ({ name }) => decide(worktrees.keep(name)),
     status: ({ name }) => decide(worktrees.status(name, { conflicts: true })),
     list: () => decide(states()),
+    enter: ({ name }) => decide(worktrees.enter(name)),
+    claim: ({ name, task }) => decide(tasks.claim(task, name)),
   };
 }
 
@@ -58,13 +60,15 @@ async function throughCommand(main: string): Promise<Driver> {
     keep: ({ name }) => decide("keep", name),
     status: ({ name }) => decide("status", name, "--conflicts"),
     list: () => decide("list", "--conflicts"),
+    enter: ({ name }) => decide("enter", name),
+    claim: ({ name, task }) => decide("task", "claim", String(task), `--owner=${name}`),
   };
 }
 
 async function throughMcp(main: string): Promise<Driver> {
   const { attempt } = await connect(main);
-  const decide = async (tool: string, input: object) => {
-    const { isError, content, structuredContent } = await attempt(`worktree_${tool}`, input);
+  const decide = async (tool: string, input: object, of = "worktree") => {
+    const { isError, content, structuredContent } = await attempt(`${of}_${tool}`, input);
     return isError ? { refusal: content[0].text } : { answer: structuredContent };
   };
   return {
@@ -74,6 +78,8 @@ async function throughMcp(main: string): Promise<Driver> {
     keep: ({ name }) => decide("keep", { name }),
     status: ({ name }) => decide("status", { name, conflicts: true }),
     list: () => decide("list", { conflicts: true }),
+    enter: ({ name }) => decide("enter", { name }),
+    claim: ({ name, task }) => decide("update", { task_id: task, owner: name }, "task"),
   };
 }
 

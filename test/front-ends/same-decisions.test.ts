@@ -28,6 +28,17 @@ const verified: Given = async (scenario) => {
   await scenario.integration.verify("fix");
 };
 
+/** Task 2, with the worktree "next" if it is made `early`, waits for task 1 in "fix". */
+const waiting =
+  ({ early = false, completed = true } = {}): Given =>
+  async (scenario) => {
+    const { tasks, worktrees } = scenario.manager;
+    await withWork(scenario);
+    await tasks.add({ subject: "Next", blockedBy: [1] });
+    if (early) await worktrees.create({ taskId: 2 });
+    if (completed) await tasks.complete(1);
+  };
+
 /** A pattern is the refusal that is expected, and an object a part of the answer. */
 const DECISIONS: [string, Given, keyof Driver, Request, RegExp | object][] = [
   ["a new name", async () => null, "create", fix, { branch: "wt/fix", existed: false }],
@@ -61,6 +72,21 @@ const DECISIONS: [string, Given, keyof Driver, Request, RegExp | object][] = [
     "create",
     fix,
     { setup: { state: "done" } },
+  ],
+  ["a completed blocker", waiting(), "create", { name: "next", task: 2 }, { parent: "fix" }],
+  [
+    "a blocker completed since",
+    waiting({ early: true }),
+    "enter",
+    { name: "next" },
+    { parent: "fix" },
+  ],
+  [
+    "an open blocker",
+    waiting({ completed: false }),
+    "claim",
+    { name: "ann", task: 2 },
+    /blocked by #1/,
   ],
   ["an unfinished task", withWork, "remove", fix, /not finished/],
   ["committed work", withWork, "remove", { ...fix, complete: true }, { status: "removed" }],

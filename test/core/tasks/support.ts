@@ -26,6 +26,6 @@ export async function makeBlockers(main?: string) {
     return ui;
   };
   const ownFiles = async (name: string) =>
-    (await scenario.integration.review(name)).files.map(({ path }) => path).sort();
+    (await scenario.integration.changedFiles(name)).files.map(({ path }) => path).sort();
   return { ...scenario, start, done, early, ownFiles };
 }
