@@ -46,6 +46,8 @@ export function stateFrom(repo: Repository, worktree: Worktree, readings: Readin
     changes: unreadable ? null : files && divergence && { files: files.length, ...divergence },
     unresolved: files && conflictedPaths(files).length,
     merged: hasOwnWork(worktree) ? merged : null,
+    // Its work may have landed in another way since.
+    integration_failure: merged?.state === "integrated" ? null : worktree.integration_failure,
     verified: knowsContent ? verificationState(repo, worktree, tree ?? null) : undefined,
     conflicts: check?.collisions,
     conflicts_unknown: check?.unknown,

@@ -73,8 +73,8 @@ function conflictNote(row: WorktreeRow): RowNote | undefined {
 }
 
 function failureNote({ worktree }: WorktreeRow): RowNote | undefined {
-  const { integration_failure: failure, merged, busy_with } = worktree;
-  if (!failure || merged?.state === "integrated" || busy_with === "integrate") return undefined;
+  const { integration_failure: failure, busy_with } = worktree;
+  if (!failure || busy_with === "integrate") return undefined;
   const causes: Record<string, string> = {
     integration_conflict: t("conflict"),
     verify_failed: t("verify failed"),

@@ -16,12 +16,17 @@ export async function openReport(
   outputs: ReadonlyMap<string, string>,
 ): Promise<void> {
   const blocks = integrations.flatMap(({ name, error }) => {
-    const parts = [error?.message, outputs.get(name)?.trim()].filter(Boolean);
+    const parts = [error && wrapped(error.message), outputs.get(name)?.trim()].filter(Boolean);
     return parts.length > 0 ? ["", headingOf(name), ...linesOf(parts.join("\n\n"))] : [];
   });
   const text = [...integrations.map(describe), ...blocks, ""].map(printable).join("\n");
   const uri = noteUri(vscode.Uri.file(`/${t("Integration Report")}`), text);
   await vscode.window.showTextDocument(uri, { preview: false });
+}
+
+/** A plain text editor does not wrap lines by itself. */
+function wrapped(text: string): string {
+  return text.replace(/(.{60,90}) (?=.{10})/g, "$1\n");
 }
 
 export function headingOf(name: string): string {

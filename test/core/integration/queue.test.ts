@@ -78,7 +78,7 @@ describe("a queue of integrations", () => {
   });
 
   it("remembers why a worktree failed, until it has a new commit or lands", async () => {
-    const { manager, integration, committed, configure } = await makeScenario({ verify });
+    const { main, manager, integration, committed, configure } = await makeScenario({ verify });
     const path = await committed("bad", { bad: "" });
     const failure = async () => (await manager.worktrees.get("bad")).integration_failure;
     await integration.integrate(["bad"]);
@@ -88,6 +88,9 @@ describe("a queue of integrations", () => {
     assert.equal(await failure(), null);
     await integration.integrate(["bad"]);
     assert.equal((await failure()).target, "main");
+    git(main, "merge", "wt/bad");
+    assert.equal((await manager.worktrees.status("bad")).integration_failure, null);
+    git(main, "reset", "--hard", "ORIG_HEAD");
     configure({});
     await integration.integrate(["bad"]);
     assert.equal(await failure(), null);

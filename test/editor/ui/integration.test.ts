@@ -207,11 +207,11 @@ describe("finishing a task", () => {
     const more = await committed("more", { "c.txt": "first\n" });
     const window = await openEditor(main);
     const { worktrees } = await window.openViews();
-    await worktrees.select("done", "more");
+    await worktrees.select("more", "done");
     await worktrees.chooseFromMenu("done", "Integrate…");
     await window.quickPick.choose("Keep its commits as they are");
     await window.notifications.click("main has moved", "Integrate Again");
-    await window.notifications.waitFor('"done" is verified and in main');
+    await window.notifications.waitFor(/"more" is verified and in main\. "done" is verified/);
 
     commit(more, { "c.txt": "second\n" });
     await window.notifications.click('"more" is verified and in main', "Complete and Remove");
