@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { t } from "../shared";
-import { isPlainFolder } from "../system";
+import { isNeighbour, isPlainFolder } from "../system";
 import { PORTS_PER_WORKTREE, unknownPlaceholder } from "./placeholders";
 
 export const TEAM_FILE = ".wtask.json";
@@ -9,7 +9,7 @@ function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMini
   return z.optional(schema).check(z.describe(description));
 }
 
-const anyText = z.string().check(
+export const anyText = z.string().check(
   z.refine((value) => !value.includes("\0"), {
     error: () => t("A value must not hold a NUL character."),
   }),
@@ -20,6 +20,14 @@ export const folders = z.array(
   text.check(
     z.refine(isPlainFolder, {
       error: () => t('This must be a folder in the repository, such as "packages/web".'),
+    }),
+  ),
+);
+export const linkedPaths = z.array(
+  text.check(
+    z.refine((path) => isPlainFolder(path) || isNeighbour(path), {
+      error: () =>
+        t('This must be a path in the repository, or a folder next to it such as "../lib".'),
     }),
   ),
 );
@@ -55,7 +63,10 @@ export const configFileSchema = z.strictObject({
   ),
   target: key(text, "The branch that work is meant for."),
   include: key(texts, "Ignored files to copy into a new worktree, as gitignore patterns."),
-  symlink: key(folders, "Ignored folders to link to the main checkout's."),
+  symlink: key(
+    linkedPaths,
+    "Ignored files and folders to link to the main checkout's, or a neighbour such as ../lib.",
+  ),
   sparse: key(folders, "Check out only these folders."),
   submodules: key(z.boolean(), "Initialise the submodules that the main checkout has initialised."),
   setup: key(texts, "Shell commands that make a new worktree ready."),

@@ -1,21 +1,21 @@
-import { join, posix } from "node:path";
 import * as z from "zod/mini";
 import type { Repository } from "../repository";
 import { t, toWtaskError } from "../shared";
-import { folders, texts, type ConfigFile, type Layer } from "./definition";
+import { cursorScript, cursorSteps } from "./cursor-setup";
+import { anyText, folders, linkedPaths, type ConfigFile, type Layer } from "./definition";
 import { readSettings, repositoryFile } from "./settings-file";
 
 const claudeSchema = z.object({
   worktree: z.optional(
     z.object({
       baseRef: z.optional(z.enum(["fresh", "head"])),
-      symlinkDirectories: z.optional(folders),
+      symlinkDirectories: z.optional(linkedPaths),
       sparsePaths: z.optional(folders),
     }),
   ),
 });
 
-const cursorSetup = z.optional(z.union([texts, z.string().check(z.minLength(1))]));
+const cursorSetup = z.optional(z.union([z.array(anyText), anyText.check(z.minLength(1))]));
 const cursorSchema = z.object({
   "setup-worktree": cursorSetup,
   "setup-worktree-unix": cursorSetup,
@@ -58,12 +58,6 @@ function readCursor(file: string, mainPath: string): ConfigFile {
   const setup =
     settings[windows ? "setup-worktree-windows" : "setup-worktree-unix"] ??
     settings["setup-worktree"];
-  if (typeof setup !== "string") return { setup };
-
-  // The main checkout's script, never the one on the worktree's branch.
-  const script = posix.join(".cursor", setup);
-  repositoryFile(mainPath, script);
-  if (!windows) return { setup: [`"$ROOT_WORKTREE_PATH"/'${script.replaceAll("'", "'\\''")}'`] };
-  const path = `"${join("%ROOT_WORKTREE_PATH%", script)}"`;
-  return { setup: [/\.ps1$/i.test(script) ? `powershell -NoProfile -File ${path}` : path] };
+  if (setup === undefined) return {};
+  return { setup: typeof setup === "string" ? cursorScript(mainPath, setup) : cursorSteps(setup) };
 }

@@ -1,7 +1,16 @@
-import { constants, lstatSync, mkdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import {
+  constants,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { copyFile } from "node:fs/promises";
-import { dirname, isAbsolute, join, posix, resolve } from "node:path";
-import { exists, ifPresent, isInside } from "../system";
+import { isAbsolute, join, posix } from "node:path";
+import { exists, ifPresent } from "../system";
+import { submoduleOf } from "./owner";
 
 /** Puts files from one checkout into another. It never overwrites, and never follows a link. */
 export class Destination {
@@ -20,12 +29,12 @@ export class Destination {
   /** Copy-on-write where the disk can. False if there is no room, or the source is no plain file. */
   async copyFile(path: string): Promise<boolean> {
     const from = join(this.source, path);
-    if (!ifPresent(() => lstatSync(from))?.isFile() || !this.makeRoomFor(path)) return false;
-    await copyFile(
-      from,
-      join(this.top, path),
-      constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE,
-    );
+    const stats = ifPresent(() => lstatSync(from));
+    if (!stats?.isFile() || !this.makeRoomFor(path)) return false;
+    const to = join(this.top, path);
+    await copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+    // Dated now, an old build would pass for newer than the sources that were just checked out.
+    utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
     return true;
   }
 
@@ -40,15 +49,14 @@ export class Destination {
     return true;
   }
 
-  /** The text that makes a copied link lead to the same place, if that is outside the source. */
-  portableLinkText(path: string): string {
-    const link = join(this.source, path);
-    const text = readlinkSync(link);
-    const target = resolve(dirname(link), text);
-    return isInside(this.source, target) ? text : target;
+  /** False for a path in a submodule that is not checked out here. A file there would block that. */
+  hasSubmoduleOf(path: string): boolean {
+    const submodule = submoduleOf(this.source, path);
+    return submodule === undefined || exists(join(this.top, submodule, ".git"));
   }
 
-  private makeFolder(folder: string): boolean {
+  /** False if a link or file is in the way. */
+  makeFolder(folder: string): boolean {
     if (this.realFolders.has(folder)) return true;
     if (!this.makeFolder(posix.dirname(folder))) return false;
     const found = ifPresent(() => lstatSync(join(this.top, folder)));

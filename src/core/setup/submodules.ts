@@ -42,7 +42,7 @@ export async function initSubmodules(
 }
 
 /** Those that the index has, and that a sparse checkout does not leave out. */
-async function listSubmodules(git: Git): Promise<{ name: string; path: string }[]> {
+export async function listSubmodules(git: Git): Promise<{ name: string; path: string }[]> {
   const [entries, index] = await Promise.all([
     git.fields(
       ["config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"],

@@ -82,4 +82,4 @@ export {
   walkFolders,
   type Listing,
 } from "./tree";
-export { isPlainFolder, normalizeFolder } from "./user-folders";
+export { isNeighbour, isPlainFolder, normalizeFolder } from "./user-folders";

@@ -13,3 +13,9 @@ export function isPlainFolder(folder: string): boolean {
     .split("/")
     .every((part) => !/^(\.git|git~1)?[. ]*$/i.test(part));
 }
+
+/** A folder beside a checkout, as `../lib`. Hidden names there are ours, or the user's home's. */
+export function isNeighbour(path: string): boolean {
+  const name = /^\.\.\/([^./][^/]*)$/.exec(normalizeFolder(path))?.[1];
+  return name !== undefined && !/^[/\\]/.test(path) && isPlainFolder(name);
+}

@@ -116,7 +116,7 @@ class Sorter {
         const folder = listing.folder.slice(this.top.length + 1);
         if (isRepository(listing)) {
           const atRisk = isGitFolder(listing) || (await this.rules.holdsOwnWork(toText(folder)));
-          if (atRisk) this.sorted.nested_repository.push(`${toText(folder)}/`);
+          if (atRisk) await this.noteRepository(folder);
           listing.subfolders = [];
           continue;
         }
@@ -132,6 +132,20 @@ class Sorter {
         listing.subfolders = listing.subfolders.filter(
           (name) => name.startsWith("@") || existsSync(bytesOf(`${listing.folder}/${name}/.git`)),
         );
+      }
+    }
+  }
+
+  /** One that setup copied holds no work until a file in it changes. */
+  private async noteRepository(path: RawPath): Promise<void> {
+    for await (const { folder, files } of this.walk(path)) {
+      for (const { name } of files) {
+        const file = `${folder.slice(this.top.length + 1)}/${name}`;
+        // `git status` rewrites the index. What is staged shows as a new object.
+        if (/\/\.git\/(modules\/.+\/)?index$/.test(file) || (await this.rules.isCopy(file)))
+          continue;
+        this.sorted.nested_repository.push(`${toText(path)}/`);
+        return;
       }
     }
   }
@@ -157,7 +171,7 @@ class Sorter {
     for await (const listing of this.walk(path)) {
       const folder = listing.folder.slice(this.top.length + 1);
       if (isRepository(listing)) {
-        this.sorted.nested_repository.push(`${toText(folder)}/`);
+        await this.noteRepository(folder);
         listing.subfolders = [];
         continue;
       }
