@@ -7,7 +7,7 @@ import { canonical, isInside } from "../core/system";
 import type { Editor } from "./editor";
 import { foldersIn, isIn, replaceFolders, windowFolders } from "./model/folders";
 import type { Project, WorktreeRow } from "./model/project";
-import { showInfo } from "./ui/messages";
+import { showInfo, withProgress } from "./ui/messages";
 
 export type OpenIn = "newWindow" | "thisWindow" | "workspace";
 
@@ -25,7 +25,9 @@ export async function enterWorktree(
   openIn: OpenIn = defaultOpenIn(),
   starter?: Starter,
 ): Promise<void> {
-  const worktree = await project.manager.worktrees.enter(path, placeOfWindow(project), starter);
+  const worktree = await withProgress(t("Opening the worktree"), (controls) =>
+    project.manager.worktrees.enter(path, placeOfWindow(project), starter, controls),
+  );
   if (project.rowAt(path)?.current) return;
   if (openIn === "workspace") {
     const folder = { uri: vscode.Uri.file(counterpart(project, path, folderOfWindow(project))) };

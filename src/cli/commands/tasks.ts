@@ -82,7 +82,9 @@ export function addTaskCommands(program: Command, session: Session): void {
     .requiredOption("--owner <owner>", "a person or an agent")
     .option("--anyway", "take it although it is blocked, or claimed by someone else")
     .action((id: Id, { owner, anyway }: { owner: string; anyway?: boolean }) =>
-      change("Claimed", id, (tasks, found) => tasks.claim(found, owner, anyway)),
+      change("Claimed", id, (tasks, found) =>
+        tasks.claim(found, owner, anyway, session.controls()),
+      ),
     );
 
   onTask("bind", "give a task an existing worktree")

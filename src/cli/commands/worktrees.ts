@@ -6,7 +6,7 @@ import type {
   Worktree,
   WorktreeManager,
 } from "../../core/manager";
-import { hasErrorCode, printable } from "../../core/shared";
+import { hasErrorCode, printable, type Controls } from "../../core/shared";
 import { thisWorktree } from "../here";
 import { openInEditor } from "../open-in-editor";
 import type { Session } from "../session";
@@ -57,7 +57,7 @@ export function addWorktreeCommands(program: Command, session: Session): void {
     .option("--open", "open it in VS Code, or in the editor that WTASK_EDITOR names")
     .action(async (name: string, { open, ...starter }: { open?: boolean } & Starter) => {
       const manager = await session.open();
-      const worktree = await enter(manager, name, starter);
+      const worktree = await enter(manager, name, starter, session.controls());
       if (open) {
         for (const it of await manager.worktrees.describeOutsideFolders(worktree.path))
           session.warn(it);
@@ -89,9 +89,10 @@ async function enter(
   { worktrees }: WorktreeManager,
   name: string,
   starter: Starter,
+  controls: Controls,
 ): Promise<Worktree> {
   try {
-    return await worktrees.enter(name, undefined, starter);
+    return await worktrees.enter(name, undefined, starter, controls);
   } catch (error) {
     if (!hasErrorCode(error, "worktree_not_found")) throw error;
     const meant = (await worktrees.list()).find(
@@ -99,6 +100,6 @@ async function enter(
         name === branch || (task_id !== null && name.replace(/^#/, "") === String(task_id)),
     );
     if (!meant) throw error;
-    return worktrees.enter(meant.path, undefined, starter);
+    return worktrees.enter(meant.path, undefined, starter, controls);
   }
 }

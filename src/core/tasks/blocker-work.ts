@@ -76,7 +76,7 @@ async function workOf(
   if (merged?.state === "new") return null;
   if (!tip || (!kept && !merged?.into)) {
     if (!task.integration)
-      repo.warn(t("The branch of task #{0} is gone, so its work is left out.", task.id));
+      repo.warn(t("The work of task #{0} is no longer on its branch, so it is left out.", task.id));
     return null;
   }
   if (target.own !== target.wanted) {

@@ -1,5 +1,4 @@
 import { requireHead } from "../git";
-import { updateFromTarget } from "../integration";
 import { withParents } from "../merged";
 import {
   enter,
@@ -12,6 +11,7 @@ import {
 } from "../model";
 import type { Repository } from "../repository";
 import { hasErrorCode, shellWord, t, toWtaskError, type Controls } from "../shared";
+import { getWithParents } from "../state";
 import {
   adoptBlockers,
   claim,
@@ -21,6 +21,7 @@ import {
   updateTask,
   type TaskUpdate,
 } from "../tasks";
+import { updateAndFollow } from "./update";
 
 // However a task is started, its worktree first gets the work of its completed blockers.
 
@@ -29,8 +30,9 @@ export async function claimTask(
   id: number,
   owner: string,
   anyway?: boolean,
+  controls?: Controls,
 ): Promise<Task> {
-  return withBlockersWork(repo, await claim(repo, id, owner, anyway));
+  return withBlockersWork(repo, await claim(repo, id, owner, anyway), controls);
 }
 
 export async function claimNextTask(repo: Repository, owner: string, id: number): Promise<Task> {
@@ -53,6 +55,7 @@ export async function enterAndStart(
   name: string,
   origin?: string,
   starter?: Starter,
+  controls?: Controls,
 ): Promise<Worktree> {
   const waiting = repo.store.ledgerFile
     .read()
@@ -60,12 +63,12 @@ export async function enterAndStart(
   const entered = await enter(repo, name, origin, starter);
   const id = waiting.find((task) => task.id === entered.task_id)?.id;
   if (id === undefined || findTask(repo.store.ledger(), id).status === "pending") return entered;
-  await bringBlockersWork(repo, id);
-  return get(repo, entered.path);
+  await bringBlockersWork(repo, id, controls);
+  return getWithParents(repo, entered.path);
 }
 
-async function withBlockersWork(repo: Repository, task: Task): Promise<Task> {
-  await bringBlockersWork(repo, task.id);
+async function withBlockersWork(repo: Repository, task: Task, controls?: Controls): Promise<Task> {
+  await bringBlockersWork(repo, task.id, controls);
   return task;
 }
 
@@ -85,7 +88,8 @@ export async function bringBlockersWork(
     const head = requireHead(worktree);
     const has = await Promise.all(wanted.map((work) => hasWorkOf(repo, head, work)));
     if (!has.includes(false)) return;
-    await updateFromTarget(repo, record.key, { leaveUncommitted: true }, controls);
+    controls.onProgress?.(t('Bringing the work of its blockers into "{0}"…', record.name));
+    await updateAndFollow(repo, record.key, { leaveUncommitted: true }, controls);
   } catch (error) {
     if (hasErrorCode(error, "cancelled")) throw error;
     repo.warn(

@@ -8,7 +8,7 @@ import { idOf, isLinked } from "../model/rows";
 import { chooseProject, chooseTasks, chooseWorktree, type Some } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { taskLabel } from "../ui/labels";
-import { ask } from "../ui/messages";
+import { ask, withProgress } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { askSubject } from "./enter";
 import { askToGoAhead } from "./go-ahead";
@@ -77,7 +77,9 @@ export function addTaskCommands(editor: Editor): void {
       const owner = await askText({ prompt: t("Who takes it?"), value: userInfo().username });
       await each(async (tasks, id) => {
         const anyway = await askToGoAhead(tasks.obstacle(id, { owner }), t("Claim Anyway"));
-        return tasks.claim(id, owner, anyway);
+        return withProgress(t("Claiming #{0}", id), (controls) =>
+          tasks.claim(id, owner, anyway, controls),
+        );
       })(rows);
     },
   );

@@ -43,12 +43,15 @@ describe("a new worktree of a task with completed blockers", () => {
   });
 
   it("reaches through a blocker without code, to one whose worktree is removed", async () => {
-    const { done, start, manager } = await makeBlockers();
+    const { done, start, manager, main } = await makeBlockers();
     const api = await done("api", { "api.txt": "api" });
     await manager.removal.remove("api");
+    git(main, "switch", "wt/api");
+    commit(main, { "api.txt": "fixed since" });
+    git(main, "switch", "main");
     const review = await manager.tasks.add({ subject: "Review", blockedBy: [api.task_id] });
     await manager.tasks.complete(review.id);
-    assert.equal(read((await start("ui", [review.id])).path, "api.txt"), "api");
+    assert.equal(read((await start("ui", [review.id])).path, "api.txt"), "fixed since");
   });
 
   it("says which blockers conflict and where, and creates nothing", async () => {
@@ -96,7 +99,7 @@ describe("a new worktree of a task with completed blockers", () => {
     await manager.removal.remove("next");
     git(main, "branch", "-D", "wt/next");
     assert.ok(!existsSync(join((await start("late", [1])).path, "next.txt")));
-    assert.match(warnings.join(), /branch of task #1 is gone/);
+    assert.match(warnings.join(), /#1 is no longer on its branch/);
   });
 });
 
