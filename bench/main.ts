@@ -11,12 +11,17 @@ import { editorLifeCycle, editorSave, editorScale, editorStart } from "./scenari
 import { lifeCycle } from "./scenarios/life-cycle";
 import { list } from "./scenarios/list";
 import { mcp } from "./scenarios/mcp";
+import { packages } from "./scenarios/packages";
 import { scaleEvents, scaleTasks, scaleUntracked, scaleWorktrees } from "./scenarios/scale";
 import { stack } from "./scenarios/stack";
 import { wide } from "./scenarios/wide";
 
 const scenarios: Record<string, Scenario> = {
   "life-cycle": lifeCycle,
+  "packages-npm": packages("npm"),
+  "packages-yarn": packages("yarn"),
+  "packages-pnpm": packages("pnpm"),
+  "packages-uv": packages("uv"),
   list,
   stack,
   conflicts,

@@ -25,7 +25,11 @@ function explain(
   amount: (figure: number) => string,
 ): { text: string; limit: number } {
   if ("timesFaster" in target) {
-    return { text: `${target.timesFaster}× faster`, limit: theirs / target.timesFaster };
+    const { timesFaster, orAtMost = 0 } = target;
+    return {
+      text: `${timesFaster}× faster${orAtMost ? `, or at most ${amount(orAtMost)}` : ""}`,
+      limit: Math.max(theirs / timesFaster, orAtMost),
+    };
   }
   if ("atMostTimes" in target) {
     return { text: `at most ${target.atMostTimes}× as much`, limit: theirs * target.atMostTimes };

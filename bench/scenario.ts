@@ -18,4 +18,7 @@ export interface Row {
 }
 
 export type Target =
-  { timesFaster: number } | { atMostTimes: number } | { atMostExtra: number } | { atMost: number };
+  | { timesFaster: number; orAtMost?: number }
+  | { atMostTimes: number }
+  | { atMostExtra: number }
+  | { atMost: number };
