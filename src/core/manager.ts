@@ -20,7 +20,6 @@ export type * from "./api/integration";
 export type * from "./api/removal";
 export type * from "./api/servers";
 export type * from "./api/setup";
-export type { SpareStatus } from "./api/spare";
 export type { Task, TaskFields } from "./api/tasks";
 export type * from "./api/upkeep";
 export type * from "./api/watching";
@@ -30,6 +29,7 @@ export type { GitCall, StatusEntry } from "./git";
 export type { Starter } from "./model";
 export type { Host } from "./repository";
 export type { LoggedEvent } from "./store";
+export type { SpareStatus } from "./workflows";
 
 /** An area's use cases, with the repository already given. */
 type Bound<Area> = {

@@ -6,7 +6,7 @@ import type { Session } from "../session";
 export function addSpareCommands(program: Command, session: Session): void {
   const spare = program
     .command("spare")
-    .description("a checkout kept ready, so that the next worktree is there at once");
+    .description("a checkout and packages kept ready, so that the next worktree is there at once");
   const show = (status: SpareStatus): void => session.print(status, () => describe(status));
 
   spare
@@ -23,7 +23,17 @@ export function addSpareCommands(program: Command, session: Session): void {
     .action(async () => show(await (await session.open()).spare.drop(session.controls())));
 }
 
-function describe({ mode, state, path, commit, bytes }: SpareStatus): string {
+function describe(status: SpareStatus): string {
+  const packages = status.packages.map(({ command, state, bytes, path }) => {
+    const waiting = state === "ready" ? ", with a copy waiting," : "";
+    return printable(
+      `The packages of "${command}"${waiting} take ${formatBytes(bytes)} in ${path}`,
+    );
+  });
+  return [describeCheckout(status), ...packages].join("\n");
+}
+
+function describeCheckout({ mode, state, path, commit, bytes }: SpareStatus): string {
   if (state === "none") return `There is no spare ("spare" is "${mode}").`;
   if (state === "preparing") return printable(`A spare is being prepared in ${String(path)}`);
   const size = formatBytes(bytes ?? 0);

@@ -1,1 +1,1 @@
-export { drop, prepare, status, type SpareStatus } from "../checkout";
+export { drop, prepare, status, type SpareStatus } from "../workflows";

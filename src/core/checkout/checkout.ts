@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { readConfig } from "../config";
 import { isSparse, mayHaveHook, parallelCheckout, readGitSettings, type GitSettings } from "../git";
 import type { Repository } from "../repository";
-import { now, type Controls } from "../shared";
+import type { Controls } from "../shared";
 import type { EmptyWorktree } from "./empty-worktree";
 import { STRICT_TIMES } from "./spare/fill";
 import { noteFreshIndex, wasSlow } from "./spare/fresh-index";
-import { changeSpareState } from "./spare/state";
+import { noteSpareNeeded } from "./spare/state";
 import { takeSpare } from "./spare/take";
 
 /**
@@ -51,6 +51,6 @@ export async function checkOut(
 
   noteFreshIndex(repo, worktree.gitDir);
   if (!spare && !isSparse(settings) && wasSlow(join(worktree.gitDir, "index"), checkoutMs)) {
-    await changeSpareState(repo, (state) => (state.needed_at = now()));
+    await noteSpareNeeded(repo);
   }
 }

@@ -19,6 +19,7 @@ export {
 export { findIntegrationLeftovers, recoverIntegration } from "./operation";
 export { push, type Pushed } from "./push";
 export { changedFiles, compare, fileAt, readPatch, type ChangedFile, type Review } from "./review";
+export { createScratchCheckout, deleteScratchCheckout } from "./scratch-checkout";
 export type { Strategy } from "./strategies";
 export { tasksTakenBack } from "./taken-back";
 export { commitAll, type UncommittedChoice } from "./uncommitted";

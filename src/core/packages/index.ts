@@ -1,2 +1,12 @@
-export { installInputs, readProject } from "./inputs";
-export { parseInstall, type Install } from "./install-command";
+export type { WriteTime } from "./copy";
+export { readProject } from "./inputs";
+export { parseInstall } from "./install-command";
+export { providePackages } from "./install";
+export {
+  dropPackages,
+  keepPackages,
+  listPackages,
+  readyLatestPackages,
+  readyPackages,
+  type KeptPackages,
+} from "./upkeep";

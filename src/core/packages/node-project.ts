@@ -10,6 +10,7 @@ import { findMembers, foldersAbove } from "./workspace";
 const names = z.array(z.string());
 const manifestSchema = z.object({
   workspaces: z.optional(z.union([names, z.object({ packages: z.optional(names) })])),
+  scripts: z.optional(z.record(z.string(), z.unknown())),
   bin: z.optional(z.union([z.string(), z.record(z.string(), z.string())])),
 });
 
@@ -22,6 +23,7 @@ const SETTINGS = [
   ...[".npmrc", ".yarnrc", ".yarnrc.yml", ".yarnclean"],
   ...["pnpm-workspace.yaml", ".pnpmfile.cjs", ".pnpmfile.mjs"],
 ];
+const LIFECYCLE = /^((pre|post)?install|prepare)$/;
 const PATCH_FOLDERS = ["patches", ".yarn/patches", ".yarn/releases", ".yarn/plugins"];
 
 /** A dependency that is a file or folder on this disk, as manifests name it. */
@@ -37,6 +39,7 @@ export function readNodeProject(top: string, { tool, folder }: Install): Project
   const members = new Set([root, ...membersOf(root, tool)]);
   const inputs: string[] = [];
   const programs: string[] = [];
+  let hasScripts = false;
   // Pnpm copies the sources of a dependency of type `directory`.
   let isPredictable =
     lock !== "" &&
@@ -47,7 +50,8 @@ export function readNodeProject(top: string, { tool, folder }: Install): Project
     const text = textOf(join(member, "package.json"));
     const manifest = parseStored(manifestSchema, text);
     if (!manifest || !isInside(top, member)) isPredictable = false;
-    const { bin = {} } = manifest ?? {};
+    const { bin = {}, scripts = {} } = manifest ?? {};
+    hasScripts ||= Object.keys(scripts).some((name) => LIFECYCLE.test(name));
     const commands = typeof bin === "string" ? [bin] : Object.values(bin);
     programs.push(...commands.map((it) => join(member, it)).filter((it) => isInside(top, it)));
     inputs.push(
@@ -71,7 +75,7 @@ export function readNodeProject(top: string, { tool, folder }: Install): Project
   const outputs = [...members].map((member) => join(member, "node_modules"));
   // Yarn 2 and later run scripts in a shell of their own, where we cannot see what they read.
   if (lock.includes("\n__metadata:") || exists(join(root, ".pnp.cjs"))) isPredictable = false;
-  return { inputs, outputs, programs, ownPackages: [], isPredictable };
+  return { inputs, outputs, programs, ownPackages: [], hasScripts, isPredictable };
 }
 
 function membersOf(root: string, tool: string): string[] {

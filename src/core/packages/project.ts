@@ -11,6 +11,8 @@ export interface Project {
   programs: string[];
   /** The project's own Python packages, which are built from each checkout's sources. */
   ownPackages: string[];
+  /** It has scripts of its own that an install may run. */
+  hasScripts: boolean;
   /** False if the result may depend on more than `inputs`, or lie outside `outputs`. */
   isPredictable: boolean;
 }

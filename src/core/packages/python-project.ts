@@ -34,6 +34,7 @@ export function readPythonProject(top: string, { folder }: Install): Project {
     outputs: [join(root, ".venv")],
     programs: [],
     ownPackages,
+    hasScripts: false,
     isPredictable: lock !== "" && !mayBeMember,
   };
 }

@@ -2,7 +2,7 @@ import { shieldLinkedPackages } from "../checkout";
 import type { Repository } from "../repository";
 import { failed, t, type Controls, type ErrorCode, type WtaskError } from "../shared";
 import type { HeldLease } from "../store";
-import { describeStep, runProcess } from "../system";
+import { commandEnvironment, describeStep, runProcess } from "../system";
 import { prepareForCommand, type Variables } from "./variables";
 
 export interface CommandList {
@@ -12,6 +12,16 @@ export interface CommandList {
   /** Is told each command's process, so that it lasts as long as that does. */
   lease?: HeldLease;
   beforeEach?: (command: string) => Promise<void>;
+  /** May do a command's work by other steps. One that fails counts as the command failing. */
+  perform?: (line: string, environment: Variables, run: RunStep) => Promise<void>;
+}
+
+type RunStep = (step: { line: string; cwd?: string; env?: Variables }) => Promise<void>;
+
+class Exited extends Error {
+  constructor(readonly exitCode: number) {
+    super();
+  }
 }
 
 export interface CommandFailure {
@@ -27,7 +37,7 @@ const KEPT_OUTPUT = 4000;
 /** Runs shell commands in order, and returns the first that fails, or null. Cancelling throws. */
 export async function runCommands(
   repo: Repository,
-  { commands, cwd, env, lease, beforeEach }: CommandList,
+  { commands, cwd, env, lease, beforeEach, perform }: CommandList,
   controls: Controls,
 ): Promise<CommandFailure | null> {
   // Even without a command, git's hooks may follow.
@@ -39,19 +49,28 @@ export async function runCommands(
     await beforeEach?.(command);
     controls.onProgress?.(t("Running {0}", command));
     let output = "";
-    const { exitCode } = await runProcess({
-      command: { shell: line },
-      cwd,
-      env: prepareForCommand(repo, cwd, variables, line),
-      signal: controls.signal,
-      mark: lease?.lease.id,
-      onSpawn: (pid) => lease?.setChild(pid),
-      onOutput: (text) => {
-        output = (output + text).slice(-KEPT_OUTPUT);
-        controls.onOutput?.(text);
-      },
-    });
-    if (exitCode !== 0) return { command, exitCode, output };
+    const changes = prepareForCommand(repo, cwd, variables, line);
+    const run: RunStep = async (step) => {
+      const { exitCode } = await runProcess({
+        command: { shell: step.line },
+        cwd: step.cwd ?? cwd,
+        env: { ...changes, ...step.env },
+        signal: controls.signal,
+        mark: lease?.lease.id,
+        onSpawn: (pid) => lease?.setChild(pid),
+        onOutput: (text) => {
+          output = (output + text).slice(-KEPT_OUTPUT);
+          controls.onOutput?.(text);
+        },
+      });
+      if (exitCode !== 0) throw new Exited(exitCode);
+    };
+    try {
+      await (perform ? perform(line, commandEnvironment(changes), run) : run({ line }));
+    } catch (error) {
+      if (error instanceof Exited) return { command, exitCode: error.exitCode, output };
+      throw error;
+    }
   }
   return null;
 }

@@ -6,7 +6,7 @@ export { readInstallTimes, recordInstallEnds, type InstallTime } from "./install
 export { isAsWeMadeIt } from "./made-by-us";
 export { findPackageFolders } from "./package-folders";
 export { gitignoreMatcher, readIncludeFile } from "./patterns";
-export { provisionFiles } from "./provision";
+export { provisionFiles, runSetupCommands } from "./provision";
 export { runSetup, type SetupOptions, type SetupResult } from "./run-setup";
 export { prepareScratchCheckout, releaseScratchCheckout } from "./scratch";
 export { findSetupInstalls, type SetupInstall } from "./setup-installs";

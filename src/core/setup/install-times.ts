@@ -1,19 +1,22 @@
-import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { deleteFile, exists, readTextIfPresent, writeAtomically } from "../system";
+import { exists, nextTick, readTextIfPresent, writeAtomically } from "../system";
 
 /** In milliseconds by the disk's clock, from `start` to just before `end`. */
 export type InstallTime = z.infer<typeof timesSchema>[number];
 
 const timesSchema = z.array(
-  z.object({ start: z.number(), end: z.number(), by: z.enum(["commands", "copy"]) }),
+  z.object({
+    start: z.number(),
+    end: z.number(),
+    by: z.enum(["commands", "copy"]),
+    /** It holds only for these folders, which were filled elsewhere and then moved in. */
+    within: z.optional(z.array(z.string())),
+  }),
 );
 
 /** In git's record of the worktree, so that it follows a move, a removal and a restore. */
 const FILE = "wtask-installs.json";
-const COARSEST_TICK_MS = 2100;
 
 /** Notes when `install` ran, which later tells its files in package folders from the user's. */
 export async function recordInstall<T>(
@@ -37,7 +40,7 @@ export function recordInstallEnds(gitDir: string, ends: readonly number[]): void
   );
 }
 
-function addTimes(gitDir: string, added: readonly InstallTime[]): void {
+export function addTimes(gitDir: string, added: readonly InstallTime[]): void {
   const times = [...readInstallTimes(gitDir), ...added].sort((a, b) => a.end - b.end);
   writeAtomically(join(gitDir, FILE), JSON.stringify(times), { flush: false });
 }
@@ -50,18 +53,4 @@ export function readInstallTimes(gitDir: string | null): InstallTime[] {
     // Then nothing counts as installed by us, which is the safe side.
     return [];
   }
-}
-
-/** A time that no file written so far has, and that every file written from now on reaches. */
-async function nextTick(folder: string): Promise<number> {
-  const probe = join(folder, `wtask-clock-${process.pid}`);
-  const read = (): number => {
-    writeFileSync(probe, "-");
-    return statSync(probe).mtimeMs;
-  };
-  const [first, deadline] = [read(), Date.now() + COARSEST_TICK_MS];
-  let time = first;
-  while (time <= first && Date.now() < deadline) time = await sleep(1).then(read);
-  deleteFile(probe);
-  return time;
 }

@@ -1,10 +1,11 @@
 import { readConfig } from "../config";
 import { readGitSettings, type GitSettings } from "../git";
+import { parseInstall, providePackages, type WriteTime } from "../packages";
 import type { Repository } from "../repository";
 import { runCommands, setupFailed, type CommandFailure, type CommandList } from "../run";
 import type { Controls } from "../shared";
 import { enableAttribution } from "./attribution";
-import { recordInstall } from "./install-times";
+import { addTimes, recordInstall } from "./install-times";
 import { provideFiles, type FreshCheckout } from "./provide-files";
 
 // A new worktree, one that is set up again and an integration's checkout are all made ready by
@@ -33,15 +34,32 @@ export async function provisionFiles(
   return provideFiles(repo, checkout, { config, globs, hooksFolder, cone }, controls);
 }
 
-/** Runs the setup commands. A failing one throws `setup_failed`, with the hint. */
+/**
+ * Runs the setup commands, with kept packages in place of an install where they are the same.
+ * A failing one throws `setup_failed`, with the hint.
+ */
 export async function runSetupCommands(
   repo: Repository,
   { path, gitDir }: FreshCheckout,
-  { hint, ...list }: Omit<CommandList, "cwd"> & { hint?: string },
+  { hint, byHand, ...list }: Omit<CommandList, "cwd"> & { hint?: string; byHand?: boolean },
   controls: Controls,
 ): Promise<void> {
+  const onTaken = (within: string[], spans: WriteTime[]): void => {
+    if (gitDir)
+      addTimes(
+        gitDir,
+        spans.map((span) => ({ ...span, by: "copy", within })),
+      );
+  };
+  const perform: CommandList["perform"] = (line, environment, run) => {
+    const install = parseInstall(line);
+    if (!install) return run({ line });
+    const ownVariables = Object.keys(list.env);
+    const request = { top: path, install, environment, ownVariables, byHand, run, onTaken };
+    return providePackages(repo, request, controls);
+  };
   const runAll = (): Promise<CommandFailure | null> =>
-    runCommands(repo, { ...list, cwd: path }, controls);
+    runCommands(repo, { ...list, cwd: path, perform }, controls);
   const failure = await (gitDir ? recordInstall(gitDir, runAll) : runAll());
   if (failure) throw setupFailed(failure, hint);
 }

@@ -13,7 +13,8 @@ import type { Repository } from "../repository";
 import { holdWorktree, setupLease, variablesOf, type Held } from "../run";
 import { hasErrorCode, refused, shellWord, t, toWtaskError, type Controls } from "../shared";
 import type { WorktreeRecord } from "../store";
-import { provisionFiles, runSetupCommands } from "./provision";
+import { runNotingLocks } from "./note-locks";
+import { provisionFiles } from "./provision";
 import { clearSetupLog, openSetupLog } from "./setup-log";
 
 export interface SetupOptions {
@@ -66,7 +67,7 @@ export async function runSetup(
       };
       const hint = `The worktree is usable. To try again: wtask setup ${shellWord(facts.name)}`;
       const list = { commands, env: await variablesOf(repo, facts), lease, beforeEach, hint };
-      await runSetupCommands(repo, facts, list, log.controls);
+      await runNotingLocks(repo, facts, list, log.controls);
     }
     // "Done" would say that the worktree was made ready.
     const didNothing = commands?.length === 0 && provided === 0;

@@ -1,5 +1,6 @@
 export { describeCommand, describeStep, mayHoldSecret } from "./describe-command";
 export { startDetachedScript, startOrphanScript, type Orphan } from "./detached";
+export { nextTick } from "./disk-clock";
 export { removeEmptyFolders } from "./empty-folders";
 export {
   changedEnvironment,

@@ -1,6 +1,7 @@
 import { constants, setPriority } from "node:os";
 import { expireDeletedBranches } from "../branches";
 import { keepSpare, refreshFreshIndexes } from "../checkout";
+import { keepPackages } from "../packages";
 import { trashChore } from "../removal";
 import { spawnCli, type Chore, type Repository } from "../repository";
 import { releaseForsakenResources } from "../run";
@@ -13,6 +14,7 @@ const CHORES: Chore[] = [
   refreshFreshIndexes,
   trashChore,
   keepSpare,
+  keepPackages,
 ];
 
 /** Starts `wtask chores` at low priority, if anything is due, and does not wait for it. */

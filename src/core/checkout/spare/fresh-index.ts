@@ -46,6 +46,11 @@ export function wasSlow(index: string, checkoutMs: number): boolean {
   return checkoutMs >= (isLarge(index) ? SLOW_MS.largeIndex : SLOW_MS.any);
 }
 
+/** The same measure, for work that wrote this many files. */
+export function wasSlowFor(files: number, ms: number): boolean {
+  return ms >= (files >= 1000 ? SLOW_MS.largeIndex : SLOW_MS.any);
+}
+
 /** Milliseconds until an index can be written in a later second than this one was. */
 export function untilIndexCanSettle(index: string): number {
   // The file system's clock lags a little.

@@ -1,11 +1,15 @@
 import { readConfig } from "../../config";
 import type { Chore, Repository } from "../../repository";
-import { now, SECONDS_PER_DAY } from "../../shared";
+import { now } from "../../shared";
 import { dropWhere, isReady, refill } from "./lifecycle";
-import { changeSpareState, isHeld, readSpareState, type Spare } from "./state";
-
-const UNUSED_AFTER_SECONDS = 7 * SECONDS_PER_DAY;
-const RETRY_AFTER_SECONDS = 3600;
+import {
+  changeSpareState,
+  isHeld,
+  readSpareState,
+  RETRY_AFTER_SECONDS,
+  UNUSED_AFTER_SECONDS,
+  type Spare,
+} from "./state";
 
 /** Keeps one spare while it is wanted, and deletes every other. */
 export const keepSpare: Chore = {

@@ -18,7 +18,7 @@ import {
   type Spare,
 } from "./state";
 
-export interface SpareStatus {
+export interface CheckoutStatus {
   mode: Config["spare"];
   state: "none" | "preparing" | "ready";
   path: string | null;
@@ -33,7 +33,7 @@ export interface SpareStatus {
 const RESERVED_CHECKOUTS = 4;
 const RESERVED_BYTES = 2 ** 30;
 
-export function status(repo: Repository): SpareStatus {
+export function checkoutStatus(repo: Repository): CheckoutStatus {
   const { spares } = readSpareState(repo);
   const spare = spares.find(isReady) ?? spares.find(isHeld);
   return {
@@ -48,7 +48,10 @@ export function status(repo: Repository): SpareStatus {
 }
 
 /** Returns once a spare of the usual base is ready. */
-export async function prepare(repo: Repository, controls: Controls = {}): Promise<SpareStatus> {
+export async function prepareCheckout(
+  repo: Repository,
+  controls: Controls = {},
+): Promise<CheckoutStatus> {
   const config = readConfig(repo);
   if (config.spare === "never") {
     throw refused("spare_disabled", t('The configuration sets "spare" to "never".'));
@@ -56,23 +59,26 @@ export async function prepare(repo: Repository, controls: Controls = {}): Promis
   const commit = await likelyBase(repo, config);
   await waitForOthers(repo, controls);
   await dropWhere(repo, (spare) => !isHeld(spare) && !isFor(spare, commit));
-  while (status(repo).state !== "ready") {
+  while (checkoutStatus(repo).state !== "ready") {
     await build(repo, { config, commit, byHand: true }, controls);
     await waitForOthers(repo, controls);
   }
-  return status(repo);
+  return checkoutStatus(repo);
 }
 
 /** With `auto`, none is made again until a checkout is slow. */
-export async function drop(repo: Repository, controls: Controls = {}): Promise<SpareStatus> {
+export async function dropCheckout(
+  repo: Repository,
+  controls: Controls = {},
+): Promise<CheckoutStatus> {
   const { needed_at, spares } = readSpareState(repo);
-  if (needed_at === null && spares.length === 0) return status(repo);
+  if (needed_at === null && spares.length === 0) return checkoutStatus(repo);
   const forgetNeed = (): Promise<null> => changeSpareState(repo, (it) => (it.needed_at = null));
   await forgetNeed();
   await waitForOthers(repo, controls);
   await forgetNeed();
   await dropWhere(repo, (spare) => !isHeld(spare));
-  return status(repo);
+  return checkoutStatus(repo);
 }
 
 /** Makes a spare unless there is one, or another process is making it. */
@@ -113,9 +119,7 @@ async function build(
     mkdirSync(root, { recursive: true });
     ensureFolder(dirname(folder));
     const content = await listContent(repo, plan.commit);
-    const { bytes } = content;
-    const keepsReserve = !plan.byHand && plan.config.spare === "auto";
-    requireRoom(root, keepsReserve ? bytes * RESERVED_CHECKOUTS + RESERVED_BYTES : bytes);
+    requireRoom(root, content.bytes, !plan.byHand && plan.config.spare === "auto");
     const { seal, checkoutMs } = await fillSpare(repo, folder, content, signal);
     await changeSpareState(repo, (state) => {
       const spare = state.spares.find((it) => it.folder === folder && it.holder);
@@ -145,7 +149,8 @@ function isFor(spare: Spare, commit: string): boolean {
   return spare.seal?.commit === commit && isAsSealed(spare.folder, spare.seal);
 }
 
-function requireRoom(folder: string, bytes: number): void {
+export function requireRoom(folder: string, size: number, keepsReserve: boolean): void {
+  const bytes = keepsReserve ? size * RESERVED_CHECKOUTS + RESERVED_BYTES : size;
   const { bavail, bsize } = statfsSync(folder);
   if (bavail * bsize >= bytes) return;
   throw refused(

@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Repository } from "../../repository";
-import { now, parseStored } from "../../shared";
+import { now, parseStored, SECONDS_PER_DAY } from "../../shared";
 import { holderSchema, livenessOf, readTextIfPresent, writeAtomically } from "../../system";
 
 const sealSchema = z.object({
@@ -40,6 +40,9 @@ export type Seal = z.infer<typeof sealSchema>;
 export type Spare = z.infer<typeof spareSchema>;
 export type SpareState = z.infer<typeof stateSchema>;
 
+export const UNUSED_AFTER_SECONDS = 7 * SECONDS_PER_DAY;
+export const RETRY_AFTER_SECONDS = 3600;
+
 /** A process in a container or on another machine cannot be checked. No spare takes this long. */
 const LONGEST_HOLD_SECONDS = 3600;
 
@@ -62,7 +65,12 @@ export function changeSpareState<T>(
   });
 }
 
-export function isHeld({ holder, since }: Spare): boolean {
+/** With `auto`, a spare is kept from now on. */
+export async function noteSpareNeeded(repo: Repository): Promise<void> {
+  await changeSpareState(repo, (state) => (state.needed_at = now()));
+}
+
+export function isHeld({ holder, since }: Pick<Spare, "holder" | "since">): boolean {
   const liveness = holder ? livenessOf(holder) : "dead";
   return liveness === "live" || (liveness === "unknown" && now() - since < LONGEST_HOLD_SECONDS);
 }

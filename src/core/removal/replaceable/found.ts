@@ -30,8 +30,12 @@ export function toFound(
   const during = (time: number): InstallTime | undefined =>
     installs.find(({ start, end }) => start <= time && time < end);
   // A later setup that only changes a patch's mode has not made it.
+  // Packages that were moved in keep the dates of the install that they were copied from.
   const editedBetween =
-    stat.nlink === 1 && stat.mtimeMs >= (installs[0]?.end ?? 0) && !during(stat.mtimeMs);
+    !during(writtenAt)?.within &&
+    stat.nlink === 1 &&
+    stat.mtimeMs >= (installs[0]?.end ?? 0) &&
+    !during(stat.mtimeMs);
   return { path, stat, writtenAt, madeBy: editedBetween ? null : (during(writtenAt)?.by ?? null) };
 }
 

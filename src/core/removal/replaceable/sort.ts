@@ -55,12 +55,17 @@ export async function sortReplaceable(
   const zones = new Zones(top, checkout);
   const owners = new Map<Found, Sorted>();
   const fromTop = (path: RawPath): string => toText(path.slice(top.length + 1));
+  const installsAt = (folder: RawPath): InstallTime[] =>
+    installs.filter(
+      ({ within }) => within?.some((it) => `${folder}/`.startsWith(`${top}/${toRaw(it)}/`)) ?? true,
+    );
   const add = (sorted: Sorted, folder: RawPath, files: readonly RawPath[]): void => {
     const folderStat = statOf(folder);
+    const here = installsAt(folder);
     for (const path of files) {
       const stat = statOf(path);
       if (!stat || !folderStat) continue;
-      const found = toFound(path, stat, folderStat, installs);
+      const found = toFound(path, stat, folderStat, here);
       owners.set(found, sorted);
       (isCacheFile(path) ? sorted.replaceable : zones.of(folder).files).push(found);
     }
@@ -94,7 +99,7 @@ export async function sortReplaceable(
     }
   }
   for (const zone of zones.all()) {
-    for (const [file, fate] of await judge(zone, top, installs)) {
+    for (const [file, fate] of await judge(zone, top, installsAt(zone.root))) {
       if (fate === "replaceable") owners.get(file)?.replaceable.push(file);
       if (fate === "unexplained") owners.get(file)?.unexplained.push(fromTop(file.path));
     }

@@ -1,0 +1,122 @@
+import { accessSync, constants, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { linesOf } from "../shared";
+import { readTextIfPresent } from "../system";
+
+// npm, pnpm and yarn run every lifecycle script through the shell that `script-shell` names. This
+// program stands in for it during a real install, runs each script as `sh` would, and notes it.
+// A dependency's Node processes also load it, to note whether they look at the project's files.
+const WATCHER = String.raw`#!/usr/bin/env node
+const fs = require("fs"), path = require("path");
+const { top, modules } = JSON.parse(fs.readFileSync(path.join(__dirname, "watched.json"), "utf8"));
+const log = fs.openSync(path.join(__dirname, "scripts.jsonl"), "a");
+const note = (entry) => fs.writeSync(log, JSON.stringify(entry) + "\n");
+const isInTop = (file) => (file + "/").startsWith(top + "/");
+const isProjects = (file) => isInTop(file) && !/\/node_modules(\/|$)/.test(file.slice(top.length));
+
+if (require.main === module) {
+  const clock = () => (fs.writeSync(log, "\n"), fs.fstatSync(log).mtimeMs);
+  const nextTick = () => {
+    const first = clock();
+    for (let tries = 0; clock() === first && tries < 2100; tries++)
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    return clock();
+  };
+  const env = { ...process.env }, cwd = process.cwd(), id = String(process.pid);
+  delete env.npm_config_script_shell;
+  delete env.pnpm_config_script_shell;
+  const told = Object.fromEntries(Object.entries(env).filter(([name, value]) =>
+    /^(npm_|PNPM_SCRIPT|(INIT_CWD|NODE|NODE_ENV|NODE_PATH|PATH)$)/.test(name) &&
+    !/^npm_config_.*(auth|token|pass|key|secret|cert|otp|argv)/i.test(name) && !/:\/\/[^/]*@/.test(value)));
+  const own = isProjects(cwd);
+  if (!own) {
+    env.WTASK_SCRIPT = id;
+    env.NODE_OPTIONS = "--require " + JSON.stringify(__filename) + " " + (env.NODE_OPTIONS || "");
+  }
+  const early = !fs.existsSync(modules) || fs.readdirSync(modules).length === 0;
+  const start = nextTick();
+  const { status } = require("child_process").spawnSync("sh", process.argv.slice(2), { env, stdio: "inherit" });
+  const command = process.argv[process.argv.length - 1];
+  const run = { cwd, command, env: told, own, early, start, end: nextTick(), failed: status !== 0 };
+  if (isInTop(cwd)) note({ id, run });
+  process.exit(status === null ? 1 : status);
+} else {
+  const id = process.env.WTASK_SCRIPT || "";
+  let reads = false;
+  const look = (file, name) => {
+    if (file instanceof URL) file = decodeURIComponent(file.pathname);
+    if (reads || typeof file !== "string" || !isProjects((file = path.resolve(file)))) return;
+    const isOnTheWay = (modules + "/").startsWith(file + "/") && /stat|access|exists/.test(name);
+    if (isOnTheWay || /\/(package\.json|\.npmrc)$/.test(file)) return;
+    reads = true;
+    note({ id, reads });
+  };
+  const watch = (owner, names, see) => {
+    for (const name of Object.keys(owner).filter((it) => names.test(it)))
+      owner[name] = new Proxy(owner[name], {
+        apply: (call, self, args) => (see(args, name), Reflect.apply(call, self, args)),
+      });
+  };
+  for (const owner of [fs, fs.promises]) {
+    watch(owner, /^(open|opendir|(read|write|append)File|readdir|l?stat|access|exists|mkdir|rm|unlink|chmod)(Sync)?$/,
+      ([file], name) => look(file, name));
+    watch(owner, /^(copyFile|cp|rename|link|symlink)(Sync)?$/, ([from, to], name) => [from, to].forEach((it) => look(it, name)));
+  }
+  watch(process, /^chdir$/, ([folder], name) => look(folder, name));
+  watch(require("child_process"), /^(spawn(Sync)?|exec(File)?Sync|fork)$/, (args, name) =>
+    args.forEach((it) => it && look(it.cwd, name)));
+  require("module").syncBuiltinESMExports();
+  process.on("exit", () => note({ id, loaded: [process.argv[1] || "", ...Object.keys(require.cache)] }));
+}
+`;
+
+const runSchema = z.object({
+  cwd: z.string(),
+  command: z.string(),
+  /** What the package manager told it, without credentials. */
+  env: z.record(z.string(), z.string()),
+  /** It is the project's, not a dependency's. */
+  own: z.boolean(),
+  early: z.boolean(),
+  start: z.number(),
+  end: z.number(),
+  failed: z.boolean(),
+});
+
+const noteSchema = z.object({
+  id: z.string(),
+  run: z.optional(runSchema),
+  reads: z.optional(z.boolean()),
+  loaded: z.optional(z.array(z.string())),
+});
+
+export type ScriptRun = z.infer<typeof runSchema> & {
+  /** It was seen to look at the project's files. */
+  reads: boolean;
+  loaded: string[];
+};
+
+/** Returns the variables under which an install's scripts are noted in `draft`. */
+export function watchScripts(draft: string, top: string, modules: string): Record<string, string> {
+  const shell = join(draft, "shell.cjs");
+  writeFileSync(join(draft, "watched.json"), JSON.stringify({ top, modules }));
+  writeFileSync(shell, WATCHER, { mode: 0o700 });
+  // Fails where the disk allows no programs, before an install could.
+  accessSync(shell, constants.X_OK);
+  return { npm_config_script_shell: shell, pnpm_config_script_shell: shell };
+}
+
+/** In the order in which they began. Throws if a note is torn. */
+export function readScriptRuns(draft: string): ScriptRun[] {
+  const notes = linesOf(readTextIfPresent(join(draft, "scripts.jsonl")) ?? "")
+    .filter(Boolean)
+    .map((line) => noteSchema.parse(JSON.parse(line)));
+  return notes
+    .flatMap(({ id, run }) => {
+      const related = notes.filter((it) => it.id === id);
+      const loaded = related.flatMap((it) => it.loaded ?? []);
+      return run ? { ...run, loaded, reads: related.some((it) => it.reads) } : [];
+    })
+    .sort((a, b) => a.start - b.start);
+}
