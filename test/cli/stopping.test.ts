@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { closeClients, connect } from "../mcp/client";
 import {
+  commit,
   eventually,
   git,
   hasEnded,
@@ -12,6 +13,7 @@ import {
   temporaryFolder,
   write,
 } from "../support/sandbox";
+import { editLedger } from "../support/manager";
 import { isAlive, leftPid, makeApp, page, stopApps } from "../support/servers";
 import { cliPath, startWtask, wtask, wtaskJson } from "../support/wtask";
 
@@ -136,6 +138,14 @@ describe("whatever we started", () => {
     await wtaskJson(main, "trash", "compact");
     assert.equal((await wtaskJson(main, "restore", "one")).servers[0].state, "stopped");
     assert.match((await wtask(path, "logs")).stdout, /Local:/);
+  });
+
+  itOnUnix("ends with an integration's checkout", async () => {
+    const seen = join(temporaryFolder(), "seen");
+    const { main, path } = await makeApp({ verify: [`node leave.js v && cp v.pid '${seen}'`] });
+    commit(path, { "page.txt": "second" });
+    await wtaskJson(main, "integrate", "one");
+    assert.ok(!isAlive(Number(read(seen))));
   });
 
   itOnUnix("ends with an isolated run that changed nothing", async () => {

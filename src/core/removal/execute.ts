@@ -137,6 +137,7 @@ async function carryOut(
     return beginRemoval(repo, tx, current, closeout);
   });
   const record = await moveToTrash(repo, begun, inspection);
+  for (const { kind, message } of verdict.noted) if (kind === "dependents") repo.warn(message);
   const discarded = verdict.at_risk.filter(({ kind }) => kind !== "folder_missing");
   if (discarded.length > 0) repo.store.log("worktree.discard", { ...eventOf(record), discarded });
   return { ...(await describeWorktree(repo, removedFacts(facts, record))), discarded };

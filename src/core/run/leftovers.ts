@@ -1,7 +1,14 @@
 import type { Repository } from "../repository";
 import { digest } from "../shared";
 import { liveLeases } from "../store";
-import { findStrays, type Strays } from "../system";
+import {
+  endStrays,
+  findStrays,
+  markedEnvironment,
+  MARKS_VARIABLE,
+  ownedMark,
+  type Strays,
+} from "../system";
 
 // A command's mark is its lease's id, and that starts with the worktree's own mark. So what a
 // command leaves running can be found when its lease is long gone, also after a rename.
@@ -10,8 +17,18 @@ export function markOfWorktree({ commonDir }: Repository, key: string): string {
   return digest(`${commonDir}\0${key}`).slice(0, 12);
 }
 
-/** What the commands that have ended left running in the background. */
-export function leftoversOf(repo: Repository, key: string): Strays {
+/** The variable that gives the checkout's mark to commands which hold no lease. */
+export function markVariable(repo: Repository, key: string): Record<string, string> {
+  const inherited = { [MARKS_VARIABLE]: process.env[MARKS_VARIABLE] ?? "" };
+  return markedEnvironment(inherited, ownedMark(markOfWorktree(repo, key)));
+}
+
+/** Ends what finished commands left running in the background, and returns how many processes. */
+export function endLeftovers(repo: Repository, key: string): Promise<number> {
+  return endStrays(leftoversOf(repo, key));
+}
+
+function leftoversOf(repo: Repository, key: string): Strays {
   const leases = liveLeases(repo.store);
   return {
     owner: markOfWorktree(repo, key),

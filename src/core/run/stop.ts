@@ -1,11 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { eventOf, findLive, serverFailureFile, serverNames, surveyWorktrees } from "../model";
-import type { WorktreeFacts } from "../model";
+import {
+  eventOf,
+  findLive,
+  serverFailureFile,
+  serverNames,
+  surveyWorktrees,
+  type WorktreeFacts,
+} from "../model";
 import type { Repository } from "../repository";
 import { refused, shellWord, t } from "../shared";
 import { liveLeases, markStopped, type Lease } from "../store";
-import { deleteFile, endStrays, endTree, isOwnMark, livenessOf, samePath } from "../system";
-import { leftoversOf } from "./leftovers";
+import { deleteFile, endTree, isOwnMark, livenessOf, samePath } from "../system";
+import { endLeftovers } from "./leftovers";
 
 /** `commands` are agents and setup too. `background` is what ended commands have left running. */
 export type Stoppable = "commands" | "servers" | "background";
@@ -36,7 +42,7 @@ export async function stopIn(
     kind === "server" ? servers : what.includes("commands") && !(servers && isOwnMark(id));
   const stopped = await endLeases(repo, facts, isWanted);
   if (what.includes("background") && record.key) {
-    const count = await endStrays(leftoversOf(repo, record.key));
+    const count = await endLeftovers(repo, record.key);
     if (count === 1) stopped.push(t("1 background process"));
     if (count > 1) stopped.push(t("{0} background processes", count));
   }

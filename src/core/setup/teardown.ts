@@ -1,9 +1,8 @@
 import { commandsToRun, isUntrusted } from "../config";
 import { eventOf, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
-import { markOfWorktree, runCommands, teardownFailed, variablesOf } from "../run";
+import { markVariable, runCommands, teardownFailed, variablesOf } from "../run";
 import { t, toWtaskError, type Controls } from "../shared";
-import { markedEnvironment, MARKS_VARIABLE, ownedMark } from "../system";
 
 /** Returns whether any command ran. A failing one throws `teardown_failed`. */
 export async function runTeardown(
@@ -17,9 +16,7 @@ export async function runTeardown(
   if (!commands?.length) return false;
 
   // With the worktree's mark, what teardown leaves running ends with the rest.
-  const mark = ownedMark(markOfWorktree(repo, facts.record.key));
-  const inherited = { [MARKS_VARIABLE]: process.env[MARKS_VARIABLE] ?? "" };
-  const env = { ...(await variablesOf(repo, facts)), ...markedEnvironment(inherited, mark) };
+  const env = { ...(await variablesOf(repo, facts)), ...markVariable(repo, facts.record.key) };
   // What setup made is gone from here on, whether or not the removal follows.
   await repo.store.transact(({ ledger }) => {
     const record = ledger.worktrees.find(({ key }) => key === facts.record.key);
