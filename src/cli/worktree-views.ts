@@ -32,7 +32,7 @@ export function renderWorktrees(
       changesOf(worktree),
       shorten(taskOf(worktree, tasks), 36),
       branchOf(worktree),
-      shorten(usersOf(worktree), 30),
+      shorten(usersOf(worktree), worktree.servers.some(({ url }) => url) ? 60 : 30),
       { text: worktree.status === "removed" ? "" : fromHome(worktree.path), style: "dim" },
     ]),
     { drop: ["PATH", "BRANCH", "TASK"], shrink: "TASK" },
@@ -105,6 +105,7 @@ function stateOf(worktree: WorktreeState): Cell {
     ...progressOf(worktree),
     setup && setup.state !== "done" && status !== "removed" && `setup ${setup.state}`,
     worktree.packages === "outdated" && "packages outdated",
+    ...worktree.servers.map(({ name, state }) => state === "failed" && `${name} failed`),
     agent?.state === "waiting" && "agent waiting",
     worktree.locked && "locked",
     worktree.foreign && "foreign",
@@ -157,8 +158,12 @@ function branchOf({ branch, head }: Worktree): string {
   return branch ?? (head ? `detached at ${head.slice(0, 8)}` : "");
 }
 
-function usersOf({ used_by }: Worktree): string {
-  return used_by.map(({ label }) => label).join(", ");
+function usersOf({ used_by, servers }: Worktree): string {
+  const others = used_by.filter(({ kind }) => kind !== "server").map(({ label }) => label);
+  const serving = servers.flatMap(({ name, state, url }) =>
+    url || state === "starting" ? `${name} ${url ?? state}` : [],
+  );
+  return [...serving, ...others].join(", ");
 }
 
 function fromHome(path: string): string {

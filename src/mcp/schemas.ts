@@ -50,6 +50,7 @@ export const worktree = z.object({
   foreign: z.boolean(),
   ephemeral: z.boolean(),
   used_by: z.array(z.object({ kind: z.string(), label: z.string() })),
+  servers: z.array(z.object({ name: z.string(), state: z.string(), url: text })),
   agent: z.object({ name: z.string(), state: z.string() }).nullable(),
   setup: z.object({ state: z.string(), step: text }).nullable(),
   packages: z

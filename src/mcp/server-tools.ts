@@ -22,7 +22,7 @@ export function addServerTools(tools: Toolbox, owner?: string): void {
       "Start the project's servers in the worktree, on ports of its own, and get their addresses once they answer. Those that run are left alone. Use this instead of starting one from a shell.",
     effect: "runsCommands",
     input: { ...place, server, timeout_seconds: z.number().positive().max(3600).optional() },
-    output: isLead ? worktree.extend({ servers }) : z.object({ servers }),
+    output: isLead ? worktree : worktree.pick({ servers: true }),
     call: async (input, controls) => {
       const options = { only: input.server, timeoutSeconds: input.timeout_seconds };
       return manager.servers.serve(await worktreeOf(input), options, controls);
