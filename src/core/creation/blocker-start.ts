@@ -5,6 +5,7 @@ import {
   readTargetRefs,
   standOn,
   surveyWorktrees,
+  warnOfUncommittedBlockers,
   worktreeOfTask,
   type TaskFields,
 } from "../model";
@@ -33,6 +34,7 @@ export async function withBlockers(
   if (!hasCompleted(ledger, ids) || (taskId !== undefined && worktreeOfTask(ledger, taskId)))
     return start;
 
+  await warnOfUncommittedBlockers(repo, ids);
   const target = await targetOf(repo, await surveyWorktrees(repo), null, start, configuredTarget);
   const works = await blockerWork(repo, ids, target);
   const has = await Promise.all(works.map((work) => hasWorkOf(repo, start.base.commit, work)));

@@ -37,7 +37,7 @@ export {
   writeInstalledLocks,
   type InstalledLock,
 } from "./installed-locks";
-export { warnOfUncommitted } from "./left-uncommitted";
+export { warnOfUncommitted, warnOfUncommittedBlockers } from "./left-uncommitted";
 export { get, list } from "./list";
 export { lock, refuseIfLocked, unlock } from "./locking";
 export {

@@ -2,9 +2,19 @@ import { readStatus } from "../git";
 import type { Repository } from "../repository";
 import { t, toWtaskError } from "../shared";
 import { surveyWorktrees } from "./survey";
-import { worktreeOfTask } from "./task";
+import { findTask, worktreeOfTask } from "./task";
 
-/** After a task is completed: only commits reach the tasks that wait for it. */
+/** Before a task takes its blockers' work, which leaves this out. */
+export async function warnOfUncommittedBlockers(
+  repo: Repository,
+  ids: readonly number[],
+): Promise<void> {
+  const ledger = repo.store.ledger();
+  const completed = ids.filter((id) => findTask(ledger, id).status === "completed");
+  await Promise.all(completed.map((id) => warnOfUncommitted(repo, id)));
+}
+
+/** For a completed task: only commits reach the tasks that wait for it. */
 export async function warnOfUncommitted(repo: Repository, id: number): Promise<void> {
   const ledger = repo.store.ledger();
   const record = worktreeOfTask(ledger, id);
@@ -21,7 +31,7 @@ export async function warnOfUncommitted(repo: Repository, id: number): Promise<v
       .map((task) => `#${task.id}`);
     const sentences = [
       t('Task #{0} is completed, but "{1}" has uncommitted work: {2}.', id, facts.name, listed),
-      waiting.length > 0 && t("Commit it, or {0} will start without it.", waiting.join(", ")),
+      waiting.length > 0 && t("Only what is committed reaches {0}.", waiting.join(", ")),
     ];
     repo.warn(sentences.filter(Boolean).join(" "));
   } catch (error) {

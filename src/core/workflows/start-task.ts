@@ -4,6 +4,7 @@ import {
   enter,
   findTask,
   get,
+  warnOfUncommittedBlockers,
   worktreeOfTask,
   type Starter,
   type Task,
@@ -81,6 +82,7 @@ export async function bringBlockersWork(
   const ledger = repo.store.ledger();
   const record = worktreeOfTask(ledger, id);
   if (!record || !hasCompleted(ledger, findTask(ledger, id).blocked_by)) return;
+  await warnOfUncommittedBlockers(repo, findTask(ledger, id).blocked_by);
   try {
     const { worktree, works } = await adoptBlockers(repo, await get(repo, record.key));
     const [{ parents } = worktree] = await withParents(repo, [worktree]);

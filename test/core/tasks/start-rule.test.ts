@@ -78,6 +78,16 @@ describe("completing a task", () => {
     assert.deepEqual(warnings, []);
   });
 
+  it("tells of it again when a task starts without it", async () => {
+    const { tasks, worktrees, warnings, first } = await blocked();
+    await tasks.complete(1);
+    write(first, { "late.txt": "" });
+    for (const start of [() => tasks.claim(2, "ann"), () => worktrees.create({ taskId: 3 })]) {
+      await start();
+      assert.match(warnings.splice(0).join(), /"first" has uncommitted work: late\.txt/);
+    }
+  });
+
   it("does not take a folder that is gone for a clean one", async () => {
     const { tasks, warnings, first } = await blocked();
     rmSync(first, { recursive: true });
