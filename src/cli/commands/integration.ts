@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import type { UncommittedChoice, UpdateOptions } from "../../core/manager";
-import { failed } from "../../core/shared";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";
-import { offeringToCommit, withUncommittedOptions } from "../uncommitted";
 import { addIntegrateCommand } from "./integrate";
+import { addPushCommand } from "./push";
 import { addReviewCommands, fileTable } from "./review";
+import { addUpdateCommand } from "./update";
 
 export function addIntegrationCommands(program: Command, session: Session): void {
   addReviewCommands(program, session);
@@ -29,33 +28,7 @@ export function addIntegrationCommands(program: Command, session: Session): void
 
   addIntegrateCommand(program, session);
 
-  withUncommittedOptions(program.command("update [name]"))
-    .description("merge its target into a worktree, leaving any conflicts there to resolve")
-    .option("--rebase", "rebase instead of merging")
-    .option("--from <branch>", "another branch than the target")
-    .action(async (given: string | undefined, options: UpdateOptions) => {
-      const manager = await session.open();
-      const wanted = given ?? thisWorktree(manager);
-      const update = await offeringToCommit(session, options, (choice) =>
-        manager.integration.updateFromTarget(wanted, choice, session.controls()),
-      );
-      const { name, path, target, outcome, files } = update;
-      if (outcome === "conflicts") {
-        throw failed(
-          "update_conflict",
-          `Resolve these conflicts in ${path}:\n${files.join("\n")}`,
-          {
-            hint: `Then, there: git ${options.rebase ? "rebase" : "merge"} --continue`,
-            details: { files, path },
-          },
-        );
-      }
-      const sentence =
-        outcome === "updated"
-          ? `Updated ${name} from ${target}.`
-          : `${name} already has all of ${target}.`;
-      session.printLine(update, sentence);
-    });
+  addUpdateCommand(program, session);
 
   program
     .command("apply <name>")
@@ -65,15 +38,5 @@ export function addIntegrationCommands(program: Command, session: Session): void
       session.print(applied, () => fileTable(applied.files) || "There was nothing to apply.");
     });
 
-  withUncommittedOptions(program.command("push [name]"))
-    .description("push a worktree's branch, and print the address that opens a pull request")
-    .action(async (given: string | undefined, options: UncommittedChoice) => {
-      const manager = await session.open();
-      const name = given ?? thisWorktree(manager);
-      const pushed = await offeringToCommit(session, options, (choice) =>
-        manager.integration.push(name, choice, session.controls()),
-      );
-      session.note(`Pushed ${pushed.branch} to ${pushed.remote}.`);
-      session.printLine(pushed, pushed.url ?? "");
-    });
+  addPushCommand(program, session);
 }

@@ -23,13 +23,21 @@ export {
   type Integration,
   type IntegrationReport,
   type Pushed,
+  type PushOptions,
   type QueueControls,
   type Review,
   type Strategy,
   type UncommittedChoice,
   type Update,
+  type UpdateAllOptions,
   type UpdateOptions,
+  type UpdateResult,
   type VerificationState,
   type Verified,
 } from "../integration";
-export { updateAndFollow as updateFromTarget } from "../workflows";
+export {
+  undoUpdates,
+  updateAllAndFollow as updateAll,
+  updateAndFollow as updateFromTarget,
+  updateSeveral,
+} from "../workflows";

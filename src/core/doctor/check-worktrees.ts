@@ -1,5 +1,5 @@
 import { recoverCreation } from "../creation";
-import { recoverIntegration } from "../integration";
+import { recoverIntegration, recoverUpdate } from "../integration";
 import {
   folderOf,
   isReplaced,
@@ -42,6 +42,10 @@ const OPERATIONS: Record<OperationKind, Operation | undefined> = {
   integrate: {
     recover: recoverIntegration,
     explain: (name) => t('Integrating "{0}" was interrupted.', name),
+  },
+  update: {
+    recover: recoverUpdate,
+    explain: (name) => t('Updating "{0}" was interrupted.', name),
   },
 };
 

@@ -56,7 +56,7 @@ export {
 } from "./remote-branch";
 export { countDivergence, type Divergence } from "./rev-list";
 export { locateRepository, resolveCommit, resolveRefName, type GitLocation } from "./rev-parse";
-export { Git, type GitCall, type GitOptions, type GitSetup } from "./runner";
+export { Git, type GitCall, type GitOptions, type GitResult, type GitSetup } from "./runner";
 export {
   gitDirOf,
   requireHead,
@@ -76,7 +76,14 @@ export {
 } from "./settings";
 export { waitForRemote } from "./slow-remote";
 export { conflictedPaths, readStatus, type StatusEntry } from "./status";
-export { throwawayCommit, treeOf, trialMerge, trialPick, type TrialMerge } from "./trial-merge";
+export {
+  throwawayCommit,
+  treeOf,
+  trialMerge,
+  trialMerges,
+  trialPick,
+  type TrialMerge,
+} from "./trial-merge";
 export { explainUnreachable } from "./unreachable";
 export { requireSupportedGit } from "./version";
 export { listRegistrations, readGitLink, writeGitLink, type Registration } from "./worktree-links";

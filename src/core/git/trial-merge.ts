@@ -24,6 +24,22 @@ export async function trialMerge(
   return { tree, clean: exitCode === 0, conflicts };
 }
 
+/** The tree of each pair's merge, or null where they conflict, from one process. Takes commit ids. */
+export async function trialMerges(
+  git: Git,
+  pairs: readonly (readonly [string, string])[],
+): Promise<(string | null)[]> {
+  if (pairs.length === 0) return [];
+  const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
+  const answers = await git.text(["merge-tree", "--stdin", "-z", "--name-only", "--no-messages"], {
+    input,
+  });
+  return answers
+    .split("\0\0")
+    .slice(0, -1)
+    .map((answer) => (answer.startsWith("1\0") ? answer.slice(2) : null));
+}
+
 /** Merges into `ours` only what changed from `base` to `theirs`. */
 export async function trialPick(
   git: Git,

@@ -1,30 +1,13 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import {
-  branchHeldBy,
-  diffChanges,
-  isCutShort,
-  resolveCommit,
-  updateRef,
-  withScratchStore,
-  type Git,
-  type TreeChange,
-} from "../git";
+import { branchHeldBy, diffChanges, resolveCommit, updateRef } from "../git";
 import { requireUsable, surveyWorktrees, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
 import { failed, refused, t, toWtaskError } from "../shared";
-import { exists, foldersOf, withLock } from "../system";
+import { exists, withLock } from "../system";
 import { fileList } from "./file-list";
 import { requireNothingHidden } from "./hidden-content";
+import { moveFiles, obstaclesTo, pathsOf, takeBackIn } from "./move-files";
 import { requireNothingPaused } from "./uncommitted";
-import {
-  changeFiles,
-  filesDifferingFrom,
-  filesInTheWay,
-  isMisread,
-  isPlainFile,
-  setIndexEntries,
-} from "./working-files";
 
 /** The move of a target from one commit to another. */
 export interface Landing {
@@ -48,7 +31,7 @@ export function land(
     await recordIntent();
     try {
       for (const { path } of checkouts) {
-        await whenIndexIsFree(() => moveFiles(repo.git.inCheckout(path), landing));
+        await moveFiles(repo.git.inCheckout(path), landing);
       }
       // Run where it is checked out, git also notes the move in that HEAD's reflog.
       const git = checkouts[0] ? repo.git.inCheckout(checkouts[0].path) : repo.git;
@@ -71,32 +54,6 @@ export function land(
   });
 }
 
-/** The user's `git add` fails while the index is locked, so it is refreshed only if it must be. */
-async function moveFiles(git: Git, { from, to }: Landing): Promise<void> {
-  const args = ["read-tree", "-m", "-u", "--no-recurse-submodules", from, to];
-  try {
-    await git.run(args, { timeoutMs: null });
-  } catch (error) {
-    if (!toWtaskError(error).message.includes("not uptodate")) throw error;
-    await git.run(["update-index", "--refresh"], { expect: [0, 1] });
-    await git.run(args, { timeoutMs: null });
-  }
-}
-
-/** An editor's own `git status` holds the index for a moment, which must not waste a verification. */
-async function whenIndexIsFree(work: () => Promise<void>): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await work();
-      return;
-    } catch (error) {
-      if (attempt === 20 || !toWtaskError(error).message.includes("index.lock': File exists"))
-        throw error;
-      await sleep(100);
-    }
-  }
-}
-
 export function withLandingLock<T>(repo: Repository, work: () => Promise<T>): Promise<T> {
   return withLock(join(repo.store.folder, "landing-lock"), work);
 }
@@ -108,14 +65,9 @@ export async function checkLanding(repo: Repository, landing: Landing): Promise<
     diffChanges(repo.git, landing.from, landing.to),
     requireUnmoved(repo, landing),
   ]);
-  const changing = new Set(changes.map(({ path }) => path));
   for (const checkout of checkouts) {
     const status = await requireNothingPaused(repo, requireUsable(checkout));
-    const edited = status
-      .filter(({ submodule, states }) => !submodule || !states.startsWith("."))
-      .flatMap(({ path, renamedFrom }) => (renamedFrom === null ? [path] : [path, renamedFrom]))
-      .filter((path) => changing.has(path));
-    const files = [...new Set([...edited, ...filesInTheWay(checkout.path, changes)])];
+    const files = obstaclesTo(changes, checkout.path, status);
     if (files.length > 0) {
       throw refused(
         "files_in_the_way",
@@ -127,7 +79,7 @@ export async function checkLanding(repo: Repository, landing: Landing): Promise<
         { details: { files, path: checkout.path } },
       );
     }
-    await requireNothingHidden(repo.git.inCheckout(checkout.path), () => changing);
+    await requireNothingHidden(repo.git.inCheckout(checkout.path), () => pathsOf(changes));
   }
   return checkouts;
 }
@@ -137,56 +89,10 @@ export async function takeBackFiles(
   repo: Repository,
   { target, from, to }: Landing,
 ): Promise<void> {
-  const undoing = await diffChanges(repo.git, to, from);
-  for (const { path: top, branch, head } of await checkoutsOf(repo, target)) {
-    if (branch !== target || !head || !exists(top)) continue;
-    // What has been committed there since is no longer ours to undo.
-    const committed = new Set((await diffChanges(repo.git, from, head)).map(({ path }) => path));
-    const changes = undoing.filter(({ path }) => !committed.has(path));
-    await takeBackIndex(
-      repo,
-      top,
-      to,
-      changes.filter((it) => !isMisread(it.path)),
-    );
-    await takeBackWorkingFiles(repo, top, changes);
+  for (const { path, branch, head } of await checkoutsOf(repo, target)) {
+    if (branch === target && head && exists(path))
+      await takeBackIn(repo, { path, head }, { from, to });
   }
-}
-
-async function takeBackIndex(
-  repo: Repository,
-  top: string,
-  landed: string,
-  changes: TreeChange[],
-): Promise<void> {
-  const git = repo.git.inCheckout(top);
-  const other = new Set(
-    await git.fields(["diff-index", "--cached", "-z", "--name-only", landed, "--"]),
-  );
-  const entries = changes
-    .filter(({ path }) => !other.has(path))
-    .map(({ path, after }) => ({ ...after, path }));
-  if (entries.length > 0) await setIndexEntries(git, entries);
-}
-
-function takeBackWorkingFiles(repo: Repository, top: string, all: TreeChange[]): Promise<void> {
-  const changes = all.filter(isPlainFile);
-  return withScratchStore(
-    repo,
-    async (scratch) => {
-      const place = { scratch, top };
-      const other = new Set(await filesDifferingFrom("before", changes, place));
-      const git = repo.git.inCheckout(top);
-      for (const { path, before } of changes) {
-        if (other.has(path) && (await isCutShort(git, path, before.id))) other.delete(path);
-      }
-      const ours = changes.filter(({ path }) => !other.has(path) || !exists(join(top, path)));
-      const kept = new Set(filesInTheWay(top, ours).flatMap((path) => [path, ...foldersOf(path)]));
-      const free = ours.filter(({ status, path }) => status !== "added" || !kept.has(path));
-      await changeFiles(free, place);
-    },
-    { forCheckout: true },
-  );
 }
 
 /** Also those where a rebase or a bisect has left the branch for a while. */

@@ -1,8 +1,16 @@
-import { fetchEnvironment, readGitConfig, waitForRemote } from "../git";
+import {
+  fetchEnvironment,
+  Git,
+  readGitConfig,
+  waitForRemote,
+  type GitResult,
+  type RemoteBranch,
+} from "../git";
 import { defaultBranch, describeWorktree, locateUsable, requireLinked } from "../model";
 import type { Repository } from "../repository";
 import { failed, refused, t, type Controls } from "../shared";
 import { pageInAnswer, pullRequestPage } from "./pull-request-page";
+import { findRewritten, offerToReplace, othersOnTop } from "./rewritten";
 import { withHooks } from "./strategies";
 import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
 
@@ -12,16 +20,27 @@ export interface Pushed {
   remote: string;
   /** The page that opens a pull request; null if the host is not known. */
   url: string | null;
+  /** The remote's former commit, if it was replaced. */
+  replaced: string | null;
 }
 
-/** Pushes a worktree's branch under its own name, never with force, and nothing else. */
+export interface PushOptions extends UncommittedChoice {
+  /**
+   * Replace the commits on the remote that a rebase here has rewritten. Give the `commit` of the
+   * refusal `push_rewritten` to replace only what the user has been shown.
+   */
+  replace?: boolean | string;
+}
+
+/** Pushes a worktree's branch under its own name, and nothing else. */
 export async function push(
   repo: Repository,
   wanted: string,
-  choice: UncommittedChoice = {},
+  options: PushOptions = {},
   controls: Controls = {},
 ): Promise<Pushed> {
-  const worktree = await describeWorktree(repo, requireLinked(await locateUsable(repo, wanted)));
+  const facts = requireLinked(await locateUsable(repo, wanted));
+  const worktree = await describeWorktree(repo, facts);
   const { name, path, branch, target, task_id } = worktree;
   if (!branch) throw refused("no_branch", t('"{0}" is not on a branch.', name));
   if (branch === (await defaultBranch(repo))) {
@@ -33,15 +52,54 @@ export async function push(
   const git = repo.git.inCheckout(path);
   const config = await readGitConfig(git, "^(remote|branch)\\.");
   const remote = chooseRemote(config, branch);
-  await settleUncommitted(repo, [worktree], choice, controls);
+  await settleUncommitted(repo, [worktree], options, controls);
 
   controls.onProgress?.(t("Pushing {0} to {1}…", branch, remote));
+  const place = { remote, branch };
+  let result = await sendBranch(git, place, null, controls);
+  let replaced: string | null = null;
+  if (isRejected(result)) {
+    const rewritten = await findRewritten(git, place, facts.record, controls);
+    if (options.replace !== true && options.replace !== rewritten.commit)
+      throw offerToReplace(name, place, rewritten);
+    replaced = rewritten.commit;
+    result = await sendBranch(git, place, replaced, controls);
+    if (isRejected(result)) throw othersOnTop(place);
+  }
+  const { exitCode, stdout, stderr } = result;
+  if (exitCode !== 0) {
+    const reason = `${stderr}${/^!.*\t(.*)/m.exec(stdout.toString())?.[1] ?? ""}`.trim();
+    throw failed("push_failed", t("{0} could not be pushed to {1}:\n{2}", branch, remote, reason));
+  }
+  repo.store.log("worktree.push", {
+    worktree: name,
+    task_id,
+    branch,
+    remote,
+    ...(replaced && { replaced }),
+  });
+  const addresses = [
+    config.get(`remote.${remote}.pushurl`) ?? config.get(`remote.${remote}.url`) ?? remote,
+    await git.text(["remote", "get-url", "--push", "--", remote], { expect: [0, 2] }),
+  ];
+  const page = addresses.map((address) => pullRequestPage(address, branch, target)).find(Boolean);
+  return { name, branch, remote, url: page ?? pageInAnswer(stderr), replaced };
+}
+
+/** With `replacing`, the remote takes it only while its branch is at that commit. */
+function sendBranch(
+  git: Git,
+  { remote, branch }: RemoteBranch,
+  replacing: string | null,
+  controls: Controls,
+): Promise<GitResult> {
   const ref = `refs/heads/${branch}`;
+  const force = replacing ? [`--force-with-lease=${ref}:${replacing}`] : [];
   const pushing = git.run(
     [
       // A mirror remote would force every ref.
       ...["--config-env", `remote.${remote}.mirror=WTASK_NO`],
-      ...["push", "--porcelain", "--no-follow-tags", "--", remote, `${ref}:${ref}`],
+      ...["push", "--porcelain", "--no-follow-tags", ...force, "--", remote, `${ref}:${ref}`],
     ],
     {
       ...withHooks({ signal: controls.signal }),
@@ -49,28 +107,11 @@ export async function push(
       expect: [0, 1, 128],
     },
   );
-  const { exitCode, stdout, stderr } = await waitForRemote(remote, controls, pushing);
-  if (/^!.*\[rejected\] \((non-fast-forward|fetch first)\)/m.test(stdout.toString())) {
-    throw refused(
-      "push_rejected",
-      t(
-        "{0} on {1} has commits that are not here. Pull them first; nothing was pushed.",
-        branch,
-        remote,
-      ),
-    );
-  }
-  if (exitCode !== 0) {
-    const reason = `${stderr}${/^!.*\t(.*)/m.exec(stdout.toString())?.[1] ?? ""}`.trim();
-    throw failed("push_failed", t("{0} could not be pushed to {1}:\n{2}", branch, remote, reason));
-  }
-  repo.store.log("worktree.push", { worktree: name, task_id, branch, remote });
-  const addresses = [
-    config.get(`remote.${remote}.pushurl`) ?? config.get(`remote.${remote}.url`) ?? remote,
-    await git.text(["remote", "get-url", "--push", "--", remote], { expect: [0, 2] }),
-  ];
-  const page = addresses.map((address) => pullRequestPage(address, branch, target)).find(Boolean);
-  return { name, branch, remote, url: page ?? pageInAnswer(stderr) };
+  return waitForRemote(remote, controls, pushing);
+}
+
+function isRejected({ stdout }: GitResult): boolean {
+  return /^!.*\[rejected\] \((non-fast-forward|fetch first|stale info)\)/m.test(stdout.toString());
 }
 
 /** The one that `git push` would choose; failing that, the only one. */

@@ -1,7 +1,9 @@
+export { branchesApart } from "./apart";
 export {
   changesOf,
   identityOf,
   readGraph,
+  readMoves,
   unstacked,
   type BranchTip,
   type Tip,

@@ -39,8 +39,17 @@ export function beginOperation(
   kind: Exclude<OperationKind, "other">,
   details: Record<string, unknown>,
 ): void {
-  record.operation = { kind, holder: thisProcess(), repository: tx.commonDir, details };
+  record.operation = newOperation(tx, kind, details);
   tx.save();
+}
+
+/** For beginning several at once, which the end of the transaction saves. */
+export function newOperation(
+  tx: Transaction,
+  kind: Exclude<OperationKind, "other">,
+  details: Record<string, unknown>,
+): WorktreeRecord["operation"] {
+  return { kind, holder: thisProcess(), repository: tx.commonDir, details };
 }
 
 /** Shows the operation as interrupted at once, although this process lives on. */

@@ -158,6 +158,7 @@ export type ErrorCode =
   | "untrusted_code"
   | "update_conflict"
   | "update_incomplete"
+  | "update_stuck"
   | "upstream_conflict"
   | "verify_failed"
   | "window_stayed"

@@ -1,4 +1,4 @@
-const OPERATION_KINDS = ["create", "remove", "restore", "move", "integrate"] as const;
+const OPERATION_KINDS = ["create", "remove", "restore", "move", "integrate", "update"] as const;
 
 /** An operation of several steps. `other` is one that a later release has begun. */
 export type OperationKind = (typeof OPERATION_KINDS)[number] | "other";

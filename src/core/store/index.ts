@@ -5,6 +5,7 @@ export {
   type EventQuery,
   type LoggedEvent,
 } from "./event-log";
+export { stackFields } from "./fields/stacks";
 export {
   dropLease,
   liveLeases,

@@ -1,45 +1,23 @@
 import * as vscode from "vscode";
-import type { Update } from "../../core/manager";
-import { t } from "../../core/shared";
+import type { Pushed as PushResult } from "../../core/manager";
+import { cancelled, hasErrorCode, t, toWtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";
 import { chooseWorktree } from "../ui/choose";
-import { inertLabel } from "../ui/inert-text";
 import { someOf } from "../ui/labels";
-import { showInfo, showWarning } from "../ui/messages";
-import { pickOne } from "../ui/prompts";
-import { resolveConflicts } from "./merge-editor";
+import { ask, showInfo } from "../ui/messages";
 import type { Runner } from "./runner";
+import { addUpdateCommands } from "./update";
 
 /** What the command gives once the branch is pushed, so that Exit can go on. */
 export interface Pushed {
   notice?: string;
 }
 
-/** Update from Target, Apply and Push. */
+/** The updates, Apply and Push. */
 export function addMoveCommands(editor: Editor, runner: Runner): void {
-  editor.command("updateFromTarget", async (...args) => {
-    const row = await chooseWorktree(editor.model, args, {
-      placeholder: t("Choose the worktree to update"),
-      accepts: (it) => isWorkable(it) && it.worktree.target !== null,
-      preferCurrent: true,
-    });
-    const rebase =
-      (args[1] as { rebase?: boolean } | undefined)?.rebase ?? (await chooseRebase(row));
-    const update = await runner.run({
-      title: t("Updating {0}", row.worktree.name),
-      rows: [row],
-      mayLeaveOut: !rebase,
-      work: (choice, controls) =>
-        row.project.manager.integration.updateFromTarget(
-          idOf(row),
-          { ...choice, rebase },
-          controls,
-        ),
-    });
-    editor.inBackground(showUpdate(editor, row, update));
-  });
+  addUpdateCommands(editor, runner);
 
   editor.command("apply", async (...args) => {
     const row = await chooseWorktree(editor.model, args, {
@@ -66,12 +44,7 @@ export function addMoveCommands(editor: Editor, runner: Runner): void {
       accepts: isWorkable,
       preferCurrent: true,
     });
-    const { branch, remote, url } = await runner.run({
-      title: t("Pushing {0}", row.worktree.name),
-      rows: [row],
-      mayLeaveOut: true,
-      work: (choice, controls) => row.project.manager.integration.push(idOf(row), choice, controls),
-    });
+    const { branch, remote, url } = await push(runner, row);
     // As a string: a Uri would decode the branch names in it.
     if (url) {
       await vscode.commands.executeCommand("vscode.open", url);
@@ -83,33 +56,25 @@ export function addMoveCommands(editor: Editor, runner: Runner): void {
   });
 }
 
-async function chooseRebase({ worktree }: WorktreeRow): Promise<boolean> {
-  const target = worktree.target ?? "";
-  const items = [
-    { label: inertLabel(t("Merge {0} into This Branch", target)), rebase: false },
-    {
-      label: inertLabel(t("Rebase onto {0}", target)),
-      description: t("Rewrites this branch's commits"),
-      rebase: true,
+/** After a rebase, asks whether to replace the old commits on the remote. */
+function push(runner: Runner, row: WorktreeRow): Promise<PushResult> {
+  const { integration } = row.project.manager;
+  return runner.run({
+    title: t("Pushing {0}", row.worktree.name),
+    rows: [row],
+    mayLeaveOut: true,
+    work: async (choice, controls) => {
+      for (let replace: string | undefined; ;) {
+        try {
+          return await integration.push(idOf(row), { ...choice, replace }, controls);
+        } catch (error) {
+          if (!hasErrorCode(error, "push_rewritten")) throw error;
+          const { message, details } = toWtaskError(error);
+          const question = t("Replace the old commits on {0}?", String(details.remote));
+          if (!(await ask(question, message, t("Replace")))) throw cancelled();
+          replace = String(details.commit);
+        }
+      }
     },
-  ];
-  return (await pickOne(items, t("Choose how to update {0}", worktree.name))).rebase;
-}
-
-async function showUpdate(
-  editor: Editor,
-  row: WorktreeRow,
-  { name, target, outcome, files }: Update,
-): Promise<void> {
-  if (outcome === "up_to_date")
-    return void showInfo(t('"{0}" already has all of {1}.', name, target));
-  if (outcome === "updated") return void showInfo(t('Updated "{0}" from {1}.', name, target));
-  const message = t(
-    'Resolve the conflicts in "{0}", and then finish in Source Control: {1}',
-    name,
-    someOf(files, 5),
-  );
-  if (row.current) void showWarning(message);
-  else if (!(await showWarning(message, t("Open Worktree")))) return;
-  await editor.guarded(() => resolveConflicts(editor, row));
+  });
 }

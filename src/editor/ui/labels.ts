@@ -70,6 +70,7 @@ function activityLabel(operation: OperationKind): string {
     restore: t("restoring…"),
     move: t("moving…"),
     integrate: t("integrating…"),
+    update: t("updating…"),
     other: t("working…"),
   }[operation];
 }

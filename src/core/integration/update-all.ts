@@ -1,0 +1,328 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { requireTrusted } from "../config";
+import {
+  diffChanges,
+  readGitSettings,
+  shortRefName,
+  trialMerges,
+  type GitSettings,
+  type TreeChange,
+} from "../git";
+import { branchesApart } from "../merged";
+import {
+  currentAgent,
+  describeWorktrees,
+  isAtWork,
+  surveyWorktrees,
+  type Worktree,
+  type WorktreeFacts,
+} from "../model";
+import type { Repository } from "../repository";
+import { cancelled, refused, t, toWtaskError, WtaskError, type Controls } from "../shared";
+import { liveLeases } from "../store";
+import { uniqueKey } from "../system";
+import { mergeQuickly, mergesPlainly, type QuickMerge } from "./quick-merge";
+import { requireNothingPaused, settleUncommitted } from "./uncommitted";
+import { nameOfSource, withBlockers, type Update, type UpdateOptions } from "./update";
+import { tipsForUpdate, type UpdateTip } from "./update-from";
+import { beginUpdates, endUpdates, type UpdateEnd, type UpdateStep } from "./update-operation";
+import { planSource } from "./update-source";
+import {
+  attempt,
+  carryOut,
+  requireNoFilesInTheWay,
+  requireNothingLost,
+  stepOf,
+  tryUpdate,
+  type Attempt,
+  type Prepared,
+} from "./update-steps";
+
+export type UpdateAllOptions = Pick<
+  UpdateOptions,
+  "rebase" | "from" | "fetch" | "leaveUncommitted"
+>;
+
+/** One worktree's line in the report of several updates. */
+export interface UpdateResult extends Omit<Update, "outcome" | "target" | "source"> {
+  target: string | null;
+  source: string | null;
+  /** `skipped` and `failed` have a `reason`. A skipped worktree is untouched. */
+  outcome: Update["outcome"] | "undone" | "skipped" | "failed";
+  reason: { code: WtaskError["code"]; message: string } | null;
+}
+
+export function notUpdated(
+  { name, path, target }: Pick<Worktree, "name" | "path" | "target">,
+  thrown: unknown,
+): UpdateResult {
+  const { kind, code, message, details } = toWtaskError(thrown);
+  const outcome = kind === "failed" && code !== "cancelled" ? "failed" : "skipped";
+  const files = Array.isArray(details.files) ? details.files.map(String) : [];
+  return { name, path, target, source: null, outcome, files, reason: { code, message } };
+}
+
+/** Updates every worktree that can be updated cleanly, parents first, and says why the others were not. */
+export async function updateAll(
+  repo: Repository,
+  options: UpdateAllOptions = {},
+  controls: Controls = {},
+): Promise<UpdateResult[]> {
+  let waiting = await listForUpdate(repo, options);
+  const [tipOf, settings] = await Promise.all([
+    tipsForUpdate(
+      repo,
+      waiting.map(({ target }) => target),
+      options,
+      controls,
+    ),
+    readGitSettings(repo),
+  ]);
+  const context = {
+    repo,
+    run: uniqueKey(),
+    options: { ...options, onlyClean: true },
+    controls,
+    tipOf,
+    settings,
+  };
+  const results: UpdateResult[] = [];
+  while (waiting.length > 0) {
+    const keys = new Set(waiting.map(({ key }) => key));
+    const free = waiting.filter(({ stands_on }) => !stands_on.some(({ key }) => keys.has(key)));
+    const wave = free.length > 0 ? free : waiting;
+    results.push(...(await updateSideBySide(context, wave)));
+    waiting = waiting.filter((it) => !wave.includes(it));
+  }
+  return results;
+}
+
+async function listForUpdate(repo: Repository, options: UpdateAllOptions): Promise<Worktree[]> {
+  const all = await surveyWorktrees(repo);
+  const live = all.filter(({ main, record }) => !main && record.status !== "removed");
+  const worktrees: Worktree[] = [];
+  for (const it of await describeWorktrees(repo, live)) {
+    // A bare repository has its default branch in a worktree.
+    if (it.target !== null)
+      worktrees.push(obstacleIn(it) ? it : await withBlockers(repo, it, options));
+  }
+  return worktrees;
+}
+
+/** Why a worktree is not touched unless it is named. */
+function obstacleIn(worktree: Worktree): WtaskError | null {
+  const { name, branch, agent, used_by, health, busy_with } = worktree;
+  const worker =
+    agent && isAtWork(agent) ? agent.name : used_by.find(({ kind }) => kind === "agent")?.label;
+  if (worker !== undefined) return atWork(worker, name);
+  if (busy_with || used_by.some(({ kind }) => kind === "setup")) {
+    return refused("worktree_busy", t('Another operation on "{0}" is still under way.', name));
+  }
+  if (health !== "ok") return refused("worktree_unhealthy", t('"{0}" needs repair first.', name));
+  if (!branch && !worktree.paused)
+    return refused("no_branch", t('"{0}" is not on a branch.', name));
+  return null;
+}
+
+function atWork(agent: string, name: string): WtaskError {
+  return refused("agent_at_work", t('{0} is at work in "{1}".', agent, name));
+}
+
+interface Context {
+  repo: Repository;
+  run: string;
+  options: UpdateOptions;
+  controls: Controls;
+  tipOf: (worktree: Worktree) => UpdateTip;
+  settings: GitSettings;
+}
+
+/** An update that is ready to start. */
+interface Ready extends UpdateStep {
+  worktree: Worktree;
+  label: string;
+  how: { quick: QuickMerge } | { byGit: Prepared };
+}
+
+async function updateSideBySide(context: Context, worktrees: Worktree[]): Promise<UpdateResult[]> {
+  const { repo, controls } = context;
+  const results = new Map<Worktree, UpdateResult>();
+  const limit = pLimit(availableParallelism() + 1);
+  const shortCuts = findShortCuts(context, worktrees);
+  const planned = await limit.map(worktrees, async (worktree) => {
+    try {
+      const ready = await prepare(context, worktree, shortCuts);
+      if (ready) return ready;
+      const source = await nameOfSource(
+        repo,
+        worktree,
+        context.tipOf(worktree).tip,
+        context.options,
+      );
+      results.set(worktree, resultOf(context, worktree, "up_to_date", source));
+      return [];
+    } catch (error) {
+      results.set(worktree, notUpdated(worktree, error));
+      return [];
+    }
+  });
+  const ready = planned.flat();
+  const keys =
+    ready.length > 0 ? await beginUpdates(repo, ready, (facts) => requireNoAgent(repo, facts)) : [];
+
+  const ends: UpdateEnd[] = [];
+  const start = async (it: Ready): Promise<void> => {
+    const key = keys[ready.indexOf(it)];
+    const { end, error } =
+      typeof key === "string" ? await execute(context, key, it) : { end: null, error: key };
+    if (end) ends.push(end);
+    const isUpdated = end?.outcome === "updated";
+    if (error && isUpdated) repo.warn(error.message);
+    results.set(
+      it.worktree,
+      isUpdated
+        ? resultOf(context, it.worktree, "updated", it.label)
+        : notUpdated(it.worktree, error),
+    );
+  };
+  await limit.map(
+    ready.filter(({ how }) => "quick" in how),
+    start,
+  );
+  // Hooks and signing programs expect to run one at a time.
+  for (const it of ready.filter(({ how }) => "byGit" in how)) {
+    if (!controls.signal?.aborted) controls.onProgress?.(t("Updating {0}", it.worktree.name));
+    await start(it);
+  }
+  if (ends.length > 0) await endUpdates(repo, ends);
+  return worktrees.flatMap((it) => results.get(it) ?? []);
+}
+
+function resultOf(
+  context: Context,
+  worktree: Worktree,
+  outcome: UpdateResult["outcome"],
+  source: string,
+): UpdateResult {
+  const { target } = context.tipOf(worktree);
+  const { name, path } = worktree;
+  return { name, path, target, source, outcome, files: [], reason: null };
+}
+
+/** An agent may have started since the survey. */
+function requireNoAgent(repo: Repository, { name, record }: WorktreeFacts): void {
+  const agent = record.agent && currentAgent(record, liveLeases(repo.store));
+  if (agent && isAtWork(agent)) throw atWork(agent.name, name);
+}
+
+/** A merge in which no file needs merging. Without a tree, there is nothing to bring in. */
+type ShortCut = { tree: string; fork: string; changes: TreeChange[] } | { tree: null };
+
+async function findShortCuts(
+  { repo, options, tipOf }: Context,
+  worktrees: Worktree[],
+): Promise<Map<string, ShortCut>> {
+  const found = new Map<string, ShortCut>();
+  const byTip = new Map<string, (Worktree & { head: string })[]>();
+  for (const worktree of worktrees) {
+    const { head, stands_on, foundations } = worktree;
+    if (!head || stands_on.length + foundations.length > 0 || obstacleIn(worktree)) continue;
+    try {
+      const { commit } = tipOf(worktree).tip;
+      byTip.set(commit, [...(byTip.get(commit) ?? []), { ...worktree, head }]);
+    } catch {
+      // Its own turn reports that.
+    }
+  }
+  for (const [tip, group] of byTip) {
+    const apart = [...(await branchesApart(repo, group, tip))];
+    for (const [{ path }, { fork }] of apart) if (fork === tip) found.set(path, { tree: null });
+    const behind = options.rebase ? [] : apart.filter(([, { fork }]) => fork !== tip);
+    const forks = [...new Set(behind.map(([, { fork }]) => fork))];
+    const [trees, changes] = await Promise.all([
+      trialMerges(
+        repo.git,
+        behind.map(([{ head }]) => [head, tip] as const),
+      ),
+      pLimit(2).map(forks, (fork) => diffChanges(repo.git, fork, tip)),
+    ]);
+    behind.forEach(([{ path }, { fork }], index) => {
+      const tree = trees[index];
+      if (tree) found.set(path, { tree, fork, changes: changes[forks.indexOf(fork)] ?? [] });
+    });
+  }
+  return found;
+}
+
+/** Null if it is up to date. Throws the reason to leave it. */
+async function prepare(
+  { repo, run, options, controls, tipOf, settings }: Context,
+  worktree: Worktree,
+  shortCuts: Promise<Map<string, ShortCut>>,
+): Promise<Ready | null> {
+  const { name, path } = worktree;
+  if (controls.signal?.aborted) throw cancelled();
+  const obstacle = obstacleIn(worktree);
+  if (obstacle) throw obstacle;
+  const { target, tip } = tipOf(worktree);
+  const git = repo.git.inCheckout(path);
+  const [status, shortCut] = await Promise.all([
+    requireNothingPaused(repo, worktree),
+    shortCuts.then((all) => all.get(path)),
+  ]);
+  if (shortCut?.tree === null) return null;
+  const isPlain =
+    !options.rebase &&
+    status.length === 0 &&
+    mergesPlainly(settings.varyByCheckout ? await readGitSettings(repo, git) : settings);
+  const quickly = (
+    step: UpdateStep,
+    label: string,
+    fork: string | null,
+    changes: TreeChange[],
+  ): Ready => {
+    requireNoFilesInTheWay(path, changes);
+    const quick = { ...step, name, label, changes, isFastForward: fork === worktree.head };
+    return { ...step, worktree, label, how: { quick } };
+  };
+  if (shortCut && isPlain) {
+    const step = stepOf(worktree, {
+      run,
+      target,
+      tip: tip.commit,
+      tree: shortCut.tree,
+      how: "merge",
+    });
+    return quickly(step, shortRefName(tip.name), shortCut.fork, shortCut.changes);
+  }
+
+  const source = await planSource(repo, worktree, tip, options);
+  if (!source) return null;
+  if (status.length > 0) await settleUncommitted(repo, [worktree], options, controls);
+  // Its hooks and merge drivers may be a stranger's.
+  requireTrusted(worktree);
+  const byGit = await tryUpdate(repo, worktree, source, { run, target });
+  await requireNothingLost(repo, byGit, options);
+  return { ...byGit, label: source.parent ?? source.label, how: { byGit } };
+}
+
+async function execute(
+  { repo, options, controls }: Context,
+  key: string,
+  ready: Ready,
+): Promise<Attempt> {
+  const { how, intent } = ready;
+  if (controls.signal?.aborted) {
+    return {
+      end: { key, intent, outcome: "unchanged", commit: null },
+      files: [],
+      error: cancelled(),
+    };
+  }
+  if ("byGit" in how) return carryOut(repo, key, how.byGit, options, controls);
+  return attempt(repo, key, ready, async () => {
+    const commit = await mergeQuickly(repo, how.quick);
+    return { end: { key, intent, outcome: "updated", commit }, files: [], error: null };
+  });
+}
