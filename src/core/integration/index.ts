@@ -17,13 +17,18 @@ export {
   type QueueControls,
 } from "./integrate";
 export { findIntegrationLeftovers, recoverIntegration } from "./operation";
-export { push, type Pushed } from "./push";
+export { push, type Pushed, type PushOptions } from "./push";
 export { changedFiles, compare, fileAt, readPatch, type ChangedFile, type Review } from "./review";
 export { createScratchCheckout, deleteScratchCheckout } from "./scratch-checkout";
+export { bottomFirst } from "./stack-order";
 export type { Strategy } from "./strategies";
 export { tasksTakenBack } from "./taken-back";
 export { commitAll, type UncommittedChoice } from "./uncommitted";
 export { unresolvedFiles } from "./unresolved";
+export { notUpdated, updateAll, type UpdateAllOptions, type UpdateResult } from "./update-all";
+export { tipsForUpdate } from "./update-from";
+export { recoverUpdate } from "./update-operation";
+export { lastUpdated, undoUpdate } from "./update-undo";
 export { updateFromTarget, type Update, type UpdateOptions } from "./update";
 export { contentOf, verificationState, type VerificationState } from "./verification";
 export { suggestVerify } from "./verify-suggestion";

@@ -21,7 +21,7 @@ export interface Pushed {
   /** The page that opens a pull request; null if the host is not known. */
   url: string | null;
   /** The remote's former commit, if it was replaced. */
-  replaced: string | null;
+  replaced?: string;
 }
 
 export interface PushOptions extends UncommittedChoice {
@@ -83,7 +83,7 @@ export async function push(
     await git.text(["remote", "get-url", "--push", "--", remote], { expect: [0, 2] }),
   ];
   const page = addresses.map((address) => pullRequestPage(address, branch, target)).find(Boolean);
-  return { name, branch, remote, url: page ?? pageInAnswer(stderr), replaced };
+  return { name, branch, remote, url: page ?? pageInAnswer(stderr), ...(replaced && { replaced }) };
 }
 
 /** With `replacing`, the remote takes it only while its branch is at that commit. */

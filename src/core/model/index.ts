@@ -54,6 +54,7 @@ export {
   abandonOperation,
   beginOperation,
   eventOf,
+  newOperation,
   recordByKey,
   recordOf,
   writeKey,

@@ -7,4 +7,4 @@ export { restoreAndFollow, type Restored } from "./restore";
 export { drop, prepare, status, type SpareStatus } from "./spare";
 export { readyForAgent } from "./start-agent";
 export { changeTaskAsLead, claimNextTask, claimTask, enterAndStart } from "./start-task";
-export { updateAndFollow } from "./update";
+export { undoUpdates, updateAllAndFollow, updateAndFollow, updateSeveral } from "./update";
