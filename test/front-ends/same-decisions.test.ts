@@ -139,6 +139,16 @@ const STATES: [string, Given, object][] = [
     },
     { paused: "merge", unresolved: 1 },
   ],
+  [
+    "with a lock file that changed after the install",
+    async ({ main, manager, configure }) => {
+      commit(main, { "package.json": "{}", "package-lock.json": '{"lockfileVersion":3}' });
+      configure({ setup: ["npm ci --offline --no-audit"], spare: "never" });
+      const { path } = await manager.workflows.createReady(fix);
+      write(path, { "package-lock.json": "{}" });
+    },
+    { packages: "outdated" },
+  ],
   ["verified", verified, { verified: "passed" }],
   [
     "changed since",

@@ -1,4 +1,5 @@
 export type { WriteTime } from "./copy";
+export { returnPackages } from "./give-back";
 export { readProject } from "./inputs";
 export { parseInstall } from "./install-command";
 export { providePackages } from "./install";

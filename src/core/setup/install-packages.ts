@@ -9,6 +9,7 @@ import {
   type UsableWorktree,
   type Worktree,
 } from "../model";
+import { parseInstall, returnPackages } from "../packages";
 import type { Repository } from "../repository";
 import { holdWorktree, setupLease, variablesOf } from "../run";
 import { refused, shellWord, t, toWtaskError, type Controls } from "../shared";
@@ -81,6 +82,7 @@ export async function runInstalls(
   path: string,
   installs: readonly SetupInstall[],
   controls: Controls,
+  { areUntouched = false } = {},
 ): Promise<void> {
   const { facts, lease } = await holdWorktree(repo, path, (tx, { name, gitDir, record }) => {
     requireTrusted(record);
@@ -97,6 +99,9 @@ export async function runInstalls(
     const commands = installs.flatMap(({ alone }) => alone ?? []);
     const hint = `To try again: wtask setup ${shellWord(facts.name)} --packages`;
     const list = { commands, env: await variablesOf(repo, facts), lease, hint };
+    // `npm ci` starts by deleting the packages, and where there are none, a kept copy can stand in.
+    const clean = commands.filter((it) => parseInstall(it)?.tool === "npm" && / ci( |$)/.test(it));
+    if (areUntouched) await returnPackages(repo, path, clean);
     await runNotingLocks(repo, facts, list, log.controls);
     repo.store.log("worktree.setup.after", event);
   } catch (error) {

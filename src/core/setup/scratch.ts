@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { commandsToRun } from "../config";
+import { commandsToRun, readConfig } from "../config";
+import { returnPackages } from "../packages";
 import type { Repository } from "../repository";
 import {
   keyOfPath,
@@ -31,7 +32,10 @@ export async function prepareScratchCheckout(
   return env;
 }
 
-/** Runs teardown and frees the ports, also after a failed preparation. Call it before deleting. */
+/**
+ * Runs teardown, frees the ports, and leaves the packages to the next checkout, also after a failed
+ * preparation. Call it before deleting.
+ */
 export async function releaseScratchCheckout(
   repo: Repository,
   path: string,
@@ -45,6 +49,7 @@ export async function releaseScratchCheckout(
     if (failure) repo.warn(teardownFailed(failure).message);
   } finally {
     await releaseResources(repo, { key: keyOfPath(path) });
+    await returnPackages(repo, path, readConfig(repo).setup);
   }
 }
 

@@ -13,8 +13,10 @@ export interface SetupInstall {
 
 // Cargo and Go are left out: their builds fetch what is missing.
 const INSTALL =
-  /^(?:(npm|pnpm|bun|yarn|poetry|composer|bundle) (?:.* )?(?:ci|clean-install|i|install)|(uv) (?:.* )?sync)(?: |$)|^(yarn|bundle)(?: --?\S+(?: [^-]\S*)?)*$/;
-const NOT_THE_PROJECT = /^\S+ (x|pip|tool|python|global) | (run|exec|dlx|-g|--global)( |$)/;
+  /^(?:(npm|pnpm|bun|yarn|poetry|composer|bundle) (?:ci|clean-install|i|install)|(uv) sync)(?: |$)|^(yarn|bundle)$/;
+/** Any other option's value is taken for a word of the command, which then is no install. */
+const OPTION = / (?:--filter|-F|--workspace) \S+| -\S+/g;
+const GLOBAL = / (-g|--global)( |$)/;
 const PIP_INSTALL = /^(?:pip3?|uv pip) install\b.* (?:-r|--requirement) (\S+)/;
 const FOLDER_OPTION =
   / (?:--prefix|--dir|-C|--cwd|--directory|--project|--working-dir)[ =]("[^"]*"|'[^']*'|\S+)/;
@@ -58,7 +60,8 @@ function readInstall(top: string, command: string): SetupInstall {
 /** A workspace's member installs from the lock file at the workspace's top. */
 function locksOf(top: string, from: string, call: string): string[] {
   const requirements = PIP_INSTALL.exec(call)?.[1];
-  const program = NOT_THE_PROJECT.test(call) ? null : INSTALL.exec(call)?.slice(1).find(Boolean);
+  const words = call.replace(FOLDER_OPTION, "").replace(OPTION, "");
+  const program = GLOBAL.test(call) ? null : INSTALL.exec(words)?.slice(1).find(Boolean);
   const names = requirements
     ? [unquoted(requirements)]
     : PACKAGE_MANAGERS.filter(({ install }) => install.split(" ")[0] === program)

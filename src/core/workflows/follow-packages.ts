@@ -32,22 +32,28 @@ const SHELL = /^-?((ba|da|z|k|c|tc|fi)?sh|nu|pwsh|tmux.*) \(/;
 /**
  * Call it after changing the files of the worktree at `path`. It installs if a lock file differs
  * from what setup installed, and otherwise starts no process. Where installing is not safe or fails,
- * it warns and leaves `packages: outdated`. With `all`, the packages are gone whatever the lock
- * files say. Returns whether it installed.
+ * it warns and leaves `packages: outdated`. With `areGone`, it installs whatever the lock files
+ * say. Returns whether it installed.
  */
 export async function followPackages(
   repo: Repository,
   path: string,
   controls: Controls = {},
-  { all = false } = {},
+  { areGone = false } = {},
 ): Promise<boolean> {
   const commands = readConfig(repo).setup;
   const found = findSetupInstalls(path, commands);
   const gitDir = found.length > 0 ? readGitLink(path) : null;
   if (!gitDir) return false;
   noteEarlierSetup({ path, gitDir }, found);
-  if (readInstalledLocks({ path, gitDir }).length === 0) return false;
-  const installs = all ? found : outdatedInstalls({ path, gitDir }, found);
+  const noted = readInstalledLocks({ path, gitDir });
+  if (noted.length === 0) return false;
+  if (areGone)
+    writeInstalledLocks(
+      gitDir,
+      noted.map((lock) => ({ ...lock, version: null, digest: null })),
+    );
+  const installs = outdatedInstalls({ path, gitDir }, found);
   if (installs.length === 0) return false;
   const facts = await locateUsable(repo, path);
   const setUp = `wtask setup ${shellWord(facts.name)}`;
@@ -74,7 +80,7 @@ export async function followPackages(
     // The slow check first, so that the other is fresh when the install starts.
     const danger = (await findEdits(repo, facts, installs)) ?? (await findUse(repo, facts));
     if (danger) return leave(danger, `${setUp} --packages`);
-    await runInstalls(repo, path, installs, controls);
+    await runInstalls(repo, path, installs, controls, { areUntouched: true });
     return true;
   } catch (error) {
     return leave(toWtaskError(error).message, `${setUp} --packages`);
