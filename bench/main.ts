@@ -14,6 +14,7 @@ import { mcp } from "./scenarios/mcp";
 import { packages } from "./scenarios/packages";
 import { scaleEvents, scaleTasks, scaleUntracked, scaleWorktrees } from "./scenarios/scale";
 import { stack } from "./scenarios/stack";
+import { updateAll } from "./scenarios/update-all";
 import { wide } from "./scenarios/wide";
 
 const scenarios: Record<string, Scenario> = {
@@ -25,6 +26,7 @@ const scenarios: Record<string, Scenario> = {
   list,
   stack,
   conflicts,
+  "update-all": updateAll,
   mcp,
   wide,
   "scale-worktrees": scaleWorktrees,
