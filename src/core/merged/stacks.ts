@@ -11,13 +11,13 @@ import { memo } from "../shared";
 import { newWorktreeRecord, type WorktreeRecord } from "../store";
 import type { Tip } from "./branch-history";
 import { heldBy } from "./footing";
+import { keptHead } from "./kept-head";
 import { isAtForeignBase } from "./own-commits";
 import { rankCopies } from "./unlanded";
 
 /** A worktree that another stands on, as it is now or as it was removed. */
 export interface Parent extends WorktreeRecord {
   head: string;
-  removed: boolean;
 }
 
 interface Child {
@@ -106,15 +106,11 @@ export class Stacks {
     const all = await (this.survey ??= surveyWorktrees(this.repo));
     const facts = all.find(({ record }) => record.key === key);
     const record = facts?.record ?? newWorktreeRecord({ key, name, path: "", status: "removed" });
-    const removed = record.status === "removed";
-    if (facts?.head && facts.branch && facts.gitDir) {
-      return { ...record, head: facts.head, branch: facts.branch, removed };
-    }
-    // In a paused rebase only the branch has all of the work. Git may have collected a removed one's.
+    const kept = facts && (await keptHead(this.repo, facts));
+    // Git may have collected the commits of one that was removed.
+    const head = kept ?? (facts?.head && (await resolveCommit(git, facts.head))) ?? commit;
     const branch = (facts && branchHeldBy(facts)) ?? null;
-    const revision = facts?.gitDir && branch ? `refs/heads/${branch}` : facts?.head;
-    const head = (revision && (await resolveCommit(git, revision))) ?? commit;
-    return { ...record, head, branch, removed };
+    return { ...record, head, branch };
   }
 
   private async holds(
