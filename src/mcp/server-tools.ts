@@ -3,9 +3,6 @@ import { MAX_OUTPUT_LENGTH } from "./caps";
 import { worktree, worktreeName } from "./schemas";
 import type { Toolbox } from "./toolbox";
 
-const servers = z.array(
-  z.object({ name: z.string(), state: z.string(), url: z.string().nullable() }),
-);
 const server = z.string().min(1).max(100).optional().describe("Only the server of this name.");
 
 /** A lead names the worktree. A teammate, who has an owner, gets that of its claimed task. */

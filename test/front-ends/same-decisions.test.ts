@@ -149,6 +149,14 @@ const STATES: [string, Given, object][] = [
     },
     { packages: "outdated" },
   ],
+  [
+    "with a server",
+    async (it) => {
+      it.configure({ serve: { web: node("") } });
+      await withWork(it);
+    },
+    { servers: [{ name: "web", state: "stopped", url: null }] },
+  ],
   ["verified", verified, { verified: "passed" }],
   [
     "changed since",

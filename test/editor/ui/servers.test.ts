@@ -17,11 +17,20 @@ async function enterAndEdit(window: Window, subject: string) {
   return own;
 }
 
-/** The tab that the action opens, once it shows this text. */
-async function tabAfter(window: Window, action: () => Promise<unknown>, text: string) {
+/** Checks that the action opens the worktree's forwarded port, and what its app shows. */
+async function opensApp(
+  window: Window,
+  action: () => Promise<unknown>,
+  path: string,
+  text: string,
+) {
   const [tab] = await Promise.all([window.editor.context.waitForEvent("page"), action()]);
+  const [{ url }] = (await wtaskJson(path, "status")).servers;
+  // The window is a remote one. Its server's proxy is off in tests, so the page is loaded directly.
+  await tab.waitForURL(`http://${window.editor.server.host}/proxy/${new URL(url).port}/`);
+  await tab.goto(url);
   await tab.getByText(text).waitFor();
-  return tab;
+  return url as string;
 }
 
 describe("two copies of one app", () => {
@@ -37,14 +46,12 @@ describe("two copies of one app", () => {
     const red = await enterAndEdit(window, "Red");
     const blue = await enterAndEdit(window, "Blue");
 
-    const redTab = await tabAfter(red, () => red.runCommand("Open App"), "first, then Red");
+    const url = await opensApp(red, () => red.runCommand("Open App"), red.path, "first, then Red");
     const { worktrees } = await window.openViews();
-    await tabAfter(window, () => worktrees.clickInline("blue", "Open App"), "first, then Blue");
-    // The test's window is a remote one, so the address goes through its server.
-    assert.equal(new URL(redTab.url()).origin, new URL(window.page.url()).origin);
+    const click = () => worktrees.clickInline("blue", "Open App");
+    await opensApp(window, click, blue.path, "first, then Blue");
 
     await Promise.all([red.close(), blue.close()]);
-    const [{ url }] = (await wtaskJson(main, "status", "red")).servers;
     await worktrees.waitForRow(new RegExp(`^red .*${new URL(url).host}`));
     assert.equal(await page(url), "first, then Red");
 
