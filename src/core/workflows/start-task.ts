@@ -91,7 +91,7 @@ export async function bringBlockersWork(
     const has = await Promise.all(wanted.map((work) => hasWorkOf(repo, head, work)));
     if (!has.includes(false)) return;
     controls.onProgress?.(t('Bringing the work of its blockers into "{0}"…', record.name));
-    await updateAndFollow(repo, record.key, { leaveUncommitted: true }, controls);
+    await updateAndFollow(repo, record.key, { leaveUncommitted: true, onlyClean: true }, controls);
   } catch (error) {
     if (hasErrorCode(error, "cancelled")) throw error;
     repo.warn(

@@ -1,5 +1,6 @@
 import type { Editor } from "../editor";
 import { stackNotes } from "../views/stack-notes";
+import { addDetachCommand } from "./detach";
 import { changedFileItems } from "./file-rows";
 import { addFinishCommands } from "./finish";
 import { receiveConflicts } from "./merge-editor";
@@ -24,4 +25,5 @@ export function activateIntegration(editor: Editor): void {
   addVerifyCommand(editor, runner);
   addFinishCommands(editor, runner);
   addMoveCommands(editor, runner);
+  addDetachCommand(editor, runner);
 }
