@@ -18,7 +18,7 @@ export {
   type RunRequest,
 } from "./command";
 export { holdWorktree, type Held } from "./hold";
-export { markVariable, processesEndingWith } from "./leftovers";
+export { endLeftovers, markVariable, processesEndingWith } from "./leftovers";
 export { followLogs, readLogs, type Log } from "./logs";
 export {
   holdsTemporaryFiles,

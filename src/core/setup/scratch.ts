@@ -3,7 +3,9 @@ import { commandsToRun, readConfig } from "../config";
 import { returnPackages } from "../packages";
 import type { Repository } from "../repository";
 import {
+  endLeftovers,
   keyOfPath,
+  markVariable,
   releaseResources,
   runCommands,
   teardownFailed,
@@ -48,17 +50,14 @@ export async function releaseScratchCheckout(
     const failure = await runCommands(repo, { commands, cwd: path, env }, { onOutput });
     if (failure) repo.warn(teardownFailed(failure).message);
   } finally {
+    await endLeftovers(repo, keyOfPath(path));
     await releaseResources(repo, { key: keyOfPath(path) });
     await returnPackages(repo, path, readConfig(repo).setup);
   }
 }
 
-function scratchVariables(repo: Repository, path: string): Promise<Variables> {
-  return variablesFor(repo, {
-    key: keyOfPath(path),
-    name: basename(path),
-    path,
-    branch: null,
-    taskId: null,
-  });
+async function scratchVariables(repo: Repository, path: string): Promise<Variables> {
+  const key = keyOfPath(path);
+  const own = { key, name: basename(path), path, branch: null, taskId: null };
+  return { ...(await variablesFor(repo, own)), ...markVariable(repo, key) };
 }

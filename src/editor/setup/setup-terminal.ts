@@ -46,6 +46,7 @@ export async function openSetupTerminal(
   terminal.show(true);
 
   const after = await manager.setup.followSetup(path, { onOutput: write });
-  if (after.setup?.state === "done") write(`\n${t("Setup is done.")}\n`);
+  if (after.setup?.state === "done" && after.packages !== "outdated")
+    write(`\n${t("Setup is done.")}\n`);
   return after;
 }
