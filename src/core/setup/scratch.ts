@@ -58,6 +58,8 @@ export async function releaseScratchCheckout(
 
 async function scratchVariables(repo: Repository, path: string): Promise<Variables> {
   const key = keyOfPath(path);
-  const own = { key, name: basename(path), path, branch: null, taskId: null };
+  // A name that starts with a dot would not do for a container or a database.
+  const name = basename(path).replace(/^\.wtask-/, "");
+  const own = { key, name, path, branch: null, taskId: null };
   return { ...(await variablesFor(repo, own)), ...markVariable(repo, key) };
 }
