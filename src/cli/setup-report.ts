@@ -2,15 +2,30 @@ import {
   WorktreeManager,
   type PendingApproval,
   type SetupResult,
+  type SetupSuggestion,
   type Worktree,
 } from "../core/manager";
-import { describePending, hasErrorCode, shellWord, WtaskError } from "../core/shared";
+import { describePending, hasErrorCode, printable, shellWord, WtaskError } from "../core/shared";
 import { Session } from "./session";
 
 export async function offerApproval(session: Session, { setup }: WorktreeManager): Promise<void> {
   const pending = setup.pendingApproval();
   // A removal alone is usually another branch in the main checkout, and a habitual yes would cost the value.
   if (pending?.files.length && (await askApproval(session, pending))) await setup.approve(pending);
+}
+
+/** The editor's one question, on a terminal. */
+export async function askFirstQuestion(
+  session: Session,
+  { setup }: WorktreeManager,
+  suggestion: SetupSuggestion | null,
+): Promise<void> {
+  if (!suggestion) return;
+  const { question, more } = setup.describeSuggestion(suggestion);
+  if (more) session.note(more);
+  const yes = await session.confirm(printable(question));
+  await setup.answerSuggestion(yes ? suggestion : { include: [], setup: [] });
+  if (!yes) session.note("To be asked again, run wtask setup in a worktree.");
 }
 
 export async function askApproval(session: Session, pending: PendingApproval): Promise<boolean> {

@@ -1,5 +1,6 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { ifPresent } from "../core/system";
+import { existsSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { canonical, ifPresent, isInside, samePath } from "../core/system";
 
 /** The shell that called us. Its function from `shell-init` goes to the folder that we put in a file. */
 export class UserShell {
@@ -13,8 +14,25 @@ export class UserShell {
     delete process.env.WTASK_CD_FILE;
   }
 
+  get isIntegrated(): boolean {
+    return this.file !== undefined;
+  }
+
+  /** Goes to the folder in the checkout `to` that matches the shell's in `from`, or the nearest above. */
+  goAcross(from: string | null, to: string): void {
+    const here =
+      this.folder && from && isInside(from, this.folder) ? relative(from, this.folder) : "";
+    let folder = join(to, here);
+    // Neither a link that leads out of the checkout nor a file will do.
+    const isUsable = (): boolean =>
+      samePath(canonical(folder), folder) &&
+      Boolean(ifPresent(() => statSync(folder))?.isDirectory());
+    while (folder.length > to.length && !isUsable()) folder = dirname(folder);
+    this.goTo(folder);
+  }
+
   /** Does nothing without shell integration. */
-  goTo(folder: string): void {
+  private goTo(folder: string): void {
     if (this.file) this.destination = folder;
   }
 

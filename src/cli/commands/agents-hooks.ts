@@ -1,16 +1,18 @@
 import type { Command } from "commander";
+import { appendFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { invalid, printable } from "../../core/shared";
 import { exists } from "../../core/system";
 import type { Session } from "../session";
+import { claudeScript, variablesHere } from "../shell-variables";
 
 const MAX_HOOK_INPUT_BYTES = 1_000_000;
 
 export function addHookCommands(hook: Command, session: Session): void {
   hook
     .command("install")
-    .description("add the two hooks to .claude/settings.local.json")
+    .description("add the hooks to .claude/settings.local.json")
     .option("--shared", "to .claude/settings.json instead, for a team that all has wtask")
     .action(async ({ shared }: { shared?: boolean }) => {
       const result = (await session.open()).agents.installClaudeHooks(shared ? "shared" : "own");
@@ -39,6 +41,20 @@ export function addHookCommands(hook: Command, session: Session): void {
       process.chdir(tmpdir());
       await (await session.open(path)).workflows.removeForHook(path, session.controls());
     });
+
+  hook
+    .command("session")
+    .description("the SessionStart hook: gives Claude Code's commands their worktree's variables")
+    .action(async () => {
+      const { wanted } = await readHookInput("cwd");
+      const file = process.env.CLAUDE_ENV_FILE;
+      // What this hook prints would go to the model.
+      if (file) appendFileSync(file, await claudeScript(session, wanted), { mode: 0o600 });
+    });
+
+  hook.command("variables <repository>", { hidden: true }).action(async (repository: string) => {
+    process.stdout.write(await variablesHere(session, repository));
+  });
 }
 
 async function readHookInput(key: string): Promise<{ wanted: string; cwd: string | undefined }> {

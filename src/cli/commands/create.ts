@@ -4,7 +4,7 @@ import { printable } from "../../core/shared";
 import { repeated, taskId } from "../arguments";
 import { fields } from "../format";
 import type { Session } from "../session";
-import { offerApproval, reportFailedSetup, warnOfSkipped } from "../setup-report";
+import { askFirstQuestion, offerApproval, reportFailedSetup, warnOfSkipped } from "../setup-report";
 
 interface CreateOptions extends Omit<CreateRequest, "name" | "taskId"> {
   task?: number;
@@ -36,6 +36,8 @@ async function create(
   { task, setup, ...options }: CreateOptions,
 ): Promise<void> {
   const manager = await session.open();
+  if (setup && session.canPrompt)
+    await askFirstQuestion(session, manager, await manager.setup.suggestIfQuick());
   // Only a remark rests on it, so a status that cannot be read does not fail the creation.
   const counting = options.withChanges
     ? 0
@@ -72,12 +74,14 @@ function describeCreated({
   path,
   branch,
   base,
+  parents,
   target,
   task_id,
 }: CreatedWorktree): string {
   const details = fields({
     Branch: branch,
     Base: base && `${base.ref} (${base.commit.slice(0, 7)})`,
+    "Builds on": parents.join(", ") || null,
     Target: target,
     Task: task_id === null ? null : `#${task_id}`,
   });

@@ -5,12 +5,18 @@ import {
   describeSettings,
   printable,
   refused,
-  shellWord,
   toWtaskError,
 } from "../../core/shared";
 import { repeated } from "../arguments";
 import type { Session } from "../session";
-import { askApproval, offerApproval, reportFailedSetup, warnOfSkipped } from "../setup-report";
+import {
+  askApproval,
+  askFirstQuestion,
+  offerApproval,
+  reportFailedSetup,
+  warnOfSkipped,
+} from "../setup-report";
+import { posixExports } from "../shell-variables";
 
 export function addSetupCommands(program: Command, session: Session): void {
   program
@@ -35,8 +41,15 @@ export function addSetupCommands(program: Command, session: Session): void {
         const found = await manager.worktrees.get(name);
         const controls = session.controls();
         try {
-          if (found.pull_request?.trusted !== false || options.trust)
+          if (found.pull_request?.trusted !== false || options.trust) {
+            if (session.canPrompt && !options.packages)
+              await askFirstQuestion(
+                session,
+                manager,
+                await manager.setup.suggest({ again: true }),
+              );
             await offerApproval(session, manager);
+          }
           if (options.packages) {
             const installed = await manager.setup.installPackages(found.path, controls);
             session.printLine(installed, `Installed the packages of ${installed.name}.`);
@@ -84,14 +97,13 @@ export function addSetupCommands(program: Command, session: Session): void {
 
   program
     .command("init")
-    .description("write a .wtask.json for the team, from the lock files and ignored .env files")
+    .description("write a .wtask.json for the team, from the lock files, .env files and dev script")
     .action(async () => {
-      const { path, include, setup } = await (await session.open()).setup.init();
-      session.print({ path, include, setup }, () =>
-        [
-          printable(`Wrote ${path}. Commit it to share it.`),
-          ...describeSettings({ include, setup }),
-        ].join("\n"),
+      const { path, ...settings } = await (await session.open()).setup.init();
+      session.print({ path, ...settings }, () =>
+        [printable(`Wrote ${path}. Commit it to share it.`), ...describeSettings(settings)].join(
+          "\n",
+        ),
       );
     });
 
@@ -103,19 +115,12 @@ export function addSetupCommands(program: Command, session: Session): void {
       const variables = await manager.agents.prepareForShell(
         name ?? (await manager.worktrees.get()).path,
       );
-      session.print(variables, () =>
-        Object.entries(variables)
-          // An inherited name can be anything, and these lines are given to `eval`.
-          .filter(([key]) => /^[A-Za-z_]\w*$/.test(key))
-          .map(([key, value]) =>
-            value === null ? `unset ${key}` : `export ${key}=${shellWord(value)}`,
-          )
-          .join("\n"),
-      );
+      session.print(variables, () => posixExports(variables).trimEnd());
     });
 }
 
 function outcomeOf({ name, setup }: Worktree): string {
-  if (!setup) return `No setup commands are configured, so none ran in ${name}.`;
+  if (!setup)
+    return `No setup commands are configured, so none ran in ${name}. To propose some: wtask init`;
   return setup.state === "done" ? `${name} is ready.` : "";
 }

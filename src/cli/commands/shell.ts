@@ -2,6 +2,7 @@ import { Argument, type Command } from "commander";
 import { complete } from "../completion";
 import type { Session } from "../session";
 import { SHELL_SCRIPTS } from "../shell-scripts";
+import { followShell, scriptFor } from "../shell-variables";
 
 const START_UP_LINES = `
 Add the line for your shell to its start-up file:
@@ -19,6 +20,14 @@ export function addShellCommands(program: Command, session: Session): void {
     .action((shell: keyof typeof SHELL_SCRIPTS) => {
       const script = SHELL_SCRIPTS[shell].trim();
       session.print({ script }, () => script);
+    });
+
+  program
+    .command("shell-env", { hidden: true })
+    .addArgument(new Argument("<shell>").choices(Object.keys(SHELL_SCRIPTS)))
+    .option("--entered")
+    .action(async (shell: keyof typeof SHELL_SCRIPTS, { entered }: { entered?: boolean }) => {
+      process.stdout.write(scriptFor(shell, await followShell(session, entered ?? false)));
     });
 
   program

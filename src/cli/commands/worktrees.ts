@@ -10,6 +10,7 @@ import { hasErrorCode, printable, type Controls } from "../../core/shared";
 import { thisWorktree } from "../here";
 import { openInEditor } from "../open-in-editor";
 import type { Session } from "../session";
+import { mentionVariables } from "../shell-variables";
 import { withStarterOptions } from "../starter-options";
 import { renderStatus, renderVerdict, renderWorktrees, tasksById } from "../worktree-views";
 
@@ -63,7 +64,8 @@ export function addWorktreeCommands(program: Command, session: Session): void {
           session.warn(it);
         await openInEditor(worktree.path, manager.worktrees.environmentFor(worktree.path));
       }
-      if (!session.json) session.shell.goTo(worktree.path);
+      if (!session.json) session.shell.goAcross(manager.location.currentPath, worktree.path);
+      if (!session.json && !open) mentionVariables(session, manager, worktree);
       // `cd "$(wtask enter NAME)"` needs the exact path.
       session.print(worktree, () =>
         process.stdout.isTTY ? printable(worktree.path) : worktree.path,

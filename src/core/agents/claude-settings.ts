@@ -12,14 +12,20 @@ export interface InstalledHooks {
   changed: boolean;
 }
 
-const HOOKS = { WorktreeCreate: "hook create", WorktreeRemove: "hook remove" };
+const HOOKS = {
+  WorktreeCreate: "hook create",
+  WorktreeRemove: "hook remove",
+  SessionStart: "hook session",
+};
 const FILES = { own: ".claude/settings.local.json", shared: ".claude/settings.json" };
 
 const groups = z.optional(
   z.array(z.object({ hooks: z.array(z.object({ command: z.optional(z.string()) })) })),
 );
 const settingsSchema = z.object({
-  hooks: z.optional(z.object({ WorktreeCreate: groups, WorktreeRemove: groups })),
+  hooks: z.optional(
+    z.object({ WorktreeCreate: groups, WorktreeRemove: groups, SessionStart: groups }),
+  ),
 });
 
 interface Settings {
@@ -67,7 +73,7 @@ function hasOurHook({ file, hooks }: Settings, event: keyof typeof HOOKS): boole
   const all = hooks?.[event]?.flatMap((group) => group.hooks) ?? [];
   const ours = new RegExp(`wtask'? ${HOOKS[event]}$`);
   if (all.some(({ command }) => ours.test(command ?? ""))) return true;
-  if (all.length === 0) return false;
+  if (all.length === 0 || event === "SessionStart") return false;
   throw refused("hook_taken", `${file} already has another ${event} hook.`, {
     hint: "Take it out, then run this again.",
   });

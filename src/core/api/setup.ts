@@ -21,6 +21,8 @@ export {
   runSetup as run,
   startSetup as start,
   suggest,
+  suggestIfQuick,
+  describeSuggestion,
   type SetupOptions,
   type SetupResult,
   type SetupSuggestion,

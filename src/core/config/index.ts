@@ -5,6 +5,7 @@ export {
   type GuardedSettings,
   type PendingApproval,
 } from "./approval";
+export { inFolder } from "./cursor-setup";
 export {
   configFileSchema,
   DEFAULT_CONFIG,
@@ -13,7 +14,7 @@ export {
   type ConfigFile,
 } from "./definition";
 export { privateConfigFile, readLayers } from "./layers";
-export { PACKAGE_MANAGERS } from "./package-managers";
+export { PACKAGE_MANAGERS, type PackageManager } from "./package-managers";
 export { hideRoot, pullRequestRoot, repositoryName, worktreeRoot } from "./place";
 export { expandPlaceholders, PORTS_PER_WORKTREE } from "./placeholders";
 export { readConfig } from "./read-config";

@@ -1,6 +1,7 @@
 export { repairAttribution } from "./attribution";
 export { cancelSetup, followSetup, startSetup } from "./background";
 export { Destination } from "./destination";
+export { describeSuggestion, warnIfUnconfigured } from "./first-question";
 export { installPackages, outdatedInstalls, runInstalls, whyWholeSetup } from "./install-packages";
 export { readInstallTimes, recordInstallEnds, type InstallTime } from "./install-times";
 export { isAsWeMadeIt } from "./made-by-us";
@@ -10,5 +11,5 @@ export { provisionFiles, runSetupCommands } from "./provision";
 export { runSetup, type SetupOptions, type SetupResult } from "./run-setup";
 export { prepareScratchCheckout, releaseScratchCheckout } from "./scratch";
 export { findSetupInstalls, type SetupInstall } from "./setup-installs";
-export { answerSuggestion, init, suggest, type SetupSuggestion } from "./suggest";
+export { answerSuggestion, init, suggest, suggestIfQuick, type SetupSuggestion } from "./suggest";
 export { runTeardown } from "./teardown";

@@ -13,6 +13,7 @@ export {
   WtaskError,
   type ErrorKind,
 } from "./errors";
+export { fileOfPattern } from "./file-of-pattern";
 export { parseStored } from "./json";
 export { checkLength, TEXT_LIMITS } from "./limits";
 export { memo } from "./memo";

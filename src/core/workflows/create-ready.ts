@@ -2,7 +2,7 @@ import { isUntrusted } from "../config";
 import { create, type CreatedWorktree, type CreateRequest } from "../creation";
 import { get } from "../model";
 import type { Repository } from "../repository";
-import { runSetup, startSetup, type SetupResult } from "../setup";
+import { runSetup, startSetup, warnIfUnconfigured, type SetupResult } from "../setup";
 import { toWtaskError, WtaskError, type Controls } from "../shared";
 
 export interface ReadyOptions {
@@ -40,6 +40,7 @@ export async function createAndSetUp(
   const options = { trust, filesProvided, includeGlobs: request.includeGlobs };
   try {
     await onCreated?.(created, isDue && !skipped);
+    if (setup === "wait" && !existed && !untrusted) await warnIfUnconfigured(repo, created.name);
     if (!isDue || skipped) return readied;
     if (setup === "background") {
       await startSetup(repo, path, options);

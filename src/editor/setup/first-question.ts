@@ -1,29 +1,33 @@
 import * as vscode from "vscode";
 import type { SetupSuggestion } from "../../core/manager";
-import { cancelled, t } from "../../core/shared";
+import { cancelled, fileOfPattern, t } from "../../core/shared";
 import type { Project } from "../model/project";
 import { inertLabel } from "../ui/inert-text";
-
-const NAMED_FILES = 3;
 
 /** In a repository with no configuration, asks once what new worktrees need. */
 export async function askFirstQuestion(
   project: Project,
   hasIncludeSetting: boolean,
+  options: { again?: boolean } = {},
 ): Promise<void> {
   const { setup } = project.manager;
-  const found = await setup.suggest();
+  const found = await setup.suggest(options);
   const suggestion = found && { ...found, include: hasIncludeSetting ? [] : found.include };
-  const steps = suggestion ? suggestion.include.length + suggestion.setup.length : 0;
+  const steps = suggestion ? stepsOf(suggestion).length : 0;
   if (!suggestion || steps === 0) return;
 
-  const always = { label: t("Always"), description: t("in this clone") };
+  const { question, more } = setup.describeSuggestion(suggestion);
+  const always = {
+    label: t("Always"),
+    description: t("in this clone"),
+    detail: more ? inertLabel(more) : undefined,
+  };
   const choose = { label: t("Choose…") };
-  const no = { label: t("No"), description: t("and do not ask again") };
+  const no = { label: t("No"), description: t("and ask only if I run setup myself") };
   const answer = await vscode.window.showQuickPick(
     steps > 1 ? [always, choose, no] : [always, no],
     {
-      title: inertLabel(questionFor(suggestion)),
+      title: inertLabel(question),
       placeHolder: t("This makes every new worktree ready to run"),
       ignoreFocusOut: true,
     },
@@ -33,41 +37,35 @@ export async function askFirstQuestion(
   else await setup.answerSuggestion(answer === always ? suggestion : { include: [], setup: [] });
 }
 
-function questionFor({ include, setup }: SetupSuggestion): string {
-  const files =
-    include.length > NAMED_FILES
-      ? t("{0} .env files", include.length)
-      : include.map(fileOf).join(", ");
-  const commands = setup.join(", ");
-  if (!commands) return t("Copy {0} into new worktrees?", files);
-  return files
-    ? t("Copy {0} and run {1} in new worktrees?", files, commands)
-    : t("Run {0} in new worktrees?", commands);
+type Step = vscode.QuickPickItem & { adds: Partial<SetupSuggestion> };
+
+function stepsOf({ include, setup, serve, env }: SetupSuggestion): Step[] {
+  const step = (label: string, adds: Step["adds"]): Step => ({
+    label: inertLabel(label),
+    picked: true,
+    adds,
+  });
+  const [commands, names] = [Object.values(serve ?? {}), Object.keys(env ?? {})];
+  return [
+    ...include.map((it) => step(t("Copy {0}", fileOfPattern(it)), { include: [it] })),
+    ...setup.map((it) => step(t("Run {0}", it), { setup: [it] })),
+    ...(serve ? [step(t("Start the app with {0}", commands.join(", ")), { serve })] : []),
+    ...(env ? [step(t("Give it its own {0}", names.join(", ")), { env })] : []),
+  ];
 }
 
-async function chooseSteps({ include, setup }: SetupSuggestion): Promise<SetupSuggestion> {
-  const items = [
-    ...include.map((value) => ({
-      label: inertLabel(t("Copy {0}", fileOf(value))),
-      value,
-      picked: true,
-    })),
-    ...setup.map((value) => ({ label: inertLabel(t("Run {0}", value)), value, picked: true })),
-  ];
-  const picked = await vscode.window.showQuickPick(items, {
+async function chooseSteps(suggestion: SetupSuggestion): Promise<SetupSuggestion> {
+  const picked = await vscode.window.showQuickPick(stepsOf(suggestion), {
     placeHolder: t("Choose what every new worktree gets"),
     canPickMany: true,
     ignoreFocusOut: true,
   });
   if (!picked) throw cancelled();
-  const chosen = new Set(picked.map(({ value }) => value));
+  const chosen = picked.map(({ adds }) => adds);
   return {
-    include: include.filter((it) => chosen.has(it)),
-    setup: setup.filter((it) => chosen.has(it)),
+    include: suggestion.include.filter((it) => chosen.some(({ include }) => include?.[0] === it)),
+    setup: suggestion.setup.filter((it) => chosen.some(({ setup }) => setup?.[0] === it)),
+    serve: chosen.find((it) => it.serve)?.serve,
+    env: chosen.find((it) => it.env)?.env,
   };
-}
-
-/** The path that an anchored, escaped pattern stands for. */
-function fileOf(pattern: string): string {
-  return pattern.slice(1).replace(/\\(.)/g, "$1");
 }

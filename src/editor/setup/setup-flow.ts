@@ -7,6 +7,7 @@ import { isOwn, isUsable } from "../model/rows";
 import { inertMessage } from "../ui/inert-text";
 import { ask, showInfo, showWarning } from "../ui/messages";
 import { askApproval } from "./approval";
+import { askFirstQuestion } from "./first-question";
 import { isSettingUp, outdatedSentence, setupProblem } from "./setup-notes";
 import { openSetupTerminal } from "./setup-terminal";
 
@@ -23,6 +24,7 @@ export async function runSetup(
   if (!isSettingUp(worktree)) {
     const trust = pull_request?.trusted === false;
     if (trust) await askTrust(pull_request.number);
+    await askFirstQuestion(project, includeGlobsOf(project).length > 0, { again: true });
     await askApproval(project, t("Set Up Without Them"));
     await project.manager.setup.start(path, { trust, includeGlobs: includeGlobsOf(project) });
   }

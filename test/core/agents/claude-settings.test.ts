@@ -9,10 +9,11 @@ const hook = (command) => [{ hooks: [{ type: "command", command }] }];
 const ours = {
   WorktreeCreate: hook("wtask hook create"),
   WorktreeRemove: hook("wtask hook remove"),
+  SessionStart: hook("wtask hook session"),
 };
 
 describe("installing Claude Code's hooks", () => {
-  it("adds both, once, in a file that git ignores", async () => {
+  it("adds each once, in a file that git ignores", async () => {
     const { manager, main } = await makeProject();
     assert.equal(manager.agents.installClaudeHooks("own").changed, true);
     assert.equal(manager.agents.installClaudeHooks("own").changed, false);
