@@ -104,19 +104,14 @@ export async function integrate(
   await settleUncommitted(repo, worktrees, options, controls);
 
   let first: WtaskError | null = null;
-  for (const [index, { integration, needs }] of queue.entries()) {
+  for (const { integration, needs } of queue) {
     const missing = integrations.filter((it) => needs.includes(it.name) && !hasArrived(it));
     integration.waits_for = missing.map(({ name }) => name);
     if (missing.length > 0) continue;
     try {
       if (controls.signal?.aborted) throw cancelled();
       controls.onTurn?.(integration.name);
-      await integrateOne(
-        repo,
-        integration,
-        { verify, diverged, hasNext: index < queue.length - 1 },
-        controls,
-      );
+      await integrateOne(repo, integration, { verify, diverged }, controls);
     } catch (thrown) {
       const error = toWtaskError(thrown);
       first ??= error;
@@ -152,11 +147,7 @@ async function plan(
 async function integrateOne(
   repo: Repository,
   integration: Integration,
-  {
-    verify,
-    diverged,
-    hasNext,
-  }: Pick<Job, "verify" | "hasNext"> & Pick<IntegrateOptions, "diverged">,
+  { verify, diverged }: Pick<Job, "verify"> & Pick<IntegrateOptions, "diverged">,
   controls: Controls,
 ): Promise<void> {
   const { name, path, target, strategy } = integration;
@@ -172,7 +163,7 @@ async function integrateOne(
     const label = facts.branch ?? name;
     const tip = { ...record, head, target };
     const recipe = { strategy, target, onto, head, label, subject };
-    const job: Job = { ...recipe, id: intent.id, name, path, tip, verify, from, hasNext };
+    const job: Job = { ...recipe, id: intent.id, name, path, tip, verify, from };
     tx.emit("worktree.integrate.before", { ...eventOf(record), target, strategy, head });
     beginOperation(tx, record, "integrate", { ...intent });
     return { key: record.key, job };

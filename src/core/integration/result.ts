@@ -32,8 +32,6 @@ export interface Job extends Recipe {
   path: string;
   tip: BranchTip;
   verify: readonly string[];
-  /** Another worktree of the queue comes after it, and can use its packages. */
-  hasNext?: boolean;
   /** The local target's commit, if that is not `onto`. */
   from?: string;
 }

@@ -50,6 +50,9 @@ describe("integrate", () => {
           outcome: "landed",
           commit: tip(main),
           verified: true,
+          upstream: null,
+          waits_for: [],
+          error: null,
         },
       ]);
       assert.deepEqual(git(main, "log", "--first-parent", "--format=%s").split("\n"), [
