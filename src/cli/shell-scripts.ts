@@ -3,19 +3,19 @@
 // Then, and whenever the shell leaves that worktree or comes back, `shell-env` sets the variables.
 
 const posixFunctions = (shell: string): string => `
-_wtask_load() {
+__wtask_load() {
   eval "$(WTASK_SHELL_STATE=\${_wtask_state-} command wtask shell-env ${shell} "$@")"
-  _wtask_locate
+  __wtask_locate
   _wtask_was=$_wtask_is
 }
-_wtask_locate() {
+__wtask_locate() {
   case $PWD/ in "\${_wtask_top-}"/*) _wtask_is=in ;; *) _wtask_is=out ;; esac
 }
-_wtask_follow() {
+__wtask_follow() {
   local code=$?
   if [ -n "\${_wtask_top-}" ]; then
-    _wtask_locate
-    [ "$_wtask_is" = "\${_wtask_was-}" ] || _wtask_load
+    __wtask_locate
+    [ "$_wtask_is" = "\${_wtask_was-}" ] || __wtask_load
   fi
   return "$code"
 }
@@ -26,15 +26,19 @@ wtask() {
     _wtask_top=
     builtin cd -- "$(<"$file")" || code=$?
     command rm -f -- "$file"
-    _wtask_load --entered
+    __wtask_load --entered
   fi
   return "$code"
 }`;
 
 // Bash has no hook for a change of folder, and its prompt comes too late for `cd .. && make`.
 const bash = `${posixFunctions("bash")}
-[[ \${PROMPT_COMMAND-} == *_wtask_follow* ]] || PROMPT_COMMAND="_wtask_follow\${PROMPT_COMMAND:+;$PROMPT_COMMAND}"
-declare -F cd >/dev/null || function cd { builtin cd "$@" && _wtask_follow; }
+[[ \${PROMPT_COMMAND-} == *__wtask_follow* ]] || PROMPT_COMMAND="__wtask_follow\${PROMPT_COMMAND:+;$PROMPT_COMMAND}"
+declare -F cd >/dev/null || function cd {
+  builtin cd "$@" || return
+  # Tools that copy a shell's functions, as coding agents do, may leave out ours.
+  if declare -F __wtask_follow >/dev/null; then __wtask_follow; fi
+}
 _wtask_complete() {
   local word
   COMPREPLY=()
@@ -46,7 +50,7 @@ complete -o default -F _wtask_complete wtask
 `;
 
 const zsh = `${posixFunctions("zsh")}
-autoload -Uz add-zsh-hook && add-zsh-hook chpwd _wtask_follow
+autoload -Uz add-zsh-hook && add-zsh-hook chpwd __wtask_follow
 _wtask_complete() {
   compadd -- \${(f)"$(command wtask complete "--typed=$PREFIX" -- "\${(@Q)words[2,CURRENT-1]}" 2>/dev/null)"} || _files
 }
@@ -55,15 +59,15 @@ compdef _wtask_complete wtask
 `;
 
 const fish = `
-function _wtask_locate
+function __wtask_locate
   test "$_wtask_top/" = (string sub -l (string length -- "$_wtask_top/") -- "$PWD/"); and echo in; or echo out
 end
-function _wtask_load
+function __wtask_load
   WTASK_SHELL_STATE="$_wtask_state" command wtask shell-env fish $argv | source
-  set -g _wtask_was (_wtask_locate)
+  set -g _wtask_was (__wtask_locate)
 end
-function _wtask_follow --on-variable PWD
-  test -z "$_wtask_top"; or test (_wtask_locate) = "$_wtask_was"; or _wtask_load
+function __wtask_follow --on-variable PWD
+  test -z "$_wtask_top"; or test (__wtask_locate) = "$_wtask_was"; or __wtask_load
 end
 function wtask
   set -l folders $TMPDIR /tmp
@@ -74,7 +78,7 @@ function wtask
     set -g _wtask_top ''
     cd (string collect <$file); or set code $status
     command rm -f -- $file
-    _wtask_load --entered
+    __wtask_load --entered
   end
   return $code
 end
