@@ -67,11 +67,8 @@ export async function followLogs(
 ): Promise<void> {
   const gitDir = await recordFolder(repo, name);
   const seen = new Map<string, string[]>();
-  for (
-    let names = logNames(gitDir, only);
-    !signal?.aborted && exists(gitDir);
-    await sleep(FOLLOW_MS)
-  ) {
+  let names = logNames(gitDir, only);
+  while (!signal?.aborted && exists(gitDir)) {
     for (const log of names) {
       const [older = "", latest = ""] = readParts(gitDir, log);
       const before = seen.get(log);
@@ -81,6 +78,7 @@ export async function followLogs(
       const added = before ? addedSince(before, older, whole) : tail(whole, lines);
       if (added) onLog({ name: log, output: stripVTControlCharacters(added) });
     }
+    await sleep(FOLLOW_MS);
     if (only === undefined) names = logNames(gitDir);
   }
 }

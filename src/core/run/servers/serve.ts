@@ -91,7 +91,9 @@ async function waitForAnswers(
   { signal }: Controls,
 ): Promise<void> {
   const { names, keepers, timeoutSeconds } = wanted;
-  for (const deadline = Date.now() + timeoutSeconds * 1000; ; await sleep(POLL_MS)) {
+  const deadline = Date.now() + timeoutSeconds * 1000;
+  for (;;) {
+    await sleep(POLL_MS);
     if (signal?.aborted) throw cancelled();
     const leases = serverLeases(repo, facts.path);
     const leaseOf = (name: string): Lease | undefined => leases.find((it) => it.label === name);
