@@ -1,5 +1,5 @@
 import { contains, resolveCommit } from "../git";
-import { isAtForeignBase } from "../merged";
+import { findLanded, isAtForeignBase } from "../merged";
 import { standOn, targetTips, type StandsOn, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
 import type { Transaction, WorktreeRecord } from "../store";
@@ -41,21 +41,49 @@ async function parentAt(
 ): Promise<{ record: WorktreeRecord; entry: StandsOn } | null> {
   if (target === null || parentBranch === target) return null;
   const ours = all.filter(({ main, record }) => !main && !record.foreign);
+  const targetTip = async (): Promise<string | undefined> =>
+    (await targetTips(repo, [target])).get(target)?.commit;
   const named = ours.filter((it) =>
     parentBranch === undefined ? it.head === base.commit : it.branch === parentBranch,
   );
   const live = named.filter(({ record }) => record.status !== "removed");
-  const facts = live[0] ?? named.at(-1);
+  const isUnnamed = parentBranch === undefined && ours.length > 0;
+  const facts =
+    live[0] ??
+    named.at(-1) ??
+    (isUnnamed ? await makerOf(repo, ours, base.commit, await targetTip()) : undefined);
   if (!facts?.head || facts.branch === target) return null;
   const head = await resolveCommit(repo.git, facts.head);
   // The name of a removed worktree's branch may have been used again.
-  if (!head || (live.length === 0 && !(await contains(repo.git, base.commit, head)))) return null;
+  if (
+    !head ||
+    (facts.record.status === "removed" && !(await contains(repo.git, base.commit, head)))
+  )
+    return null;
   // With blockers merged in, the base has more than the parent's commit.
   const commit = (await contains(repo.git, base.commit, head)) ? head : base.commit;
-  const tip = (await targetTips(repo, [target])).get(target);
-  if (!tip || (await contains(repo.git, tip.commit, commit))) return null;
+  const tip = await targetTip();
+  if (!tip || (await contains(repo.git, tip, commit))) return null;
   // It only passes on commits that are no worktree's, such as those of a release branch.
   const { record } = facts;
   if (record.stands_on.length === 0 && isAtForeignBase({ ...record, head: commit })) return null;
   return { record, entry: standOn(record, commit) };
+}
+
+/** The worktree that has the commit among its own unlanded ones, as for `wt/lower~1`. */
+async function makerOf(
+  repo: Repository,
+  all: readonly WorktreeFacts[],
+  commit: string,
+  target: string | undefined,
+): Promise<WorktreeFacts | undefined> {
+  if (!target || (await contains(repo.git, target, commit))) return undefined;
+  for (const facts of all) {
+    const { record, head, branch } = facts;
+    if (record.status === "removed" || !head || !(await contains(repo.git, head, commit))) continue;
+    const { lacking } = await findLanded(repo, { ...record, head, branch }, target);
+    const isBelowBase = record.base && (await contains(repo.git, record.base.commit, commit));
+    if (!isBelowBase && lacking.some((it) => it.commit === commit)) return facts;
+  }
+  return undefined;
 }

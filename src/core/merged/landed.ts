@@ -95,7 +95,9 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
   if (history.commits.length === 0) return plain;
 
   const restarts = absorbed.filter(({ to }) => shared.has(to)).map(({ from }) => from);
-  const origins = first ? [...new Set([first, ...restarts])] : [];
+  // Someone may squash a stacked branch whole, with the work below it.
+  const partings = footing && !footing.isInTarget ? footing.mergeBases : [];
+  const origins = first ? [...new Set([first, ...restarts])] : partings;
   const context = { git, history, steps, origins, target, footing };
   const arrivals = await findArrivals(context, await ourArrivals(git, tip, context, shared));
   const done = steps.findLastIndex(({ commit }) => arrivals.some(({ work }) => work.to === commit));
@@ -145,8 +147,7 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
   }
   if (!(await history.isIn(target, rest))) return landed;
   // Taking back a parent's work adds nothing to a target that does not have that work yet.
-  const [parting] = footing && !footing.isInTarget ? footing.mergeBases : [];
-  if (parting && (await history.isIn(parting, rest))) return landed;
+  if (partings[0] && (await history.isIn(partings[0], rest))) return landed;
   const takenBack = await findTakenBack(context, { after: done, target });
   if (takenBack) return landedUpTo(steps.indexOf(takenBack), null);
   return landedUpTo(steps.length - 1, "squashed");

@@ -1,4 +1,4 @@
-import { branchHeldBy, contains, resolveCommit } from "../git";
+import { branchHeldBy, resolveCommit } from "../git";
 import {
   readTargetRefs,
   surveyWorktrees,
@@ -9,20 +9,23 @@ import {
 import type { Repository } from "../repository";
 import { memo } from "../shared";
 import { newWorktreeRecord, type WorktreeRecord } from "../store";
-import type { Tip } from "./branch-history";
+import type { BranchTip, Tip } from "./branch-history";
 import { heldBy } from "./footing";
 import { keptHead } from "./kept-head";
-import { isAtForeignBase } from "./own-commits";
-import { rankCopies } from "./unlanded";
+import { landedWithChild, progressOfParent } from "./parent-landed";
 
 /** A worktree that another stands on, as it is now or as it was removed. */
 export interface Parent extends WorktreeRecord {
   head: string;
 }
 
-interface Child {
+/** A worktree, or only what one that is still to be made will stand on. */
+interface Child extends Partial<Omit<BranchTip, "stands_on">> {
   stands_on: readonly StandsOn[];
-  head?: string | null;
+}
+
+function isTip(child: Child): child is Child & Tip {
+  return !!child.head && child.landings !== undefined;
 }
 
 /** Says what stands on what. It surveys once, and only if asked about a stack: make one for each request. */
@@ -39,20 +42,24 @@ export class Stacks {
 
   /** What it stands on directly that has not landed. `targets` are the commits of the target's copies. */
   async unlandedParents(
-    { stands_on, head }: Child,
+    child: Child,
     targets: readonly string[],
     above: readonly string[] = [],
   ): Promise<Parent[]> {
-    const found = await Promise.all(
-      stands_on
-        .filter(({ key }) => !above.includes(key))
-        .map(async (entry) => {
-          if (entry.detached && !(await this.hasLeftCommit(head, entry))) return [];
-          const parent = await this.parentOf(entry);
-          return (await this.holds(entry, parent, targets, above)) ? [parent] : [];
-        }),
-    );
-    return found.flat();
+    const { repo } = this;
+    const holding = async (entry: StandsOn): Promise<Parent[]> => {
+      if (entry.detached && !(await this.hasLeftCommit(child.head, entry))) return [];
+      const parent = await this.parentOf(entry);
+      const progress = await progressOfParent(repo, entry, parent, targets);
+      if (progress === "landed") return [];
+      if (isTip(child) && (await landedWithChild(repo, entry, child, targets))) return [];
+      if (progress === "unlanded") return [parent];
+      const below = await this.unlandedParents(parent, targets, [...above, parent.key]);
+      return below.length > 0 ? [parent] : [];
+    };
+    // Blockers can close a circle.
+    const entries = child.stands_on.filter(({ key }) => !above.includes(key));
+    return (await Promise.all(entries.map(holding))).flat();
   }
 
   /** The same with all that those stand on, bottom first. */
@@ -111,43 +118,6 @@ export class Stacks {
     const head = kept ?? (facts?.head && (await resolveCommit(git, facts.head))) ?? commit;
     const branch = (facts && branchHeldBy(facts)) ?? null;
     return { ...record, head, branch };
-  }
-
-  private async holds(
-    entry: StandsOn,
-    parent: Parent,
-    targets: readonly string[],
-    above: readonly string[],
-  ): Promise<boolean> {
-    const { git } = this.repo;
-    const isInTarget = async (commit: string): Promise<boolean> =>
-      (await Promise.all(targets.map((it) => contains(git, it, commit)))).includes(true);
-    // What a parent goes on with after it has landed is no part of the stack.
-    const landing = parent.landings.at(-1)?.to;
-    if (landing && landing !== entry.landed_before && (await resolveCommit(git, landing))) {
-      if (await isInTarget(landing)) return false;
-    }
-    const now = await this.judge(parent, targets);
-    if (now === "landed") return false;
-    if (entry.commit !== parent.head && (await resolveCommit(git, entry.commit))) {
-      const taken = await this.judge({ ...parent, head: entry.commit }, targets);
-      if (taken === "landed" || (await isInTarget(entry.commit))) return false;
-      // It has been reset, perhaps only to commit again.
-      if (taken === "unlanded" && (await contains(git, entry.commit, parent.head))) return true;
-    }
-    if (now === "unlanded") return true;
-    return (await this.unlandedParents(parent, targets, [...above, parent.key])).length > 0;
-  }
-
-  /** `nothing`: it has no commit of its own that the target lacks. */
-  private async judge(
-    tip: Tip,
-    targets: readonly string[],
-  ): Promise<"landed" | "unlanded" | "nothing"> {
-    if (isAtForeignBase(tip)) return "nothing";
-    const [best] = await rankCopies(this.repo, tip, targets);
-    if (best?.how) return "landed";
-    return best?.lacking.length === 0 ? "nothing" : "unlanded";
   }
 }
 

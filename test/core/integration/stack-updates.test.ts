@@ -66,6 +66,15 @@ describe("updating a stacked worktree", () => {
     assert.equal((await manager.worktrees.get("upper")).parent, "lower");
   });
 
+  it("drops the copies of its parent's commits that a plain rebase made", async () => {
+    const { manager, integration, main, upper, ownFiles } = await makeStack();
+    commit(main, { "main.txt": "main\n" });
+    git(upper, "rebase", "main");
+    await integration.updateFromTarget("upper", { rebase: true });
+    assert.deepEqual(await ownFiles(), OWN);
+    assert.equal((await manager.worktrees.status("upper")).changes?.ahead, 1);
+  });
+
   it("moves one without commits along, and leaves it new", async () => {
     const { manager, integration, lower, on, amend } = await makeStack();
     const idle = await on("idle", "lower");

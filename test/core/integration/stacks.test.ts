@@ -15,6 +15,9 @@ describe("a worktree that starts with another's unlanded commits", () => {
       await manager.worktrees.create({ name: "by-id", from: git(lower, "rev-parse", "HEAD") }),
       await inside.worktrees.create({ name: "inside" }),
     ];
+    commit(lower, { "more.txt": "more\n" });
+    commit(lower, { "more.txt": "enough\n" });
+    made.push(await manager.worktrees.create({ name: "between", from: "wt/lower~" }));
     for (const { parent, target } of made) assert.deepEqual([parent, target], ["lower", "main"]);
     await manager.worktrees.create({ name: "empty" });
     const onEmpty = await manager.worktrees.create({ name: "on-empty", from: "wt/empty" });
@@ -87,6 +90,26 @@ describe("a worktree that starts with another's unlanded commits", () => {
     commit(main, { "a.txt": lines({ 2: "main" }) });
     assert.throws(() => git(lower, "rebase", "main"));
     assert.equal((await manager.worktrees.get("upper")).parent, "lower");
+  });
+
+  it("is free once someone has squashed it together with its parent", async () => {
+    const { integration, manager, main, upper } = await makeStack();
+    commit(upper, { "lower.txt": "rewritten\n" });
+    git(main, "merge", "--squash", "wt/upper");
+    commit(main, {}, "Both");
+    assert.equal((await manager.worktrees.get("upper")).parent, null);
+    commit(upper, { "lower.txt": "once more\n" });
+    assert.equal((await integration.integrate(["upper"])).error, null);
+    assert.equal(read(main, "lower.txt"), "once more\n");
+  });
+
+  it("is held again when its parent's landing is reverted", async () => {
+    const { integration, main } = await makeStack();
+    await integration.integrate(["lower"], { strategy: "squash" });
+    git(main, "revert", "--no-edit", "HEAD");
+    await rejectsWith(integration.integrate(["upper"]), "parent_not_landed");
+    assert.equal((await integration.integrate(["upper", "lower"])).error, null);
+    assert.equal(read(main, "a.txt"), lines({ 2: "lower", 10: "upper" }));
   });
 
   it("is applied with its parent's work", async () => {

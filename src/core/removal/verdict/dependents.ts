@@ -15,10 +15,10 @@ export async function findDependents(
       record.status !== "removed" && record.stands_on.some(({ key }) => key === parent.record.key),
   );
   if (children.length === 0) return [];
-  const items = (await withParents(repo, await describeWorktrees(repo, children), all))
+  const names = (await withParents(repo, await describeWorktrees(repo, children), all))
     .filter(({ parents }) => parents.includes(parent.name))
     .map(({ name }) => name);
-  if (items.length === 0) return [];
-  const message = t("Its work has not landed, and these build on it: {0}", items.join(", "));
-  return [finding("dependents", message, { items })];
+  if (names.length === 0) return [];
+  const message = t("Its work has not landed, and these build on it: {0}", names.join(", "));
+  return [finding("dependents", message)];
 }
