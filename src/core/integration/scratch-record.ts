@@ -45,10 +45,10 @@ function settingsLike(gitDir: string): string {
   return `[include]\npath = "${path}"\n[core]\nbare = false\nsparseCheckout = false\n`;
 }
 
-/** Git names a record after its folder, and that name is unique. */
+/** Git names a record after its folder, and that name is unique. It replaces a leading dot. */
 export async function unregisterScratch(repo: Repository, path: string): Promise<void> {
-  const found = listRegistrations(repo.commonDir).find(
-    ({ gitDir }) => basename(gitDir) === basename(path),
+  const found = listRegistrations(repo.commonDir).find(({ gitDir }) =>
+    gitDir.endsWith(basename(path).replace(/^\./, "")),
   );
   if (!found) return;
   await repo.store.locked(async () => {
