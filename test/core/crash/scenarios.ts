@@ -31,6 +31,9 @@ export const SCENARIOS: Record<string, Prepare> = {
   move: () => relocate(["move", "fix", "../elsewhere"]),
   "move across disks": (otherDisk) => relocate(["move", "fix", join(otherDisk, "fix")]),
   integrate,
+  update: () => update(["fix"]),
+  "update by rebase": () => update(["fix", "--rebase"]),
+  "update of all": () => update(["--all"]),
 };
 
 /** With a spare, that is of an older commit, so that git has files to change, add and delete. */
@@ -146,6 +149,33 @@ async function integrate(): Promise<Scenario> {
         ["# Fixed\n", "uncommitted\n"],
       );
       assert.equal((await manager.tasks.get(1)).integration.commit, git(main, "rev-parse", "HEAD"));
+    },
+  };
+}
+
+async function update(args: string[]): Promise<Scenario> {
+  const { main, manager } = await makeProject({ "gone.txt": "old\n", ".gitignore": ".env\n" });
+  const { path } = await manager.worktrees.create({ name: "fix" });
+  commit(path, { "mine.txt": "first\n" });
+  commit(path, { "mine.txt": "second\n" });
+  write(path, { ".env": "SECRET=1\n" });
+  git(main, "rm", "gone.txt");
+  commit(main, { "README.md": "# Changed\n", "src/new.txt": "new\n" });
+  const before = fingerprint(path);
+  return {
+    ...placesOf(main),
+    args: ["update", ...args],
+    check: async ({ worktrees, integration }, succeeded) => {
+      const { branch, paused } = await worktrees.get("fix");
+      assert.deepEqual([branch, paused, git(path, "status", "--short")], ["wt/fix", null, ""]);
+      if (git(path, "rev-parse", "HEAD") === before.head) {
+        assert.ok(!succeeded);
+        assert.deepEqual(fingerprint(path), before);
+        await integration.updateFromTarget("fix", { rebase: args.includes("--rebase") });
+      }
+      assert.equal(git(path, "diff", "--name-only", "main"), "mine.txt");
+      await integration.undoUpdates(["fix"]);
+      assert.deepEqual(fingerprint(path), before);
     },
   };
 }
