@@ -6,10 +6,10 @@ import { WorktreeManager } from "../../src/core/manager";
 import { git } from "../../test/support/sandbox";
 import { putInUse, withClone, wtask } from "../fixture";
 import { inTurns, time } from "../measure";
-import type { Scenario } from "../scenario";
+import type { Row, Scenario } from "../scenario";
 
 const COUNT = 20;
-const LOOP = 'for path; do git -C "$path" merge --quiet --no-edit main || exit; done';
+const LOOP = 'for path; do git -C "$path" merge --no-edit main || exit; done';
 
 export const updateAll: Scenario = {
   sizes: ["medium"],
@@ -28,25 +28,29 @@ export const updateAll: Scenario = {
         edit(paths[n], [files[n]]);
       }
       wtask(main, "chores");
-      /** Each contender finds every worktree one commit of five files behind. */
-      const timed = async (update: () => unknown): Promise<number> => {
-        edit(main, files.slice(-5));
+      /** Each contender finds every worktree one commit behind. */
+      const timed = async (changed: string[], update: () => unknown): Promise<number> => {
+        edit(main, changed);
         await putInUse(...paths);
         const ms = await time(update);
         assert.equal(git(main, "branch", "--contains", "main").split("\n").length, COUNT + 1);
         return ms;
       };
-      const ms = await inTurns<"ours" | "loop">(runs, [
-        async () => ({ ours: await timed(() => wtask(main, "update", "--all")) }),
-        async () => ({ loop: await timed(() => execFileSync("sh", ["-c", LOOP, "sh", ...paths])) }),
-      ]);
-      return [
-        {
-          work: `\`wtask update --all\`, ${COUNT} worktrees with a commit each`,
+      const loop = (): unknown => execFileSync("sh", ["-c", LOOP, "sh", ...paths]);
+      const rows: Row[] = [];
+      for (const count of [5, 300]) {
+        const changed = files.slice(COUNT, COUNT + count);
+        const ms = await inTurns<"ours" | "loop">(runs, [
+          async () => ({ ours: await timed(changed, () => wtask(main, "update", "--all")) }),
+          async () => ({ loop: await timed(changed, loop) }),
+        ]);
+        rows.push({
+          work: `\`wtask update --all\`, ${COUNT} worktrees, ${changed.length} files changed in main`,
           ours: ms.ours,
           against: ["a shell loop of `git merge`", ms.loop],
           target: { timesFaster: 1.5 },
-        },
-      ];
+        });
+      }
+      return rows;
     }),
 };

@@ -1,15 +1,7 @@
 import { availableParallelism } from "node:os";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { requireTrusted } from "../config";
-import {
-  diffChanges,
-  readGitSettings,
-  shortRefName,
-  trialMerges,
-  type GitSettings,
-  type TreeChange,
-} from "../git";
-import { branchesApart } from "../merged";
+import { Git, readGitSettings, shortRefName, type GitSettings, type TreeChange } from "../git";
 import {
   currentAgent,
   describeWorktrees,
@@ -23,6 +15,7 @@ import { cancelled, refused, t, toWtaskError, WtaskError, type Controls } from "
 import { liveLeases } from "../store";
 import { uniqueKey } from "../system";
 import { mergeQuickly, mergesPlainly, type QuickMerge } from "./quick-merge";
+import { findShortCuts, type ShortCut } from "./short-cuts";
 import { requireNothingPaused, settleUncommitted } from "./uncommitted";
 import { nameOfSource, withBlockers, type Update, type UpdateOptions } from "./update";
 import { tipsForUpdate, type UpdateTip } from "./update-from";
@@ -148,8 +141,15 @@ interface Ready extends UpdateStep {
 async function updateSideBySide(context: Context, worktrees: Worktree[]): Promise<UpdateResult[]> {
   const { repo, controls } = context;
   const results = new Map<Worktree, UpdateResult>();
-  const limit = pLimit(availableParallelism() + 1);
-  const shortCuts = findShortCuts(context, worktrees);
+  // Writing files waits on the disk.
+  const limit = pLimit(availableParallelism() * 2);
+  const shortCuts = findShortCuts(
+    repo,
+    worktrees.filter((it) => !obstacleIn(it)),
+    context,
+  );
+  // It is awaited only for a worktree that gets so far.
+  shortCuts.catch(() => undefined);
   const planned = await limit.map(worktrees, async (worktree) => {
     try {
       const ready = await prepare(context, worktree, shortCuts);
@@ -172,31 +172,65 @@ async function updateSideBySide(context: Context, worktrees: Worktree[]): Promis
     ready.length > 0 ? await beginUpdates(repo, ready, (facts) => requireNoAgent(repo, facts)) : [];
 
   const ends: UpdateEnd[] = [];
-  const start = async (it: Ready): Promise<void> => {
-    const key = keys[ready.indexOf(it)];
-    const { end, error } =
-      typeof key === "string" ? await execute(context, key, it) : { end: null, error: key };
+  const note = ({ worktree, label }: Ready, { end, error }: Omit<Attempt, "files">): void => {
     if (end) ends.push(end);
     const isUpdated = end?.outcome === "updated";
     if (error && isUpdated) repo.warn(error.message);
     results.set(
-      it.worktree,
-      isUpdated
-        ? resultOf(context, it.worktree, "updated", it.label)
-        : notUpdated(it.worktree, error),
+      worktree,
+      isUpdated ? resultOf(context, worktree, "updated", label) : notUpdated(worktree, error),
     );
   };
-  await limit.map(
-    ready.filter(({ how }) => "quick" in how),
-    start,
+  const begun = ready.flatMap((it, index) => {
+    const key = keys[index];
+    if (typeof key === "string") return { ...it, key };
+    results.set(it.worktree, notUpdated(it.worktree, key));
+    return [];
+  });
+  const merged = await mergeAllQuickly(
+    context,
+    begun.flatMap(({ how }) => ("quick" in how ? how.quick : [])),
+    limit,
   );
   // Hooks and signing programs expect to run one at a time.
-  for (const it of ready.filter(({ how }) => "byGit" in how)) {
-    if (!controls.signal?.aborted) controls.onProgress?.(t("Updating {0}", it.worktree.name));
-    await start(it);
+  for (const it of begun) {
+    const { key, intent, how } = it;
+    const ended = (outcome: UpdateEnd["outcome"], commit: string | null): UpdateEnd => ({
+      key,
+      intent,
+      outcome,
+      commit,
+    });
+    if ("quick" in how) {
+      const result = merged.get(how.quick);
+      if (typeof result === "string") note(it, { end: ended("updated", result), error: null });
+      else note(it, await attempt(repo, key, it, () => Promise.reject(toWtaskError(result))));
+    } else if (controls.signal?.aborted) {
+      note(it, { end: ended("unchanged", null), error: cancelled() });
+    } else {
+      controls.onProgress?.(t("Updating {0}", it.worktree.name));
+      note(it, await carryOut(repo, key, how.byGit, context.options, controls));
+    }
   }
   if (ends.length > 0) await endUpdates(repo, ends);
   return worktrees.flatMap((it) => results.get(it) ?? []);
+}
+
+/** Together, unless each checkout may have an identity of its own. */
+async function mergeAllQuickly(
+  { repo, settings }: Context,
+  merges: QuickMerge[],
+  limit: LimitFunction,
+): Promise<Map<QuickMerge, string | WtaskError>> {
+  const groups: [Git, QuickMerge[]][] = settings.varyByCheckout
+    ? merges.map((it) => [repo.git.inCheckout(it.path), [it]])
+    : [[repo.git, merges]];
+  const results = await pLimit(limit.concurrency).map(groups, ([git, group]) =>
+    mergeQuickly(repo, git, group, limit).catch((error: unknown) =>
+      group.map((it) => [it, toWtaskError(error)] as const),
+    ),
+  );
+  return new Map(results.flatMap((it): (readonly [QuickMerge, string | WtaskError])[] => [...it]));
 }
 
 function resultOf(
@@ -214,45 +248,6 @@ function resultOf(
 function requireNoAgent(repo: Repository, { name, record }: WorktreeFacts): void {
   const agent = record.agent && currentAgent(record, liveLeases(repo.store));
   if (agent && isAtWork(agent)) throw atWork(agent.name, name);
-}
-
-/** A merge in which no file needs merging. Without a tree, there is nothing to bring in. */
-type ShortCut = { tree: string; fork: string; changes: TreeChange[] } | { tree: null };
-
-async function findShortCuts(
-  { repo, options, tipOf }: Context,
-  worktrees: Worktree[],
-): Promise<Map<string, ShortCut>> {
-  const found = new Map<string, ShortCut>();
-  const byTip = new Map<string, (Worktree & { head: string })[]>();
-  for (const worktree of worktrees) {
-    const { head, stands_on, foundations } = worktree;
-    if (!head || stands_on.length + foundations.length > 0 || obstacleIn(worktree)) continue;
-    try {
-      const { commit } = tipOf(worktree).tip;
-      byTip.set(commit, [...(byTip.get(commit) ?? []), { ...worktree, head }]);
-    } catch {
-      // Its own turn reports that.
-    }
-  }
-  for (const [tip, group] of byTip) {
-    const apart = [...(await branchesApart(repo, group, tip))];
-    for (const [{ path }, { fork }] of apart) if (fork === tip) found.set(path, { tree: null });
-    const behind = options.rebase ? [] : apart.filter(([, { fork }]) => fork !== tip);
-    const forks = [...new Set(behind.map(([, { fork }]) => fork))];
-    const [trees, changes] = await Promise.all([
-      trialMerges(
-        repo.git,
-        behind.map(([{ head }]) => [head, tip] as const),
-      ),
-      pLimit(2).map(forks, (fork) => diffChanges(repo.git, fork, tip)),
-    ]);
-    behind.forEach(([{ path }, { fork }], index) => {
-      const tree = trees[index];
-      if (tree) found.set(path, { tree, fork, changes: changes[forks.indexOf(fork)] ?? [] });
-    });
-  }
-  return found;
 }
 
 /** Null if it is up to date. Throws the reason to leave it. */
@@ -305,24 +300,4 @@ async function prepare(
   const byGit = await tryUpdate(repo, worktree, source, { run, target });
   await requireNothingLost(repo, byGit, options);
   return { ...byGit, label: source.parent ?? source.label, how: { byGit } };
-}
-
-async function execute(
-  { repo, options, controls }: Context,
-  key: string,
-  ready: Ready,
-): Promise<Attempt> {
-  const { how, intent } = ready;
-  if (controls.signal?.aborted) {
-    return {
-      end: { key, intent, outcome: "unchanged", commit: null },
-      files: [],
-      error: cancelled(),
-    };
-  }
-  if ("byGit" in how) return carryOut(repo, key, how.byGit, options, controls);
-  return attempt(repo, key, ready, async () => {
-    const commit = await mergeQuickly(repo, how.quick);
-    return { end: { key, intent, outcome: "updated", commit }, files: [], error: null };
-  });
 }
