@@ -15,7 +15,7 @@ import { toWtaskError, WtaskError } from "../shared";
 import { inScratchFolder } from "../system";
 import { moveBranch, moveFiles } from "./move-files";
 import { mergeMessage } from "./strategies";
-import type { UpdateStep } from "./update-operation";
+import type { UpdateStep } from "./update-intent";
 import { requireNoFilesInTheWay } from "./update-steps";
 
 // `git merge` reads every file's times and the index several times over. Where it would do nothing

@@ -19,7 +19,8 @@ import { findShortCuts, type ShortCut } from "./short-cuts";
 import { requireNothingPaused, settleUncommitted } from "./uncommitted";
 import { nameOfSource, withBlockers, type Update, type UpdateOptions } from "./update";
 import { tipsForUpdate, type UpdateTip } from "./update-from";
-import { beginUpdates, endUpdates, type UpdateEnd, type UpdateStep } from "./update-operation";
+import type { UpdateEnd, UpdateStep } from "./update-intent";
+import { beginUpdates, endUpdates } from "./update-operation";
 import { planSource } from "./update-source";
 import {
   attempt,

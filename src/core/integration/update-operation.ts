@@ -1,4 +1,3 @@
-import * as z from "zod/mini";
 import { clearLeftLocks, recordLocks, refLocks } from "../git";
 import {
   abandonOperation,
@@ -13,42 +12,9 @@ import {
 } from "../model";
 import type { Repository } from "../repository";
 import { failed, now, refused, t, toWtaskError, WtaskError } from "../shared";
-import { stackFields } from "../store";
 import { exists } from "../system";
+import { updateIntentSchema, type UpdateEnd, type UpdateStep } from "./update-intent";
 import { settleUpdate } from "./update-settle";
-
-const intentSchema = z.object({
-  /** Shared by the updates of one command, which are undone together. */
-  run: z.string(),
-  branch: z.nullable(z.string()),
-  from: z.string(),
-  /** The commit that comes in. For an undo, the one to go back to. */
-  tip: z.string(),
-  /** What the files become. */
-  tree: z.string(),
-  how: z.enum(["merge", "rebase", "undo"]),
-  /** What it was updated from, for the log. */
-  target: z.string(),
-  /** The record's parents before the update. */
-  stands_on: stackFields.stands_on,
-});
-
-/** The details of an `update` operation in the ledger. */
-export type UpdateIntent = z.infer<typeof intentSchema>;
-
-export interface UpdateStep {
-  path: string;
-  intent: UpdateIntent;
-}
-
-export interface UpdateEnd {
-  key: string;
-  intent: UpdateIntent;
-  /** `unchanged`: the branch and the files are as before. */
-  outcome: "updated" | "conflicts" | "unchanged";
-  /** The new head, if it is known. */
-  commit: string | null;
-}
 
 /**
  * Saves the intents in one transaction. Gives each step its record's key, or the reason why it
@@ -134,7 +100,7 @@ export async function recoverUpdate(
   { record, path, gitDir }: WorktreeFacts,
 ): Promise<void> {
   if (record.operation?.kind !== "update") return;
-  const intent = intentSchema.parse(record.operation.details);
+  const intent = updateIntentSchema.parse(record.operation.details);
   let outcome: UpdateEnd["outcome"] = "unchanged";
   if (gitDir && exists(path)) {
     const branch = intent.branch ? [`refs/heads/${intent.branch}`] : [];

@@ -1,10 +1,10 @@
-import { gitDirOf } from "../git";
 import { join } from "node:path";
 import {
   conflictedPaths,
   contains,
   findPausedCommand,
   Git,
+  gitDirOf,
   readStatus,
   resolveCommit,
   trialPick,
@@ -12,7 +12,7 @@ import {
 import type { Repository } from "../repository";
 import { readTextIfPresent } from "../system";
 import { takeBackIn } from "./move-files";
-import type { UpdateEnd, UpdateIntent } from "./update-operation";
+import type { UpdateEnd, UpdateIntent } from "./update-intent";
 
 /** Leaves a worktree in which git was cut short updated, stopped at its conflicts, or as it was. */
 export async function settleUpdate(

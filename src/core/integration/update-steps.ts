@@ -32,13 +32,8 @@ import { requireNothingHidden } from "./hidden-content";
 import { requireRoomForUpdate } from "./left-out";
 import { conflictsOf, mergeMessage, rebase, runner } from "./strategies";
 import type { UncommittedChoice } from "./uncommitted";
-import {
-  movedOn,
-  settleFailed,
-  type UpdateEnd,
-  type UpdateIntent,
-  type UpdateStep,
-} from "./update-operation";
+import type { UpdateEnd, UpdateIntent, UpdateStep } from "./update-intent";
+import { movedOn, settleFailed } from "./update-operation";
 import type { UpdateSource } from "./update-source";
 import { filesWrittenBy } from "./update-writes";
 import { filesInTheWay } from "./working-files";

@@ -10,7 +10,8 @@ import { requireNothingHidden } from "./hidden-content";
 import { moveBranch, moveFiles, obstaclesTo, pathsOf } from "./move-files";
 import { requireNothingPaused } from "./uncommitted";
 import type { UpdateResult } from "./update-all";
-import { beginUpdate, endUpdates, type UpdateIntent } from "./update-operation";
+import type { UpdateIntent } from "./update-intent";
+import { beginUpdate, endUpdates } from "./update-operation";
 import { attempt } from "./update-steps";
 
 /** Takes a worktree back to where it was before its latest update. Uncommitted work stays. */
