@@ -29,7 +29,7 @@ interface Update {
 
 /** Takes back what the last worktree changed, and applies what the shell's folder calls for. */
 export async function followShell(session: Session, entered: boolean): Promise<Update> {
-  const last = parseStored(stateSchema, process.env.WTASK_SHELL_STATE ?? null) ?? null;
+  const last = parseStored(stateSchema, process.env.WTASK_SHELL_STATE ?? null);
   delete process.env.WTASK_SHELL_STATE;
   const undone: EnvironmentChanges = {};
   for (const { name, before, after } of last?.applied ?? []) {

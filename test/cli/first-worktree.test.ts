@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { closeClients, connect } from "../mcp/client";
 import { itOnUnix, makeRepository, read, temporaryFolder, write } from "../support/sandbox";
 import { cliPath, startWtask, wtask, wtaskJson } from "../support/wtask";
 
@@ -31,6 +32,16 @@ describe("the first worktree, with no configuration", () => {
     const { path, setup } = await wtaskJson(main, "setup", "a");
     assert.deepEqual([read(path, ".env"), setup.state], ["A=1", "done"]);
     assert.doesNotMatch((await wtask(main, "create", "b")).stderr, /wtask init/);
+  });
+
+  it("says the same to an agent", async () => {
+    const main = makeRepository({ "package-lock.json": "" });
+    try {
+      const { warnings } = await (await connect(main)).call("worktree_create", { name: "a" });
+      assert.match(warnings.join(), /npm ci.*wtask init/);
+    } finally {
+      await closeClients();
+    }
   });
 
   itOnUnix("asks on a terminal, and after a No again only for wtask setup", async () => {

@@ -31,7 +31,7 @@ const manifestSchema = z.object({
 
 /** Null if there is no `package.json`, or none that npm could read. */
 export function readManifest(folder: string): z.infer<typeof manifestSchema> | null {
-  return parseStored(manifestSchema, readTextIfPresent(join(folder, "package.json"))) ?? null;
+  return parseStored(manifestSchema, readTextIfPresent(join(folder, "package.json")));
 }
 
 /** The top's first. */
