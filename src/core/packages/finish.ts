@@ -1,6 +1,5 @@
 import { chmodSync, lstatSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { shellWord } from "../shared";
 import { ifPresent } from "../system";
 import type { Job } from "./conditions";
 import { pathPattern } from "./rewrite";
@@ -26,13 +25,6 @@ export function scriptSteps({ top, environment }: Job, seal: Seal, early: boolea
         PATH: [...path.map(moved), environment.PATH].join(delimiter),
       },
     }));
-}
-
-/** Uv builds the project's own packages from this checkout, and finds all others in place. */
-export function buildSteps({ install, project }: Job): Step[] {
-  if (project.ownPackages.length === 0) return [];
-  const options = project.ownPackages.map((it) => ` --reinstall-package ${shellWord(it)}`).join("");
-  return [{ line: install.line.replace(/\s*(\)?)\s*$/, (_, end: string) => options + end) }];
 }
 
 /** An install makes a workspace's commands executable where they are. */

@@ -12,8 +12,9 @@ import type { Claimed } from "./take";
 const taken = new Map<string, Claimed[]>();
 
 export function noteTaken(top: string, claimed: Claimed): void {
-  // After a script, a copy is no longer what the install made.
-  if (dirname(top).endsWith(".wtask") && claimed.kept.seal.scripts.length === 0)
+  const { scripts, partial } = claimed.kept.seal;
+  // Once anything has run, a copy is no longer what was kept.
+  if (dirname(top).endsWith(".wtask") && scripts.length === 0 && !partial)
     taken.set(top, [...(taken.get(top) ?? []), claimed]);
 }
 

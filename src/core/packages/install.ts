@@ -7,7 +7,7 @@ import { hasErrorCode, t, toWtaskError, type Controls } from "../shared";
 import { deleteTree, exists, nextTick } from "../system";
 import { ignoresScripts, keyOf, type Environment, type Job } from "./conditions";
 import type { WriteTime } from "./copy";
-import { buildSteps, markPrograms, scriptSteps, type Step } from "./finish";
+import { markPrograms, scriptSteps, type Step } from "./finish";
 import { noteTaken } from "./give-back";
 import { digestOfInputs, installInputs, readProject } from "./inputs";
 import type { Install } from "./install-command";
@@ -86,8 +86,8 @@ async function take(attempt: Attempt, claimed: Claimed, controls: Controls): Pro
   noteTaken(top, claimed);
   controls.onOutput?.(`${t("Reused the packages of an identical install.")}\n`);
   markPrograms(attempt, seal);
-  for (const step of [...scriptSteps(attempt, seal, false), ...buildSteps(attempt)])
-    await run(step);
+  for (const step of scriptSteps(attempt, seal, false)) await run(step);
+  if (seal.partial) await run({ line: attempt.install.line });
   // A script may have built some.
   markPrograms(attempt, seal);
   return true;

@@ -20,7 +20,7 @@ export interface Finished extends Installed {
 /** Copies an install's result into `draft`, and renames it to `folder` once it is proven whole. */
 export async function keepInstall(
   { top, install, project }: Job,
-  { items, sourceOf, roots, scripts, span, outside, bytes }: Finished,
+  { items, sourceOf, roots, scripts, span, outside, bytes, partial }: Finished,
   { draft, folder }: { draft: string; folder: string },
   signal?: AbortSignal,
 ): Promise<void> {
@@ -30,7 +30,7 @@ export async function keepInstall(
   await copyItems(items, sourceOf, files, signal);
 
   const naming: string[] = [];
-  const [needle, pattern] = [Buffer.from(top), pathPattern(top)];
+  const [needle, asUrl, pattern] = [Buffer.from(top), encodeURI(top), pathPattern(top)];
   const check = ({ kind, path, mtimeMs }: Item): void => {
     // The user may be at work in the checkout already. Looking after the copy leaves no gap.
     const now = fs.lstatSync(sourceOf(path));
@@ -39,6 +39,7 @@ export async function keepInstall(
     // What was in the store before cannot name this checkout.
     if (kind !== "file" && (kind !== "shared" || mtimeMs < span.start)) return;
     const content = fs.readFileSync(`${files}/${path}`);
+    if (asUrl !== top && content.includes(asUrl)) throw new Unfit(sourceOf(path));
     if (!content.includes(needle)) return;
     if (kind === "shared" || content.includes(0) || !isUtf8(content))
       throw new Unfit(sourceOf(path));
@@ -67,6 +68,7 @@ export async function keepInstall(
     programs: project.programs
       .filter((it) => exists(it) && (fs.lstatSync(it).mode & 0o100) !== 0)
       .map((it) => relative(top, it)),
+    partial,
     outside,
     files: items.length,
     bytes,

@@ -75,7 +75,7 @@ export function readNodeProject(top: string, { tool, folder }: Install): Project
   const outputs = [...members].map((member) => join(member, "node_modules"));
   // Yarn 2 and later run scripts in a shell of their own, where we cannot see what they read.
   if (lock.includes("\n__metadata:") || exists(join(root, ".pnp.cjs"))) isPredictable = false;
-  return { inputs, outputs, programs, ownPackages: [], hasScripts, isPredictable };
+  return { inputs, outputs, programs, hasScripts, isPredictable };
 }
 
 function membersOf(root: string, tool: string): string[] {

@@ -9,8 +9,6 @@ export interface Project {
   outputs: string[];
   /** The project's own commands, which the install makes executable. */
   programs: string[];
-  /** The project's own Python packages, which are built from each checkout's sources. */
-  ownPackages: string[];
   /** It has scripts of its own that an install may run. */
   hasScripts: boolean;
   /** False if the result may depend on more than `inputs`, or lie outside `outputs`. */

@@ -5,8 +5,7 @@ import { foldersAbove } from "./workspace";
 
 const SETTINGS = ["pyproject.toml", "uv.toml", ".python-version", ".python-versions"];
 /** A package of `uv.lock` that comes from this disk. */
-const LOCAL =
-  /^name = "([^"]+)"\r?\n(?:version = .*\r?\n)?source = \{ (editable|directory|virtual|path) = "([^"]+)"/gm;
+const LOCAL = /^source = \{ (?:editable|directory|virtual|path) = "([^"]+)"/gm;
 /** A wheel in a folder that stands in for an index. */
 const LOCAL_INDEX = /^source = \{ registry = "(?!https?:)([^"]+)"[^]*?(?=^\[\[|$(?![^]))/gm;
 
@@ -18,11 +17,9 @@ export function readPythonProject(top: string, { folder }: Install): Project {
     join(root, "uv.lock"),
     ...[root, ...above].flatMap((it) => SETTINGS.map((name) => join(it, name))),
   ];
-  const ownPackages: string[] = [];
-  for (const [, name = "", kind, path = ""] of lock.matchAll(LOCAL)) {
+  for (const [, path = ""] of lock.matchAll(LOCAL)) {
     const source = resolve(root, path);
     inputs.push(isFile(source) ? source : join(source, "pyproject.toml"));
-    if (kind !== "virtual" && !isFile(source)) ownPackages.push(name);
   }
   for (const [entry, index = ""] of lock.matchAll(LOCAL_INDEX)) {
     for (const [, file = ""] of entry.matchAll(/\{ path = "([^"]+)"/g))
@@ -33,7 +30,6 @@ export function readPythonProject(top: string, { folder }: Install): Project {
     inputs,
     outputs: [join(root, ".venv")],
     programs: [],
-    ownPackages,
     hasScripts: false,
     isPredictable: lock !== "" && !mayBeMember,
   };

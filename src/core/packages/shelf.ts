@@ -45,6 +45,8 @@ const sealSchema = z.object({
   naming: z.array(z.string()),
   records: z.array(z.string()),
   scripts: z.array(scriptSchema),
+  /** Packages that are built from the checkout were left out. The command adds only those. */
+  partial: z.boolean(),
   /** The project's own files that the install left executable. */
   programs: z.array(z.string()),
   /** A digest of each variable that a dependency's script mentions. */

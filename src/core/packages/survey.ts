@@ -3,11 +3,12 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { isInside } from "../system";
 import { identityOf, type Job } from "./conditions";
 import { forEachPatiently, type Item, type WriteTime } from "./copy";
+import { filesOfLocalPackages } from "./local-packages";
 import type { SortedScripts } from "./scripts";
 import type { Seal } from "./shelf";
 import { Unfit } from "./unfit";
 
-export interface Installed extends Pick<Seal, "outside" | "bytes"> {
+export interface Installed extends Pick<Seal, "outside" | "bytes" | "partial"> {
   items: Item[];
   sourceOf: (path: string) => string;
 }
@@ -24,13 +25,15 @@ export async function surveyInstall(
 ): Promise<Installed> {
   const sourceOf = (path: string): string =>
     path.replace(/^\d+/, (position) => roots[Number(position)] ?? "");
-  const found: Installed = { items: [], sourceOf, outside: {}, bytes: 0 };
+  const local = install.tool === "uv" ? filesOfLocalPackages(roots[0] ?? "") : new Set<string>();
+  const found: Installed = { items: [], sourceOf, outside: {}, bytes: 0, partial: local.size > 0 };
   const linked = new Map<number, { links: number; size: number; items: Item[] }>();
   const leftOut = new Set<string>();
   const queue = roots.map((_, position) => String(position));
 
   const visit = (path: string): void => {
     const source = sourceOf(path);
+    if (local.has(source)) return;
     const stat = fs.lstatSync(source);
     if (stat.isDirectory())
       for (const name of fs.readdirSync(source)) queue.push(`${path}/${name}`);

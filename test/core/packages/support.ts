@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { openManager } from "../../support/manager";
-import { offline, runTool, tarball, wheel } from "../../support/packages";
+import { has, offline, runTool, tarball, wheel } from "../../support/packages";
 import { commit, makeRepository, temporaryFolder, write } from "../../support/sandbox";
 
 export const INSTALLS = {
@@ -12,6 +12,11 @@ export const INSTALLS = {
   uv: "uv sync --frozen",
 };
 export type Tool = keyof typeof INSTALLS;
+
+/** On Windows every worktree gets a real install. */
+export function suite(tool: Tool) {
+  return has(tool) && process.platform !== "win32" ? describe : describe.skip;
+}
 
 /** Keeps the package managers that setup starts off the network, for the tests of one suite. */
 export function stayOffline() {
