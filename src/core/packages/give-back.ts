@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import type { Repository } from "../repository";
 import { canonical, deleteTree, exists, isInside } from "../system";
 import { spanFile, writeSpan } from "./copy";
@@ -14,7 +14,7 @@ const taken = new Map<string, Claimed[]>();
 export function noteTaken(top: string, claimed: Claimed): void {
   const { scripts, partial } = claimed.kept.seal;
   // Once anything has run, a copy is no longer what was kept.
-  if (dirname(top).endsWith(".wtask") && scripts.length === 0 && !partial)
+  if (basename(top).startsWith(".wtask-integrate-") && scripts.length === 0 && !partial)
     taken.set(top, [...(taken.get(top) ?? []), claimed]);
 }
 

@@ -101,7 +101,7 @@ async function installAndKeep(
   const { top, install, project, draft, folder, run, byHand } = attempt;
   const [main = ""] = project.outputs;
   const before = await orNull(repo, async () => ({
-    env: install.tool === "uv" ? {} : watchScripts(draft, top, main),
+    env: install.tool === "uv" ? {} : watchScripts(draft, attempt, main),
     inputs: digestOfInputs(top, project),
     start: await nextTick(draft),
   }));
@@ -113,8 +113,7 @@ async function installAndKeep(
     const runs = readScriptRuns(draft);
     const wentUnseen =
       project.hasScripts && !runs.some(({ own }) => own) && !ignoresScripts(attempt);
-    // An optional package that failed to build may succeed the next time.
-    if (wentUnseen || runs.some(({ failed }) => failed)) throw new Unfit(install.line);
+    if (wentUnseen) throw new Unfit(install.line);
     if (installInputs(top, install) !== before.inputs) throw new Unfit(install.line);
     const roots = project.outputs.filter(exists);
     const scripts = sortScripts(runs, attempt, attempt.ownVariables);

@@ -42,7 +42,8 @@ export function sortScripts(
       NAMES_PROJECT.test(all) ||
       LEAVES_PACKAGE.test(shell) ||
       names.some((name) => ownVariables.includes(name));
-    if (dependsOnCheckout) {
+    // The install went on without the optional package whose script failed.
+    if (dependsOnCheckout && !run.failed) {
       sorted.repeated.push(run);
       sorted.scripts.push(toScript(run, job));
       if (run.command.includes("patch-package")) sorted.patched.push(...patchedIn(run.cwd));

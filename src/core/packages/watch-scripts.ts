@@ -3,9 +3,11 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { linesOf } from "../shared";
 import { readTextIfPresent } from "../system";
+import type { Job } from "./conditions";
 
-// npm, pnpm and yarn run every lifecycle script through the shell that `script-shell` names. This
+// npm and pnpm run every lifecycle script through the shell that `script-shell` names. This
 // program stands in for it during a real install, runs each script as `sh` would, and notes it.
+// Yarn 1 ignores that setting in an install, so it loads the program, which puts itself in place.
 // A dependency's Node processes also load it, to note whether they look at the project's files.
 const WATCHER = String.raw`#!/usr/bin/env node
 const fs = require("fs"), path = require("path");
@@ -41,6 +43,16 @@ if (require.main === module) {
   const run = { cwd, command, env: told, own, early, start, end: nextTick(), failed: status !== 0 };
   if (isInTop(cwd)) note({ id, run });
   process.exit(status === null ? 1 : status);
+} else if (!process.env.WTASK_SCRIPT) {
+  const processes = require("child_process"), { spawn } = processes;
+  processes.spawn = (program, args, options) => {
+    if (!options || options.shell !== true || !options.env || !options.env.npm_lifecycle_event)
+      return spawn(program, args, options);
+    const env = { ...options.env };
+    env.NODE_OPTIONS = (env.NODE_OPTIONS || "").replace("--require " + JSON.stringify(__filename), "").trim();
+    if (!env.NODE_OPTIONS) delete env.NODE_OPTIONS;
+    return spawn(program, args, { ...options, env, shell: __filename });
+  };
 } else {
   const id = process.env.WTASK_SCRIPT || "";
   let reads = false;
@@ -98,12 +110,18 @@ export type ScriptRun = z.infer<typeof runSchema> & {
 };
 
 /** Returns the variables under which an install's scripts are noted in `draft`. */
-export function watchScripts(draft: string, top: string, modules: string): Record<string, string> {
+export function watchScripts(
+  draft: string,
+  { top, install, environment }: Job,
+  modules: string,
+): Record<string, string> {
   const shell = join(draft, "shell.cjs");
   writeFileSync(join(draft, "watched.json"), JSON.stringify({ top, modules }));
   writeFileSync(shell, WATCHER, { mode: 0o700 });
   // Fails where the disk allows no programs, before an install could.
   accessSync(shell, constants.X_OK);
+  if (install.tool === "yarn")
+    return { NODE_OPTIONS: `--require ${JSON.stringify(shell)} ${environment.NODE_OPTIONS ?? ""}` };
   return { npm_config_script_shell: shell, pnpm_config_script_shell: shell };
 }
 
