@@ -18,6 +18,7 @@ export {
   unmergedCommits,
   type IntegratedState,
 } from "./integrated";
+export { keptHead } from "./kept-head";
 export { findLanded, type Lacking } from "./landed";
 export { continuesItsBase, isAtForeignBase } from "./own-commits";
 export { copiesOfTargets, Stacks, withParents, type Parent } from "./stacks";

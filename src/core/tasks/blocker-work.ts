@@ -1,5 +1,5 @@
-import { branchHeldBy, contains, resolveCommit } from "../git";
-import { checkIntegrated, rankCopies, type Tip } from "../merged";
+import { contains, resolveCommit } from "../git";
+import { checkIntegrated, keptHead, rankCopies, type Tip } from "../merged";
 import { findTask, surveyWorktrees, targetFinder, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
 import { t } from "../shared";
@@ -86,18 +86,6 @@ async function workOf(
     return null;
   }
   return { task, record, tip, landedIn: merged?.into ?? null };
-}
-
-/** The branch counts before HEAD, which a paused rebase has halfway. It outlives its worktree. */
-async function keptHead(repo: Repository, facts: WorktreeFacts): Promise<string | null> {
-  const isRemoved = facts.record.status === "removed";
-  const branch = isRemoved || !facts.gitDir ? facts.branch : branchHeldBy(facts);
-  if (branch === null) return isRemoved ? null : facts.head;
-  const tip = await resolveCommit(repo.git, `refs/heads/${branch}`);
-  if (!isRemoved || !tip || !facts.head || tip === facts.head) return tip;
-  // Its name may have been used again, for other work.
-  const isKnown = await resolveCommit(repo.git, facts.head);
-  return isKnown && (await contains(repo.git, tip, facts.head)) ? tip : null;
 }
 
 /** Whether this commit has the blocker's work, as it is or squashed. */
