@@ -121,6 +121,8 @@ function beforeWriteOnce(...call: Parameters<typeof beforeWrite>) {
 
 const { spawn } = childProcess;
 childProcess.spawn = ((command: string, args: string[], options) => {
+  // A shell line comes without arguments.
+  if (!Array.isArray(args)) return spawn(command, args);
   // Background work would race with the test's look at what is left.
   if (args.at(-1) === "chores") return spawn("true", [], options);
   const verb = args

@@ -19,7 +19,7 @@ for (const tool of ["npm", "pnpm", "yarn"] as const) {
       const scripts = {
         preinstall: "ls node_modules/one > pre.out 2>/dev/null || true",
         postinstall:
-          'one && echo "$WTASK_NAME $npm_lifecycle_event $INIT_CWD $(cat schema)" >> node_modules/.made',
+          'one && echo "$WTASK_NAME $npm_lifecycle_event $PWD $(cat schema)" >> node_modules/.made',
       };
       const { main, installed, taken } = await makeInstalling(tool, {
         packed,
