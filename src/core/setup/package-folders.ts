@@ -28,7 +28,7 @@ export async function findPackageFolders(
 
 /** Not a manager's own files, nor the caches that tools keep beside the packages. */
 const IN_PACKAGE =
-  /\/node_modules\/(\.prisma|[^./][^/]*)\/(?!(.*\/)?node_modules\/)|\/site-packages\/(?!.*\.pyc$)/;
+  /\/node_modules\/(\.prisma|[^./][^/]*)\/(?!(.*\/)?node_modules\/)|\/node_modules\/(?!\.(pnpm|modules|yarn|package)\b)[^/]+$|\/site-packages\/(?!.*\.pyc$)/;
 
 /**
  * Whether setup went on to change the packages after installing them, as `prisma generate` does.
