@@ -7,7 +7,7 @@ import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isLinked } from "../model/rows";
 import { ask, withProgress } from "../ui/messages";
 import { leaveWorktree } from "../windows";
-import { childrenLeftBy, offerDetach } from "./left-children";
+import { childrenLeftBy } from "./left-children";
 import { closeSavedTabsIn } from "./open-things";
 import { stayingThrough } from "./presence";
 import { review } from "./review";
@@ -133,14 +133,13 @@ async function conclude(
   const leaving = [...removed.filter(isOpenHere), ...(holding ? [holding] : [])];
   if (removals.length > 0) {
     const offer = undoOffer(removals, notice);
-    // A failure here must not take the Undo away. The rows say it too.
-    const left = await childrenLeftBy(removed).catch(() => []);
     if (leaving[0]) {
-      const message = [offer, ...left].map((it) => it.message).join(" ");
+      // The removal's own warning goes with this window. A failure must not take the Undo away.
+      const left = await childrenLeftBy(removed).catch(() => []);
+      const message = [offer.message, ...left].join(" ");
       undoAhead.send(editor, leaving[0], { ...offer, message });
     } else {
       editor.inBackground(offerUndo(editor, offer));
-      for (const children of left) editor.inBackground(offerDetach(children));
     }
   }
   for (const row of removed) editor.inBackground(closeSavedTabsIn(row.worktree.path));

@@ -71,9 +71,10 @@ describe("a stack of tasks", () => {
     await eventually(() => manager.tasks.get(3).status === "in_progress");
 
     await worktrees.chooseFromMenu("draft", "Remove…");
+    await window.notifications.waitFor(/has not landed.*child/);
     await worktrees.waitForRow(/^child .*on draft \(removed\)/);
     await window.screenshot("stack-removed-parent");
-    await window.notifications.click(/"draft" has not landed.*child/, "Detach…");
+    await worktrees.chooseFromMenu("child", "Detach from Parent…");
     await window.quickPick.choose("Drop the Work of draft");
     await window.notifications.waitFor('"child" no longer builds on draft');
     await worktrees.waitForNoRow(/on draft/);
