@@ -49,7 +49,8 @@ export async function produceResult(
     unlandedWork(repo, { ...job.tip, head }, [onto]),
   ]);
   const base = unlanded?.start ?? fork;
-  if (base === head && (strategy !== "merge" || fork === head)) return null;
+  const hasNoCommits = fork === head || (job.tip.foundations ?? []).includes(head);
+  if (base === head && (strategy !== "merge" || hasNoCommits)) return null;
   const isMoved = base !== null && base !== fork;
   // A trial finds most obstacles before anything slow has started.
   const trial = await (isMoved

@@ -112,6 +112,13 @@ describe("a worktree that starts with another's unlanded commits", () => {
     assert.equal(read(main, "a.txt"), lines({ 2: "lower", 10: "upper" }));
   });
 
+  it("has nothing to land without a commit of its own", async () => {
+    const { integration, on } = await makeStack();
+    await on("idle", "lower");
+    await integration.integrate(["lower"], { strategy: "squash" });
+    assert.equal((await integration.integrate(["idle"])).integrations[0].outcome, "nothing_new");
+  });
+
   it("is applied with its parent's work", async () => {
     const { integration, main, upper } = await makeStack();
     write(upper, { "draft.txt": "draft\n" });
