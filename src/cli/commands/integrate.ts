@@ -114,7 +114,11 @@ function printReport(session: Session, { error, ...report }: Report): void {
 function withUpdateHint(error: WtaskError, { name, target, strategy }: Integration): WtaskError {
   if (!hasErrorCode(error, "integration_conflict", "verify_failed")) return error;
   const rebase = ["rebase", "cherry-pick"].includes(strategy) ? " --rebase" : "";
-  const hint = `wtask update ${shellWord(name)} --from ${shellWord(target)}${rebase}`;
+  // An update from a diverged target takes only the local branch.
+  const hint = [target, error.details.upstream]
+    .filter((from) => typeof from === "string")
+    .map((from) => `wtask update ${shellWord(name)} --from ${shellWord(from)}${rebase}`)
+    .join(", then ");
   return new WtaskError(error.kind, error.code, error.message, { details: error.details, hint });
 }
 

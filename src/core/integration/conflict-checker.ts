@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import {
   diffChanges,
   ScratchStore,
+  shortRefName,
   treeOf,
   trialMerge,
   trialPick,
@@ -24,7 +25,7 @@ export interface CheckInput {
 }
 
 export interface Collision {
-  /** The other worktree's name, or the target branch. */
+  /** The other worktree's name, or the target's copy, such as `main` or `origin/main`. */
   with: string;
   /** The other worktree's folder; null for the target. */
   path: string | null;
@@ -142,8 +143,10 @@ export class ConflictChecker {
     if (clean) return;
     const isHeld = (await stacks.unlandedParents(worktree, [target])).length > 0;
     const files = isHeld ? await this.alsoWithParents(work, target, conflicts) : conflicts;
+    const copy = refs.find(({ commit }) => commit === target);
+    const name = copy ? shortRefName(copy.name) : worktree.target;
     if (files.length > 0 || !isHeld)
-      result.collisions.push({ with: worktree.target, path: null, commit: target, files });
+      result.collisions.push({ with: name, path: null, commit: target, files });
   }
 
   /** An edit of a parent's lines does not fit the target, only because the parent is not there yet. */

@@ -1,3 +1,4 @@
+import { requireTrusted } from "../config";
 import { readStatus, requireHead, resolveCommit, shortRefName } from "../git";
 import {
   abandonOperation,
@@ -12,6 +13,7 @@ import {
   surveyWorktrees,
   taskOfWorktree,
   type Worktree,
+  type WorktreeFacts,
 } from "../model";
 import type { Repository } from "../repository";
 import {
@@ -31,7 +33,7 @@ import { produceResult, type Job } from "./result";
 import { orderForLanding } from "./stack-order";
 import { STRATEGIES, type Strategy } from "./strategies";
 import { noTarget, startOfLanding, type DivergedChoice } from "./target-branch";
-import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
+import { requireNothingPaused, settleUncommitted, type UncommittedChoice } from "./uncommitted";
 import { verifyCommands } from "./verify";
 
 export interface IntegrateOptions extends UncommittedChoice {
@@ -89,19 +91,23 @@ export async function integrate(
     throw invalid("bad_strategy", t('There is no strategy "{0}".', strategy));
   }
   const all = await surveyWorktrees(repo);
-  const found = names.map((name) => requireUsable(requireLinked(findLive(repo, all, name))));
-  const worktrees = await describeWorktrees(repo, [
-    ...new Map(found.map((it) => [it.path, it])).values(),
-  ]);
+  const found = [...new Set(names.map((name) => requireLinked(findLive(repo, all, name))))];
+  const obstacles = await findObstacles(repo, found);
+  const worktrees = await describeWorktrees(repo, found);
   const queue = await Promise.all(
-    (await orderForLanding(repo, worktrees, options.into)).map(async ({ worktree, needs }) => ({
+    (await orderForLanding(repo, worktrees, options)).map(async ({ worktree, needs }) => ({
+      worktree,
       integration: await plan(repo, worktree, { ...options, strategy }),
       needs,
     })),
   );
   const integrations = queue.map(({ integration }) => integration);
-  const verify = verifyCommands(repo, worktrees);
-  await settleUncommitted(repo, worktrees, options, controls);
+  const hindered = worktrees.filter(({ path }) => obstacles.has(path)).map(({ name }) => name);
+  const free = queue
+    .filter(({ worktree, needs }) => ![worktree.name, ...needs].some((it) => hindered.includes(it)))
+    .map(({ worktree }) => worktree);
+  const verify = verifyCommands(repo, free);
+  await settleUncommitted(repo, free, options, controls);
 
   let first: WtaskError | null = null;
   for (const { integration, needs } of queue) {
@@ -111,6 +117,8 @@ export async function integrate(
     try {
       if (controls.signal?.aborted) throw cancelled();
       controls.onTurn?.(integration.name);
+      const obstacle = obstacles.get(integration.path);
+      if (obstacle) throw obstacle;
       await integrateOne(repo, integration, { verify, diverged }, controls);
     } catch (thrown) {
       const error = toWtaskError(thrown);
@@ -122,6 +130,26 @@ export async function integrate(
     }
   }
   return { integrations, error: first };
+}
+
+/** Why worktrees cannot land as they are, by path. One that is named alone is refused at once. */
+async function findObstacles(
+  repo: Repository,
+  named: readonly WorktreeFacts[],
+): Promise<Map<string, WtaskError>> {
+  const obstacles = new Map<string, WtaskError>();
+  for (const facts of named) {
+    try {
+      requireUsable(facts);
+      if (named.length === 1) break;
+      requireTrusted({ ...facts.record, name: facts.name });
+      await requireNothingPaused(repo, facts);
+    } catch (error) {
+      if (named.length === 1) throw error;
+      obstacles.set(facts.path, toWtaskError(error));
+    }
+  }
+  return obstacles;
 }
 
 export function hasArrived({ outcome }: Integration): boolean {
@@ -172,6 +200,8 @@ async function integrateOne(
   let failure: WtaskError | null = null;
   try {
     job.onto = await commitToBuildOn(repo, job, start, controls);
+    const upstream = start.upstream && shortRefName(start.upstream.name);
+    if (upstream) job.upstream = { name: upstream, diverged: onto === from };
     const commit = await produceResult(repo, job, controls);
     if (controls.signal?.aborted) throw cancelled();
     if (commit === null) {
@@ -184,7 +214,6 @@ async function integrateOne(
         });
       const reason = `wtask integrate ${name}: ${strategy}`;
       await land(repo, { target, from, to: commit }, { reason, recordIntent });
-      const upstream = start.upstream && shortRefName(start.upstream.name);
       Object.assign(integration, {
         outcome: "landed",
         commit,

@@ -34,6 +34,8 @@ export interface Job extends Recipe {
   verify: readonly string[];
   /** The local target's commit, if that is not `onto`. */
   from?: string;
+  /** The upstream whose commits `onto` has, and the local target lacks. */
+  upstream?: { name: string; diverged: boolean };
 }
 
 /** Builds and verifies the target's next commit, away from the user's checkouts. Null if it would add nothing. */
@@ -163,16 +165,17 @@ function hookFailed({ name }: Job, { hook, output }: FailedHook): WtaskError {
   return failed("hook_failed", `${message}\n${output}`.trim(), { details: { hook, output } });
 }
 
-function conflict({ name, target }: Job, files: string[]): WtaskError {
+function conflict({ name, target, upstream }: Job, files: string[]): WtaskError {
+  const sources = upstream ? [...(upstream.diverged ? [target] : []), upstream.name] : [target];
   return failed(
     "integration_conflict",
     t(
       '"{0}" conflicts with {1}, so nothing of it was integrated:\n{2}',
       name,
-      target,
+      sources.join(" + "),
       fileList(files),
     ),
-    { details: { files } },
+    { details: { files, ...(upstream?.diverged && { upstream: upstream.name }) } },
   );
 }
 

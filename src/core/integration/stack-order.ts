@@ -1,7 +1,8 @@
 import { Stacks, type Parent } from "../merged";
-import { targetTips, type Worktree } from "../model";
+import type { Worktree } from "../model";
 import type { Repository } from "../repository";
 import { refused, shellWord, t, type WtaskError } from "../shared";
+import { startOfLanding, type DivergedChoice } from "./target-branch";
 
 /** The same order, except that each comes after all that it stands on. */
 export function bottomFirst<T extends Pick<Worktree, "key" | "stands_on">>(
@@ -28,15 +29,16 @@ export interface Queued {
 export async function orderForLanding(
   repo: Repository,
   worktrees: readonly Worktree[],
-  into?: string,
+  { into, diverged }: { into?: string; diverged?: DivergedChoice },
 ): Promise<Queued[]> {
   const stacks = new Stacks(repo);
   const below = new Map<Worktree, Parent[]>();
   for (const worktree of worktrees) {
-    if (worktree.stands_on.length === 0) continue;
     const target = into ?? worktree.target;
-    const tip = (await targetTips(repo, [target])).get(target ?? "");
-    const targets = tip ? [tip.commit] : [];
+    if (worktree.stands_on.length === 0 || target === null) continue;
+    // A parent that has landed on the upstream counts only if the work goes on top of that.
+    const { onto, upstream } = await startOfLanding(repo, worktree.name, target, diverged);
+    const targets = [...new Set([onto, upstream?.commit ?? onto])];
     const abandoned = await stacks.abandonedIn(worktree, targets);
     if (abandoned.length > 0) throw carriesAbandoned(worktree.name, abandoned);
     below.set(worktree, await stacks.unlandedBelow(worktree, targets));

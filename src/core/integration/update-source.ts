@@ -15,6 +15,7 @@ import { recordByKey, standOn, type StandsOn, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { invalid, refused, shellWord, t, type WtaskError } from "../shared";
 import type { WorktreeRecord } from "../store";
+import { heldBackFrom } from "../tasks";
 import { fileList } from "./file-list";
 import { refsOfTarget } from "./review";
 import type { UpdatePlan } from "./update-writes";
@@ -147,6 +148,8 @@ async function fromStack(
   // A merge would keep abandoned commits in the history, where they would later pass for landed.
   const mustRebase = carriesAbandoned || (options.detach ?? false);
   if (start && !mustRebase && (await hasAlready(repo, { head, start, next }, below))) return null;
+  const held = parents.length > 0 ? await heldBackFrom(repo, worktree) : null;
+  if (held) throw held;
   const isStacked = landed.footing !== null || parents.length > 0;
   const hasNothingOwn = isStacked && landed.ahead === 0;
   const rebase = mustRebase || hasNothingOwn || (options.rebase ?? false);

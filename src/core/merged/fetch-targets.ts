@@ -1,5 +1,6 @@
 import { fetchRemoteBranch, readGitConfig, trackingRef, type RemoteBranch } from "../git";
 import {
+  branchOfRef,
   defaultBranch,
   followRename,
   readTargetRefs,
@@ -37,10 +38,12 @@ export async function fetchTargets(repo: Repository, controls: Controls = {}): P
       followed.get(`branch.${branch}.remote`) === remote
     );
   };
-  for (const target of [...targets].filter((name) => name !== null)) {
-    const likely = [followed.get(`branch.${target}.remote`), "origin", "upstream"];
+  for (const [own, copies] of await readTargetRefs(repo, [...targets])) {
+    const upstream = copies.find(({ name }) => name === copies[0]?.upstream);
+    const target = (upstream && branchOfRef(upstream.name)) ?? own;
+    const likely = [followed.get(`branch.${own}.remote`), "origin", "upstream"];
     for (const remote of remotes.filter((it) => remotes.length === 1 || likely.includes(it))) {
-      if (unreachable.has(remote)) continue;
+      if (unreachable.has(remote) || fetched.includes(`${remote}/${target}`)) continue;
       const wanted = { remote, branch: target };
       try {
         const outcome = await fetchRemoteBranch(repo.git, wanted, controls);

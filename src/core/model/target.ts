@@ -64,7 +64,32 @@ export async function readTargetRefs(
   if (names.length === 0) return new Map();
   const patterns = names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`]);
   const refs = originFirst(await listRefs(repo.git, ...patterns));
-  return new Map(names.map((name) => [name, refs.filter((ref) => branchOfRef(ref.name) === name)]));
+  const found = new Map<string, Ref[]>();
+  for (const name of names) {
+    const copies = refs.filter((ref) => branchOfRef(ref.name) === name);
+    found.set(name, copies.toSpliced(1, 0, ...(await copyOfAnotherName(repo, copies))));
+  }
+  return found;
+}
+
+/**
+ * An upstream of another name is a copy if git pushes there, or if the local branch stands in for
+ * the remote's default one. A release branch made from `origin/main` only follows that.
+ */
+async function copyOfAnotherName(repo: Repository, [own, ...others]: Ref[]): Promise<Ref[]> {
+  const upstream = own?.upstream;
+  if (!own || !upstream?.startsWith("refs/remotes/")) return [];
+  const branch = branchOfRef(upstream);
+  if (branch === null || branch === branchOfRef(own.name)) return [];
+  const local = `refs/heads/${branch}`;
+  const [refs, pushedTo] = await Promise.all([
+    listRefs(repo.git, upstream, local, "refs/remotes/*/HEAD"),
+    repo.git.text(["for-each-ref", "--format=%(push)", own.name]),
+  ]);
+  const isDefault =
+    USUAL_DEFAULTS.includes(branch) || refs.some(({ pointsAt }) => pointsAt === upstream);
+  const standsIn = isDefault && others.length === 0 && !refs.some(({ name }) => name === local);
+  return standsIn || pushedTo === upstream ? refs.filter(({ name }) => name === upstream) : [];
 }
 
 /** A target's local branch beside its upstream, as last fetched. */
@@ -77,10 +102,7 @@ export interface TargetStanding {
 
 const forks = memo<string | null>();
 
-/**
- * Takes one target's refs from `readTargetRefs`. An upstream of another name is not among them: a
- * branch made from `origin/main` follows that, and is not pushed there.
- */
+/** Takes one target's refs from `readTargetRefs`. */
 export async function standingOf(repo: Repository, refs: readonly Ref[]): Promise<TargetStanding> {
   const [own] = refs;
   const upstream = refs.find(({ name }) => name === own?.upstream);

@@ -2,11 +2,12 @@ import { get, recordByKey, standOn, taskOfWorktree, type StandsOn, type Worktree
 import type { Repository } from "../repository";
 import type { Ledger, WorktreeRecord } from "../store";
 import { blockerWork, hasCompleted, type BlockerWork } from "./blocker-work";
-import { inheritDistrust } from "./inherit-distrust";
+import { heldBackFrom } from "./strangers";
 
 /**
  * Makes a worktree stand on the blockers that were completed after it was made, so that an update
- * brings their work. One that it was detached from stays away. Returns the worktree as it is then.
+ * brings their work. One that it was detached from stays away, and one with a stranger's code waits
+ * until that is trusted. Returns the worktree as it is then.
  */
 export async function adoptBlockers(
   repo: Repository,
@@ -16,9 +17,17 @@ export async function adoptBlockers(
   if (!key) return { worktree: given, works: [] };
   const ledger = repo.store.ledger();
   const ids = taskOfWorktree(ledger, given)?.blocked_by ?? [];
-  const works = (hasCompleted(ledger, ids) ? await blockerWork(repo, ids, target) : []).filter(
+  const completed = (hasCompleted(ledger, ids) ? await blockerWork(repo, ids, target) : []).filter(
     ({ record }) => record.key !== key && !standsAbove(ledger, record, key),
   );
+  const works: BlockerWork[] = [];
+  for (const work of completed) {
+    const isNew = work.landedIn === null && !isOn(given, work.record);
+    const stands_on = isNew ? [standOn(work.record, work.tip.head)] : [];
+    const held = await heldBackFrom(repo, { ...given, stands_on });
+    if (held) repo.warn([held.message, held.hint].join("\n"));
+    else works.push(work);
+  }
   const newTo = (child: Pick<WorktreeRecord, "stands_on">): StandsOn[] =>
     works
       .filter(({ record, landedIn }) => landedIn === null && !isOn(child, record))
@@ -32,7 +41,7 @@ export async function adoptBlockers(
     });
     worktree = await get(repo, key);
   }
-  return { worktree: await inheritDistrust(repo, { ...worktree, key }), works };
+  return { worktree, works };
 }
 
 function isOn({ stands_on }: Pick<WorktreeRecord, "stands_on">, parent: WorktreeRecord): boolean {

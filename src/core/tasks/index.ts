@@ -1,7 +1,7 @@
 export { adoptBlockers } from "./adopt-blockers";
 export { blockerWork, hasCompleted, hasWorkOf, type BlockerWork } from "./blocker-work";
 export { claimedFolder, claimNext, completeClaim, releaseClaim } from "./claims";
-export { strangersBelow } from "./inherit-distrust";
+export { heldBackFrom, strangersBelow } from "./strangers";
 export {
   add,
   bind,

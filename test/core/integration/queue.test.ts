@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { commit, git, write } from "../../support/sandbox";
 import { lines, makeScenario, node } from "./scenario";
@@ -63,6 +63,28 @@ describe("a queue of integrations", () => {
     });
     assert.deepEqual(outcomes(again), ["low landed", "mid landed", "top landed"]);
     assert.deepEqual([again.error, again.removed.length], [null, 3]);
+  });
+
+  it("goes on past a worktree that is missing or in an unfinished merge", async () => {
+    const { main, manager, integration, committed } = await makeScenario();
+    rmSync(await committed("gone", { gone: "" }), { recursive: true });
+    const paused = await committed("paused", { paused: "" });
+    const above = await manager.worktrees.create({ name: "above", from: "wt/paused" });
+    write(above.path, { unsaved: "" });
+    await committed("good", { good: "" });
+    commit(main, { later: "" });
+    git(paused, "merge", "--no-commit", "main");
+    const report = await integration.integrate(["gone", "paused", "above", "good"]);
+    assert.deepEqual(outcomes(report), [
+      "gone failed",
+      "paused failed",
+      "above skipped",
+      "good landed",
+    ]);
+    assert.deepEqual(
+      report.integrations.map(({ error }) => error?.code),
+      ["worktree_unhealthy", "operation_paused", undefined, undefined],
+    );
   });
 
   it("ends at a cancel, removes nothing, and takes that for no failure of the worktree", async () => {

@@ -36,7 +36,8 @@ describe("a target whose upstream has moved", () => {
     pushes({ "a.txt": lines({ 1: "theirs" }) });
     git(main, "fetch");
     assert.match((await wtask(main, "status", "one", "--json")).stdout, /"behind": ?1/);
-    assert.match((await wtask(main, "conflicts")).stdout, /a\.txt/);
+    assert.match((await wtask(main, "conflicts")).stdout, /origin\/main +a\.txt/);
+    assert.match((await integration.integrate(["one"])).error.message, /with origin\/main,/);
     assert.equal(git(main, "rev-parse", "main"), before);
   });
 
@@ -88,6 +89,49 @@ describe("a target whose upstream has moved", () => {
       ["theirs", "local", []],
     );
     git(main, "push");
+  });
+
+  it("names the update that resolves a conflict with a diverged upstream", async () => {
+    const { main, pushes } = await withColleague();
+    pushes({ "a.txt": lines({ 1: "theirs" }) });
+    git(main, "fetch");
+    commit(main, { "c.txt": "local" });
+    const { stderr } = await wtask(main, "integrate", "one", "--merge-upstream");
+    assert.match(stderr, /wtask update one --from origin\/main/);
+  });
+
+  for (const [how, follows, ...commands] of [
+    ["is the renamed default branch", true, "branch -m main dev"],
+    ["is pushed there", true, "switch -c dev origin/main", "config push.default upstream"],
+    ["was only made from it", false, "switch -c dev origin/main"],
+  ] as const) {
+    it(`${follows ? "takes" : "leaves"} an upstream of another name if the target ${how}`, async () => {
+      const { main, manager, integration, pushes } = await withColleague();
+      for (const command of commands) git(main, ...command.split(" "));
+      const { path, target } = await manager.worktrees.create({ name: "two", from: "dev" });
+      assert.equal(target, "dev");
+      commit(path, { two: "" });
+      pushes({ "b.txt": "theirs" });
+      await integration.updateFromTarget("two", { fetch: true });
+      assert.equal(existsSync(join(path, "b.txt")), follows);
+      pushes({ "c.txt": "theirs" });
+      git(main, "fetch");
+      assert.equal((await integration.integrate(["two"])).error, null);
+      assert.equal(existsSync(join(main, "c.txt")), follows);
+    });
+  }
+
+  it("counts a parent that landed there only for work that goes on top of it", async () => {
+    const { main, manager, integration, pushes } = await withColleague();
+    const { path } = await manager.worktrees.create({ name: "two", from: "wt/one" });
+    commit(path, { "a.txt": lines({ 1: "mine too" }) });
+    pushes({ "a.txt": lines({ 1: "mine" }) });
+    git(main, "fetch");
+    await rejectsWith(integration.integrate(["two"], { diverged: "local" }), "parent_not_landed");
+    commit(main, { "c.txt": "local" });
+    await rejectsWith(integration.integrate(["two"]), "target_diverged");
+    assert.equal((await integration.integrate(["two"], { diverged: "merge" })).error, null);
+    assert.equal(read(main, "a.txt"), lines({ 1: "mine too" }));
   });
 
   it("lands locally beside an upstream that conflicts", async () => {

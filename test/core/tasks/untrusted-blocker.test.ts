@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { cloneRepository, commit, git, makeRepository, read, write } from "../../support/sandbox";
+import {
+  cloneRepository,
+  commit,
+  git,
+  makeRepository,
+  read,
+  rejectsWith,
+  write,
+} from "../../support/sandbox";
+import { wtaskJson } from "../../support/wtask";
 import { makeBlockers } from "./support";
 
 /** Task 1 has pull request 7, which brings a hook. Task 2 waits for it, and has "early". */
@@ -35,12 +44,30 @@ describe("a blocker that is an untrusted pull request", () => {
     }
   });
 
-  it("makes an earlier worktree untrusted before its code arrives, and runs none of it", async () => {
-    const { manager, early, warnings } = await afterPullRequest();
+  it("stays out of an earlier worktree until it is trusted", async () => {
+    const { main, manager, integration, early, warnings } = await afterPullRequest();
     await manager.tasks.claim(2, "ann");
+    commit(main, { "later.txt": "later" });
+    await integration.updateFromTarget("early");
+    assert.deepEqual(
+      ["theirs.txt", "later.txt"].map((file) => existsSync(join(early.path, file))),
+      [false, true],
+    );
+    assert.equal((await manager.worktrees.get("early")).pull_request, null);
+    assert.match(warnings.join(), /wtask setup theirs --trust/);
+
+    await wtaskJson(main, "setup", "theirs", "--trust");
+    await integration.updateFromTarget("early");
     assert.equal(read(early.path, "theirs.txt"), "theirs");
-    assert.equal((await manager.worktrees.get("early")).pull_request.trusted, false);
-    assert.match(warnings.join(), /untrusted now/);
-    assert.ok(!existsSync(join(early.path, "hook-ran")));
+  });
+
+  it("keeps its later commits out of a worktree that was trusted with the earlier ones", async () => {
+    const { main, manager, integration, start } = await afterPullRequest();
+    const { path } = await start("top", [1], { trust: true });
+    commit((await manager.worktrees.get("theirs")).path, { "more.txt": "more" });
+    commit(main, { "later.txt": "later" });
+    for (const from of [undefined, "main"])
+      await rejectsWith(integration.updateFromTarget("top", { from }), "untrusted_code");
+    assert.ok(!existsSync(join(path, "more.txt")));
   });
 });
