@@ -91,7 +91,7 @@ export class ConflictChecker {
       ...works
         .slice(index + 1)
         .filter((b) => overlap(a.footprint, b.footprint))
-        .map((b) => () => this.checkPair(a, b).catch(markUnknown(a.result, b.result))),
+        .map((b) => () => this.checkPair(a, b, stacks).catch(markUnknown(a.result, b.result))),
     ]);
     await this.limit.map(checks, (check) => check());
     for (const { collisions } of results.values()) {
@@ -158,12 +158,37 @@ export class ConflictChecker {
     return files.filter((file) => whole.conflicts.includes(file));
   }
 
-  private async checkPair(a: Work, b: Work): Promise<void> {
+  private async checkPair(a: Work, b: Work, stacks: Stacks): Promise<void> {
     const key = ["pair", a.snapshot.commit, a.base, b.snapshot.commit, b.base];
-    const files = await this.once(key, () => this.conflictsBetween(a, b));
+    const found = await this.once(key, () => this.conflictsBetween(a, b));
+    const files = found && (await this.alsoSinceTaken(a, b, found, stacks));
     if (!files) return;
     a.result.collisions.push({ with: b.worktree.name, path: b.worktree.path, commit: null, files });
     b.result.collisions.push({ with: a.worktree.name, path: a.worktree.path, commit: null, files });
+  }
+
+  /** Work can only clash with what a worktree further down has changed since the stack took it. */
+  private async alsoSinceTaken(
+    a: Work,
+    b: Work,
+    files: string[],
+    stacks: Stacks,
+  ): Promise<string[] | null> {
+    const taken = [
+      ...(await stacks.takenFrom(a.worktree, b.worktree.key)),
+      ...(await stacks.takenFrom(b.worktree, a.worktree.key)),
+    ];
+    if (taken.length === 0) return files;
+    const { git } = this.scratch;
+    const [ours, theirs] = [a.snapshot.commit, b.snapshot.commit];
+    const trials = await this.once(["taken", ours, theirs, taken], () =>
+      Promise.all([
+        trialMerge(git, ours, theirs),
+        ...taken.map((base) => trialPick(git, { base, ours, theirs })),
+      ]),
+    );
+    const left = files.filter((file) => trials.every(({ conflicts }) => conflicts.includes(file)));
+    return left.length > 0 ? left : null;
   }
 
   private async conflictsBetween(a: Work, b: Work): Promise<string[] | null> {

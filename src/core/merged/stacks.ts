@@ -77,6 +77,17 @@ export class Stacks {
     return found;
   }
 
+  /** The commits of that worktree which this one, or one below it, was last put on. */
+  async takenFrom(child: Child, key: string | null): Promise<string[]> {
+    const entries = new Set(child.stands_on);
+    for (const entry of entries) {
+      if (!entry.detached) for (const it of (await this.parentOf(entry)).stands_on) entries.add(it);
+    }
+    const commits = [...entries].filter((it) => it.key === key && !it.detached);
+    const found = await Promise.all(commits.map((it) => resolveCommit(this.repo.git, it.commit)));
+    return [...new Set(found.filter((it) => it !== null))];
+  }
+
   /** The names of the worktrees whose commits it still has, although one below it was detached from them. */
   async abandonedIn(child: Child, targets: readonly string[]): Promise<string[]> {
     const entries = new Map<StandsOn, Parent>();
