@@ -174,4 +174,33 @@ describe("whatever we started", () => {
     git(main, "worktree", "remove", path);
     await eventually(() => !isAlive(pid));
   });
+
+  itOnUnix("stops serving when another worktree takes its folder's place", async () => {
+    const { main, path } = await makeApp(WEB);
+    const pid = await serverPid(path);
+    git(main, "worktree", "remove", path);
+    git(main, "worktree", "add", "-b", "next", path);
+    await eventually(() => !isAlive(pid));
+  });
+
+  itOnUnix("does not pass for the server of the worktree that took its place", async () => {
+    const { main, path } = await makeApp(WEB);
+    await serverPid(path);
+    git(main, "worktree", "move", path, `${path}-aside`);
+    git(main, "worktree", "add", "-b", "next", path);
+    write(path, { "page.txt": "next" });
+    const [{ url }] = (await wtaskJson(path, "serve")).servers;
+    assert.equal(await page(url), "next");
+  });
+
+  itOnUnix("goes on when the record of an earlier worktree in its place is removed", async () => {
+    const { main, path } = await makeApp(WEB);
+    const { key } = await wtaskJson(path, "status");
+    git(main, "worktree", "remove", path);
+    git(main, "worktree", "add", "-b", "next", path);
+    const pid = await serverPid(path);
+    assert.deepEqual((await wtaskJson(main, "stop", key)).stopped, []);
+    await wtaskJson(main, "remove", key);
+    assert.ok(isAlive(pid));
+  });
 });

@@ -54,4 +54,12 @@ describe("integrate --remove", () => {
     await wtaskJson(main, "integrate", "fix", "--remove");
     assert.equal(manager.tasks.get(1).status, "pending");
   });
+
+  it("leaves the task open if teardown commits", async () => {
+    const teardown = [node("fs.writeFileSync('b.txt', 'late')"), "git commit -qam late"];
+    const { main, manager, committed } = await makeScenario({ teardown });
+    await committed("fix", { "b.txt": "b\n" });
+    await wtaskJson(main, "integrate", "fix", "--remove");
+    assert.equal(manager.tasks.get(1).status, "pending");
+  });
 });

@@ -7,7 +7,7 @@ import {
   type WorktreeFacts,
 } from "../model";
 import type { Repository } from "../repository";
-import { serverLeases, stopIn } from "../run";
+import { isLeaseOf, serverLeases, stopIn } from "../run";
 import { runTeardown } from "../setup";
 import { cancelled, checkLength, failed, refused, t, type Controls } from "../shared";
 import type { Ledger, WorktreeRecord } from "../store";
@@ -180,7 +180,7 @@ function requireUnchanged(
   const uses = ["status", "last_entered_at", "last_command_at"] as const;
   const changed =
     fields.some((field) => judged[field] !== now[field]) ||
-    serverLeases(repo, now.path).length > 0 ||
+    serverLeases(repo, now.path).some((it) => isLeaseOf(repo, now.record.key, it)) ||
     judged.record.task_id !== now.record.task_id ||
     (options.automatic && uses.some((field) => judged.record[field] !== now.record[field]));
   if (!changed) return;

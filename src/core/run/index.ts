@@ -18,7 +18,7 @@ export {
   type RunRequest,
 } from "./command";
 export { holdWorktree, type Held } from "./hold";
-export { endLeftovers, markVariable, processesEndingWith } from "./leftovers";
+export { endLeftovers, isLeaseOf, markVariable, processesEndingWith } from "./leftovers";
 export { followLogs, readLogs, type Log } from "./logs";
 export {
   holdsTemporaryFiles,

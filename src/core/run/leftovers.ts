@@ -1,6 +1,6 @@
 import type { Repository } from "../repository";
 import { digest } from "../shared";
-import { liveLeases } from "../store";
+import { liveLeases, type Lease } from "../store";
 import {
   endStrays,
   findStrays,
@@ -15,6 +15,11 @@ import {
 
 export function markOfWorktree({ commonDir }: Repository, key: string): string {
   return digest(`${commonDir}\0${key}`).slice(0, 12);
+}
+
+/** A path can pass from one worktree to another, and a key cannot. */
+export function isLeaseOf(repo: Repository, key: string, { id }: Lease): boolean {
+  return id.startsWith(`${markOfWorktree(repo, key)}_`);
 }
 
 /** The variable that gives the checkout's mark to commands which hold no lease. */

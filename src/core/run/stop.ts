@@ -11,7 +11,7 @@ import type { Repository } from "../repository";
 import { refused, shellWord, t } from "../shared";
 import { liveLeases, markStopped, type Lease } from "../store";
 import { deleteFile, endTree, isOwnMark, livenessOf, samePath } from "../system";
-import { endLeftovers } from "./leftovers";
+import { endLeftovers, isLeaseOf } from "./leftovers";
 
 /** `commands` are agents and setup too. `background` is what ended commands have left running. */
 export type Stoppable = "commands" | "servers" | "background";
@@ -38,8 +38,10 @@ export async function stopIn(
   const { record, gitDir } = facts;
   const servers = what.includes("servers");
   // An agent that stops its servers does not mean to end itself.
-  const isWanted = ({ id, kind }: Lease): boolean =>
-    kind === "server" ? servers : what.includes("commands") && !(servers && isOwnMark(id));
+  const isWanted = (lease: Lease): boolean =>
+    lease.kind === "server"
+      ? servers && isLeaseOf(repo, record.key, lease)
+      : what.includes("commands") && !(servers && isOwnMark(lease.id));
   const stopped = await endLeases(repo, facts, isWanted);
   if (what.includes("background") && record.key) {
     const count = await endLeftovers(repo, record.key);

@@ -4,13 +4,14 @@ import { locateUsable, serverFailureFile } from "../../model";
 import type { Repository } from "../../repository";
 import { hasErrorCode, refused, t, toWtaskError, type Controls } from "../../shared";
 import { liveLeases, type HeldLease } from "../../store";
-import { deleteFile, endTree, exists, type ProcessTree } from "../../system";
+import { deleteFile, endTree, type ProcessTree } from "../../system";
 import { occupy, runHeld, type Occupancy } from "../command";
 import { openLog } from "../logs";
 import { isFree } from "../ports";
 import { serverLeases } from "../stop";
 import { AddressFinder } from "./address";
 import { allowedServers, commandOfServer } from "./allowed";
+import { hasLostWorktree } from "./lost";
 
 const DEFAULT_VARIABLES = {
   // Python holds its output back when that is no terminal.
@@ -125,7 +126,7 @@ async function watchServer(
   for (let looked = 0; !signal.aborted;) {
     const age = Date.now() - started;
     try {
-      if (!exists(lease.path)) watch.ended.abort();
+      if (hasLostWorktree(repo, lease)) watch.ended.abort();
       else if (!lease.url || watch.heard || Date.now() - looked > QUIET_LOOK_MS) {
         [watch.heard, looked] = [false, Date.now()];
         const byProxy = watch.isOwnPort && age > PROXY_AFTER_MS && !isOthers();

@@ -17,6 +17,7 @@ import { lastLines } from "../logs";
 import { endLeases, serverLeases } from "../stop";
 import { waitForSetup } from "../waiting";
 import { allowedServers, commandOfServer } from "./allowed";
+import { hasLostWorktree } from "./lost";
 
 export interface ServeOptions {
   /** Only the server of this name. */
@@ -52,6 +53,8 @@ export async function serve(
   for (const key of ["serve", "env"] as const) warnIfWaiting(repo, key);
   await waitForSetup(repo, path, controls);
 
+  // Their keepers would notice only at their next look.
+  await endLeases(repo, facts, (it) => it.kind === "server" && hasLostWorktree(repo, it));
   const names = only === undefined ? [...servers.keys()] : [only];
   const running = serverLeases(repo, path).map(({ label }) => label);
   const keepers = new Map(
