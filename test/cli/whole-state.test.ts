@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { lines, makeScenario, node } from "../core/integration/scenario";
 import { commit, read } from "../support/sandbox";
 import { wtask, wtaskJson } from "../support/wtask";
@@ -47,10 +48,10 @@ describe("integrate --remove", () => {
   });
 
   it("leaves the task open if there is a commit that did not land", async () => {
-    const late = "git -C ../../fix commit --quiet --all --message late";
-    const edit = node("fs.writeFileSync('../../fix/b.txt', 'late')");
-    const { main, manager, committed } = await makeScenario({ verify: [edit, late] });
-    await committed("fix", { "b.txt": "b\n" });
+    const { main, manager, committed, configure } = await makeScenario();
+    const path = await committed("fix", { "b.txt": "b\n" });
+    const edit = `${node("fs.writeFileSync(process.argv[1], 'late')")} "${join(path, "b.txt")}"`;
+    configure({ verify: [edit, `git -C "${path}" commit --quiet --all --message late`] });
     await wtaskJson(main, "integrate", "fix", "--remove");
     assert.equal(manager.tasks.get(1).status, "pending");
   });
