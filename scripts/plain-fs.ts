@@ -8,6 +8,16 @@ import type { Plugin } from "esbuild";
 export const plainFs: Plugin = {
   name: "plain-fs",
   setup(build) {
+    // Each import of a CommonJS module copies all its properties, which would slow every start.
+    // So all imports go through one ES module.
+    build.onResolve({ filter: /^(node:)?fs(\/promises)?$/ }, ({ path, kind, namespace }) =>
+      kind === "import-statement" && namespace === "file"
+        ? { path: path.replace("node:", ""), namespace: "shared-fs" }
+        : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "shared-fs" }, ({ path }) => ({
+      contents: `export * from "${path}"; export { default } from "${path}";`,
+    }));
     const namespace = "plain-fs";
     build.onResolve({ filter: /^(node:|original-)?fs(\/promises)?$/ }, (request) =>
       request.namespace === namespace
