@@ -7,6 +7,7 @@ import { hasErrorCode, t, toWtaskError, type Controls } from "../shared";
 import { deleteTree, exists, nextTick } from "../system";
 import { ignoresScripts, keyOf, type Environment, type Job } from "./conditions";
 import type { WriteTime } from "./copy";
+import { requireUnedited } from "./early-edits";
 import { markPrograms, scriptSteps, type Step } from "./finish";
 import { noteTaken } from "./give-back";
 import { digestOfInputs, installInputs, readProject } from "./inputs";
@@ -124,7 +125,9 @@ async function installAndKeep(
     if (isAuto && !wasSlow) return;
     requireRoom(dirname(folder), installed.bytes, isAuto);
     onProgress?.(t("Keeping these packages for the next worktree…"));
-    await keepInstall(attempt, { ...installed, roots, scripts, span }, { draft, folder }, signal);
+    const finished = { ...installed, roots, scripts, span };
+    await requireUnedited(attempt, finished, signal);
+    await keepInstall(attempt, finished, { draft, folder }, signal);
   });
 }
 

@@ -5,12 +5,13 @@ import type { Environment, Job } from "./conditions";
 import type { WriteTime } from "./copy";
 import { textOf } from "./project";
 import type { Script, Seal } from "./shelf";
+import { Unfit } from "./unfit";
 import type { ScriptRun } from "./watch-scripts";
 
 /** An install's scripts, split into those that each checkout runs and those whose work is reused. */
 export interface SortedScripts extends Pick<Seal, "scripts" | "variables"> {
   repeated: WriteTime[];
-  reused: WriteTime[];
+  reused: (WriteTime & { cwd: string })[];
   /** The packages that patch-package changes. Its patches are in the key, and it may run twice. */
   patched: string[];
 }
@@ -42,8 +43,9 @@ export function sortScripts(
       NAMES_PROJECT.test(all) ||
       LEAVES_PACKAGE.test(shell) ||
       names.some((name) => ownVariables.includes(name));
-    // The install went on without the optional package whose script failed.
-    if (dependsOnCheckout && !run.failed) {
+    // The install went on without this optional package, and the next may have more luck.
+    if (run.failed) throw new Unfit(run.cwd);
+    if (dependsOnCheckout) {
       sorted.repeated.push(run);
       sorted.scripts.push(toScript(run, job));
       if (run.command.includes("patch-package")) sorted.patched.push(...patchedIn(run.cwd));

@@ -3,9 +3,10 @@ import { readGitSettings, type GitSettings } from "../git";
 import { parseInstall, providePackages, type WriteTime } from "../packages";
 import type { Repository } from "../repository";
 import { runCommands, setupFailed, type CommandFailure, type CommandList } from "../run";
-import type { Controls } from "../shared";
+import { t, type Controls } from "../shared";
 import { enableAttribution } from "./attribution";
 import { addTimes, recordInstall } from "./install-times";
+import { folderLeftOut } from "./left-out";
 import { provideFiles, type FreshCheckout } from "./provide-files";
 
 // A new worktree, one that is set up again and an integration's checkout are all made ready by
@@ -51,7 +52,12 @@ export async function runSetupCommands(
         spans.map((span) => ({ ...span, by: "copy", within })),
       );
   };
-  const perform: CommandList["perform"] = (line, environment, run) => {
+  const perform: CommandList["perform"] = async (line, environment, run) => {
+    const absent = gitDir && (await folderLeftOut(repo, { path, gitDir }, line));
+    if (absent)
+      return controls.onOutput?.(
+        `${t("Skipped the install in {0}, which this worktree leaves out.", absent)}\n`,
+      );
     const install = parseInstall(line);
     if (!install) return run({ line });
     const ownVariables = Object.keys(list.env);

@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import which from "which";
+import { temporaryFolder, withEnvironment, write } from "../../support/sandbox";
+import { INSTALLS, makeInstalling, stayOffline, suite, type Tool } from "./support";
+
+for (const tool of Object.keys(INSTALLS) as Tool[]) {
+  suite(tool)(`what is edited before ${tool}'s install has ended`, () => {
+    stayOffline();
+
+    it("is not kept for later worktrees", async () => {
+      const { manager, installed } = await makeInstalling(tool);
+      const folder = tool === "uv" ? ".venv/lib/*/site-packages/one" : "node_modules/one";
+      const file = tool === "uv" ? "more.py" : "index.js";
+      const edits = [
+        `echo mine > new && mv new ${file}`,
+        "echo mine > added.js",
+        ...(tool === "npm" || tool === "uv" ? [`rm ${file}`] : [`echo mine >> ${file}`]),
+      ];
+      // The real tool, and then an edit while its command is still running.
+      const programs = temporaryFolder();
+      const pause = tool === "pnpm" ? 1.1 : 0.05;
+      write(programs, {
+        [tool]: `#!/bin/sh\n"${which.sync(tool)}" "$@" || exit\n[ "$1" = config ] || { sleep ${pause}; cd ${folder} && eval "$EDIT"; }\n`,
+      });
+      fs.chmodSync(join(programs, tool), 0o755);
+      for (const [index, EDIT] of [...edits, "true"].entries()) {
+        const PATH = `${programs}:${process.env.PATH}`;
+        await withEnvironment({ PATH, EDIT }, () => installed(`try-${index}`));
+        assert.equal(manager.spare.status().packages.length, EDIT === "true" ? 1 : 0, EDIT);
+      }
+    });
+  });
+}
