@@ -6,11 +6,15 @@ import { forEachPatiently, type Item, type WriteTime } from "./copy";
 import type { Finished } from "./keep";
 import { recordsIn } from "./local-packages";
 import { compareWithArchives } from "./npm-result";
-import { IN_PACKAGE } from "./survey";
 import { Unfit } from "./unfit";
 
 const MANAGERS_FILE =
   /\/node_modules\/(\.bin\/[^/]+|\.(package-(lock|map)\.json|modules\.yaml|pnpm\/lock\.yaml|pnpm-[^/]+|yarn-integrity))$/;
+const NAME = "(?:@[^/]+/)?[^./@][^/]*";
+/** The innermost package. A `node_modules` deeper in one, as among its fixtures, holds none. */
+const IN_PACKAGE = new RegExp(
+  `^.*?/node_modules/(?:\\.pnpm/[^/]+/node_modules/)?(?:${NAME}/node_modules/)*(${NAME})(?=/)`,
+);
 const LONGEST_PAUSE_MS = 1000;
 
 /**
@@ -39,8 +43,7 @@ async function checkNode(
   const npm = install.tool === "npm" ? await compareWithArchives(job, signal) : null;
   const packageOf = (path: string): { folder: string; name: string } => {
     const [folder = "", name = ""] = IN_PACKAGE.exec(path.slice(top.length)) ?? [];
-    const isPackage = name !== "" && path.startsWith(`${top}${folder}/`);
-    return isPackage ? { folder: top + folder, name } : { folder: "", name: "" };
+    return { folder: folder && top + folder, name };
   };
   const isScripts = (path: string, wasAt: (span: WriteTime) => boolean): boolean => {
     const { folder, name } = packageOf(path);
@@ -55,7 +58,10 @@ async function checkNode(
   const unpackedUntil = new Map<string, number>();
   const check = ({ kind, path, mtimeMs }: Item): void => {
     if (npm?.intact.has(path) || MANAGERS_FILE.test(path)) return;
-    if (isScripts(path, ({ start, end }) => start <= mtimeMs && mtimeMs < end)) return;
+    // A script may link or unpack a file with an old date, as esbuild's does.
+    const wasAt = ({ start, end }: WriteTime): boolean =>
+      [mtimeMs, lstatSync(path).ctimeMs].some((time) => start <= time && time < end);
+    if (isScripts(path, wasAt)) return;
     const { folder } = packageOf(path);
     if (!folder || (npm && !npm.unproven.has(folder))) throw new Unfit(path);
     // Pnpm applies a patch some time after unpacking.

@@ -14,7 +14,7 @@ export interface Installed extends Pick<Seal, "outside" | "bytes" | "partial"> {
 }
 
 const BLOCK_BYTES = 4096;
-export const IN_PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^./@][^/]*)/;
+const IN_PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^./@][^/]*)/;
 
 /** Lists what the install made in `roots`, without what the scripts made that will run again. */
 export async function surveyInstall(

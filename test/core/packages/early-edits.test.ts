@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import which from "which";
+import { runTool } from "../../support/packages";
 import { temporaryFolder, withEnvironment, write } from "../../support/sandbox";
 import { INSTALLS, makeInstalling, stayOffline, suite, type Tool } from "./support";
 
@@ -30,6 +31,30 @@ for (const tool of Object.keys(INSTALLS) as Tool[]) {
         await withEnvironment({ PATH, EDIT }, () => installed(`try-${index}`));
         assert.equal(manager.spare.status().packages.length, EDIT === "true" ? 1 : 0, EDIT);
       }
+    });
+  });
+}
+
+for (const tool of ["npm", "pnpm", "yarn"] as const) {
+  suite(tool)(`an unusual package under ${tool}`, () => {
+    stayOffline();
+
+    it("is not taken for an edit", async () => {
+      const source = temporaryFolder();
+      const scripts = { postinstall: "ln -f binary replaced" };
+      write(source, {
+        "package/package.json": JSON.stringify({ name: "odd", version: "1.0.0", scripts }),
+        "package/binary": "binary",
+        "package/replaced": "",
+        "package/.gitignore": "out",
+        "package/fixtures/node_modules/loose.js": "",
+        [`package/${"long-".repeat(30)}.js`]: "",
+      });
+      runTool(source, "tar", "czf", "odd.tgz", "package");
+      const packed = { odd: join(source, "odd.tgz") };
+      const { installed, taken } = await makeInstalling(tool, { packed });
+      await installed("first");
+      await taken("second");
     });
   });
 }
