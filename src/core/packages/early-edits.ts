@@ -68,7 +68,7 @@ async function checkNode(
     if (folder.includes("patch_hash=")) return;
     // What Yarn copies and pnpm links has the date that it had in the store. The rest comes in one go.
     const keepsDate = install.tool === "yarn" || kind === "shared";
-    const until = unpackedUntil.get(folder) ?? (lstatSync(folder).birthtimeMs || mtimeMs);
+    const until = unpackedUntil.get(folder) ?? madeAt(folder);
     if (mtimeMs > until + (keepsDate ? 0 : LONGEST_PAUSE_MS)) throw new Unfit(path);
     unpackedUntil.set(folder, Math.max(until, mtimeMs));
   };
@@ -77,6 +77,12 @@ async function checkNode(
     check,
     signal,
   );
+}
+
+/** Some disks keep no time of birth. */
+function madeAt(folder: string): number {
+  const { birthtimeMs, mtimeMs } = lstatSync(folder);
+  return birthtimeMs || mtimeMs;
 }
 
 async function checkPython(

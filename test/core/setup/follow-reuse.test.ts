@@ -31,6 +31,15 @@ describe("kept packages", () => {
     assert.equal(new Set(seen.map((it) => it.split(" ")[1])).size, 1);
   });
 
+  itOffline(
+    "do not carry a file that one verification added or deleted into the next",
+    async () => {
+      // Each throws if it has been done before.
+      await seenInQueue("fs.rmSync('node_modules/one/cli.js')");
+      await seenInQueue("fs.linkSync('package.json', 'node_modules/one/lib/added')");
+    },
+  );
+
   itOffline("stand in for the install after an update", async () => {
     const { manager, integration, has, path } = await makeBehind(["npm ci"], "always");
     await manager.workflows.createReady({ name: "ahead" });
