@@ -97,7 +97,7 @@ describe("the configuration", () => {
   it("keeps a repository's folders and root inside it", () => {
     for (const folder of ["..", "a/../..", "/etc", "C:\\x", ".", ".git/hooks", "a/.GIT"]) {
       team({ symlink: [folder] });
-      assert.throws(() => setup.readConfig(), /must be a folder in the repository/, folder);
+      assert.throws(() => setup.readConfig(), /must be a path in the repository/, folder);
     }
     for (const root of ["..", "~/x", ".", ".git/x", "../other"]) {
       team({ root });
