@@ -14,6 +14,7 @@ export interface TreeNode {
 
 /** Changes come in bursts. */
 const REDRAW_DELAY_MS = 25;
+const DELIVERY_MS = 1000;
 
 export function showTree(
   editor: Editor,
@@ -46,15 +47,15 @@ export function showTree(
         onDidChangeTreeData: changed.event,
         getTreeItem: ({ item }) => item,
         getChildren: async (node) => {
-          if (node) return node.children ?? node.lazy?.load();
+          if (node) {
+            markDelivered();
+            return node.children ?? node.lazy?.load();
+          }
           await model.ready;
           if (shown.length === 0) shown = build();
-          // Once the rows have been sent.
-          setTimeout(() => {
-            rows = "delivered";
-            updateMessage();
-            schedule();
-          });
+          // VS Code shows that it has the rows by asking for a group's children. With every group
+          // collapsed it asks for none.
+          setTimeout(markDelivered, shown.length > 0 ? DELIVERY_MS : 0);
           return shown;
         },
       },
@@ -72,6 +73,12 @@ export function showTree(
     if (view.message !== message) view.message = message;
   };
   editor.own(model.onDidChange(updateMessage));
+  const markDelivered = (): void => {
+    if (rows === "delivered") return;
+    rows = "delivered";
+    updateMessage();
+    schedule();
+  };
 
   let timer: NodeJS.Timeout | undefined;
   const schedule = (): void => {
