@@ -66,6 +66,16 @@ function useGit(place: string) {
   process.exit(1);
 }
 
+const begunFiles = new Set<string>();
+
+/** A pipe splits a file's content differently each time, so all its pieces are one step. */
+function continuesFile(descriptor: unknown) {
+  if (typeof descriptor !== "number") return false;
+  const { ino, birthtimeNs } = real.fstatSync(descriptor, { bigint: true });
+  const file = `${ino} ${birthtimeNs}`;
+  return begunFiles.size === begunFiles.add(file).size;
+}
+
 function beforeWrite(name: string, position: number, args: unknown[]) {
   if (name === "open" && !/[wa+]/.test(String(args[1]))) return;
   const path = typeof args[position] === "number" ? undefined : String(args[position]);
@@ -73,7 +83,7 @@ function beforeWrite(name: string, position: number, args: unknown[]) {
   if (name === "mkdir" && !needsSpace) return;
   // A file is emptied before it is written, and can be left so.
   const tear = name === "writeFile" && path ? () => real.writeFileSync(path, "") : undefined;
-  step(needsSpace ? name : `${name} (needs no space)`, path);
+  if (!continuesFile(args[position])) step(needsSpace ? name : `${name} (needs no space)`, path);
   if (tear && plan.fault !== "read-only folder") step("torn writeFile", path, tear);
   else if (tear) step("torn writeFile");
   if (!diskIsFull || !needsSpace) return;

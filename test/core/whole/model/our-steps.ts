@@ -34,7 +34,9 @@ export const OUR_STEPS: Record<string, Step> = {
 
   async enter(world, pick) {
     const tree = pick(world.live);
-    if (!(await on(world, tree, world.manager.worktrees.enter, tree.health === "ok"))) return;
+    const owner = world.taskOf(tree)?.owner ?? undefined;
+    const enter = (it: string) => world.manager.worktrees.enter(it, undefined, { owner });
+    if (!(await on(world, tree, enter, tree.health === "ok"))) return;
     tree.status = "active";
     const task = world.taskOf(tree);
     if (task?.status === "pending") task.status = "in_progress";
