@@ -35,7 +35,7 @@ describe("packages", () => {
     assert.match(output, /Reused the packages/);
   });
 
-  itOffline("do not follow a lock file that an untrusted blocker brings", async () => {
+  itOffline("stay as they are while an untrusted blocker's lock file is held back", async () => {
     const { main, manager, warnings } = await withPullRequest("never");
     git(main, "switch", "--detach");
     commit(main, dependingOn("two"));
@@ -47,8 +47,9 @@ describe("packages", () => {
     const { path } = await manager.workflows.createReady({ name: "early", taskId: second.id });
     await manager.tasks.complete(first.id);
     await manager.tasks.claim(second.id, "ann");
-    assert.match(warnings.join(), /The pull request is not trusted/);
-    assert.equal((await manager.worktrees.get("early")).packages, "outdated");
+    assert.match(warnings.join(), /does not get the work of "blocker" until you trust/);
+    assert.equal((await manager.worktrees.get("early")).packages, "current");
+    assert.ok(!existsSync(join(path, "node_modules/two")));
     assert.ok(existsSync(join(path, "node_modules/one")));
   });
 
