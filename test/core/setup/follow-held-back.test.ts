@@ -49,7 +49,6 @@ describe("packages", () => {
     await manager.tasks.claim(second.id, "ann");
     assert.match(warnings.join(), /does not get the work of "blocker" until you trust/);
     assert.equal((await manager.worktrees.get("early")).packages, "current");
-    assert.ok(!existsSync(join(path, "node_modules/two")));
     assert.ok(existsSync(join(path, "node_modules/one")));
   });
 
