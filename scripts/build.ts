@@ -9,7 +9,7 @@ import { writeThirdPartyNotices } from "./third-party-notices";
 const common: BuildOptions = {
   bundle: true,
   platform: "node",
-  target: "node20",
+  target: "node22",
   format: "cjs",
   // jsonc-parser's CommonJS build loads its parts in a way that no bundler can follow.
   mainFields: ["module", "main"],

@@ -1,6 +1,6 @@
 // Packages the extension and opens it in VS Code, with a profile of its own, on a demo repository.
 import { resolveCliPathFromVSCodeExecutablePath } from "@vscode/test-electron";
-import spawn from "cross-spawn";
+import { spawnSync } from "cross-spawn";
 import { execSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, realpathSync } from "node:fs";
@@ -43,7 +43,7 @@ function openOnDesktop(code: string, profileFolder: string, demo: string): void 
   if (process.getuid?.() === 0) common.push("--no-sandbox");
   // Installed, not under development, so that the windows which it opens have it too.
   for (const args of [["--install-extension", vsixPath], [demo]]) {
-    const { status, error } = spawn.sync(code, [...common, ...args], { stdio: "inherit" });
+    const { status, error } = spawnSync(code, [...common, ...args], { stdio: "inherit" });
     if (status !== 0) {
       throw new Error(
         `${code} failed: ${error?.message ?? `exit code ${status}`}. ` +

@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 26
           cache: npm
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes tmux zsh fish strace lsof xvfb
@@ -46,7 +46,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 26
           cache: npm
       - run: sudo apt-get update && sudo apt-get install --yes tmux fonts-noto-cjk
       - run: npm ci

@@ -1,6 +1,6 @@
 import { listFiles, PackageManager } from "@vscode/vsce";
 import { readZip } from "@vscode/vsce/out/zip";
-import spawn from "cross-spawn";
+import { spawnSync } from "cross-spawn";
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
@@ -132,7 +132,7 @@ function assertInstalls(specifier: string) {
       clientInfo: { name: "test", version: "1" },
     },
   };
-  const server = spawn.sync(wtask, ["mcp"], {
+  const server = spawnSync(wtask, ["mcp"], {
     cwd: main,
     input: `${JSON.stringify(initialize)}\n`,
     encoding: "utf8",
@@ -148,7 +148,7 @@ function assertNotices(root: string) {
 }
 
 function run(cwd: string, command: string, ...args: string[]) {
-  const { status, stdout, stderr, error } = spawn.sync(command, args, { cwd, encoding: "utf8" });
+  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, encoding: "utf8" });
   assert.equal(status, 0, `${command} ${args.join(" ")}\n${error ?? ""}${stdout}${stderr}`);
   return stdout;
 }

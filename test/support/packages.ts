@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { sync as spawnSync } from "cross-spawn";
+import { spawnSync } from "cross-spawn";
 import which from "which";
 import { temporaryFolder, write } from "./sandbox";
 

@@ -9,7 +9,7 @@ import { isInside, userFolder } from "./paths";
 /** What a launcher says of itself, in its second line. */
 const noteSchema = z.object({ version: z.string(), needs: z.array(z.string()) });
 
-const HAS_NODE = `node -e 'process.exit(+(parseInt(process.versions.node) < 20))' </dev/null 2>/dev/null`;
+const HAS_NODE = `node -e 'process.exit(+(parseInt(process.versions.node) < 26))' </dev/null 2>/dev/null`;
 
 /** Holds `wtask` for those who never ran npm. Its path outlives an update of the extension. */
 export function launcherFolder(): string {
@@ -54,7 +54,7 @@ function shellScript(cliScript: string, electron: boolean): string {
     ...(image ? [] : [`[ -x ${program} ] && ${asNode}exec ${program} ${args}`]),
     `${HAS_NODE} && exec node ${args}`,
     ...(image ? fromImage(image, relative(APPDIR ?? "", process.execPath), args) : []),
-    'echo "wtask: start your editor once, or install Node.js 20 or later." >&2',
+    'echo "wtask: start your editor once, or install Node.js 26 or later." >&2',
     "exit 127\n",
   ].join("\n");
 }

@@ -1,4 +1,4 @@
-import spawn from "cross-spawn";
+import { spawn } from "cross-spawn";
 import { once } from "node:events";
 import { toWtaskError } from "../shared";
 

@@ -1,4 +1,4 @@
-import spawn from "cross-spawn";
+import { spawn } from "cross-spawn";
 import { spawn as spawnDirectly, type ChildProcess, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { failed, hasErrorCode, t, toWtaskError, type WtaskError } from "../shared";

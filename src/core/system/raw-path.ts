@@ -16,7 +16,7 @@ export function toText(raw: RawPath): string {
 
 /** What the file system takes. */
 export function bytesOf(raw: RawPath): Buffer {
-  // Node 20 lifts Windows' limit of 260 characters only for strings. Past it, a file seems absent.
+  // Older Node lifts Windows' limit of 260 characters only for strings. Past it, a file seems absent.
   if (process.platform === "win32") return Buffer.from(toNamespacedPath(toText(raw)));
   return Buffer.from(raw, "latin1");
 }
