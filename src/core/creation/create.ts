@@ -93,14 +93,14 @@ export async function confirmCreation(
   repo: Repository,
   tx: Transaction,
   record: WorktreeRecord,
-  { newTask, taskId }: Pick<CreateRequest, "newTask" | "taskId">,
+  { newTask, taskId, attempt }: Pick<CreateRequest, "newTask" | "taskId" | "attempt">,
 ): Promise<WorktreeFacts> {
   record.operation = null;
   const facts = (await surveyWorktrees(repo, tx.ledger)).find((it) => it.record === record);
   if (facts?.health !== "ok")
     throw failed("not_registered", t("Git did not register {0}.", record.path));
   if (newTask) markBound(tx, insertTask(tx, newTask), record);
-  else if (taskId !== undefined) markBound(tx, findTask(tx.ledger, taskId), record);
+  else if (taskId !== undefined && !attempt) markBound(tx, findTask(tx.ledger, taskId), record);
   tx.emit("worktree.create.after", {
     ...eventOf(record),
     path: record.path,

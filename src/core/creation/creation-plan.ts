@@ -17,6 +17,8 @@ export interface CreateRequest extends StartRequest {
   /** Default: proposed from the task, the branch or the pull request. */
   name?: string;
   taskId?: number;
+  /** Makes it the attempt of this number at `taskId`, which is then not bound. */
+  attempt?: number;
   /** A task to add and bind, only if the worktree comes to be. */
   newTask?: TaskFields;
   ephemeral?: boolean;

@@ -1,4 +1,5 @@
 import {
+  attemptsOf,
   branchFor,
   findTask,
   firstFreeName,
@@ -20,7 +21,12 @@ export function proposeName(
   branches: readonly string[],
 ): string {
   const task = request.taskId === undefined ? undefined : findTask(ledger, request.taskId);
-  const bound = task && worktreeOfTask(ledger, task.id);
+  const { attempt } = request;
+  const bound =
+    task &&
+    (attempt
+      ? attemptsOf(ledger, task.id).find((it) => it.attempt_number === attempt)
+      : worktreeOfTask(ledger, task.id));
   if (bound) return bound.name;
   if (start.pullRequest !== undefined) return `pr-${start.pullRequest}`;
 
@@ -36,6 +42,7 @@ export function proposeName(
   // A task gets the worktree being made for it, or the offer to continue on its earlier branch.
   const earlier =
     task &&
+    !attempt &&
     ledger.worktrees.findLast(
       ({ task_id, operation, name }) =>
         operation?.details.task_id === task.id ||
@@ -52,7 +59,7 @@ export function proposeName(
       : (nameFromText(subject) ?? `task-${task?.id ?? ledger.next_task_id}`);
   const taken = new Set(branches.map((branch) => branch.toLowerCase()));
   return firstFreeName(
-    proposed,
+    attempt ? `${proposed}-attempt-${attempt}` : proposed,
     (name) => names.has(name) || taken.has(branchFor(name, config.branchPrefix).toLowerCase()),
   );
 }

@@ -29,6 +29,7 @@ import {
   findTask,
   folderFor,
   readKey,
+  refuseIfAttempted,
   surveyWorktrees,
   writeKey,
   type WorktreeFacts,
@@ -88,7 +89,10 @@ export async function register(
   const pull_request = pullRequestOf(all, plan, earlier);
   const root = pull_request ? pullRequestRoot(repo, config) : worktreeRoot(repo, config);
   const path = join(root, folderFor(name));
-  if (request.taskId !== undefined) checkBindable(tx.ledger, findTask(tx.ledger, request.taskId));
+  if (request.taskId !== undefined) {
+    checkBindable(tx.ledger, findTask(tx.ledger, request.taskId));
+    if (!request.attempt) refuseIfAttempted(tx.ledger, request.taskId);
+  }
   checkNameFree(live, name);
   if (isNewBranch) {
     await checkBranchName(repo, branch, plan.settings.remotes);
@@ -120,6 +124,8 @@ export async function register(
     target,
     ...(await stackOf(repo, all, { start, target }, earlier)),
     status: "active",
+    attempt_of: request.attempt && request.taskId,
+    attempt_number: request.attempt,
     ephemeral: request.ephemeral,
     created_at: now(),
     sparse: plan.sparse.length > 0 ? plan.sparse : null,
@@ -132,7 +138,7 @@ export async function register(
   const task_id = request.taskId ?? null;
   tx.emit("worktree.create.before", { worktree: name, task_id, base: start.base });
   beginOperation(tx, record, "create", {
-    task_id,
+    task_id: request.attempt ? null : task_id,
     new_task: request.newTask,
     new_branch: isNewBranch,
   });

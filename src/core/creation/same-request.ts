@@ -48,7 +48,8 @@ function asksForTheSame(
       : start.base.commit === record.base?.commit;
   return (
     !request.newTask &&
-    (request.taskId === undefined || request.taskId === record.task_id) &&
+    (request.taskId === undefined ||
+      request.taskId === (request.attempt ? record.attempt_of : record.task_id)) &&
     (!namesBase(request) || sameBase) &&
     (start.existingBranch === undefined || start.existingBranch === branch) &&
     (start.pullRequest === undefined || start.pullRequest === record.pull_request?.number) &&

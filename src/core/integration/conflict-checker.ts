@@ -12,7 +12,7 @@ import {
   type StatusEntry,
 } from "../git";
 import { identityOf, Stacks } from "../merged";
-import { leadingCopy, readTargetRefs, type Worktree } from "../model";
+import { areRivals, leadingCopy, readTargetRefs, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { altersFiles, t, toWtaskError } from "../shared";
 import { footprintOf, overlap, type Footprint } from "./footprint";
@@ -90,7 +90,7 @@ export class ConflictChecker {
       () => this.checkTarget(a, stacks).catch(markUnknown(a.result)),
       ...works
         .slice(index + 1)
-        .filter((b) => overlap(a.footprint, b.footprint))
+        .filter((b) => !areRivals(a.worktree, b.worktree) && overlap(a.footprint, b.footprint))
         .map((b) => () => this.checkPair(a, b, stacks).catch(markUnknown(a.result, b.result))),
     ]);
     await this.limit.map(checks, (check) => check());

@@ -8,6 +8,7 @@ import {
   findLive,
   recordByKey,
   recordOf,
+  requireChosen,
   requireLinked,
   requireUsable,
   surveyWorktrees,
@@ -141,6 +142,7 @@ async function findObstacles(
   for (const facts of named) {
     try {
       requireUsable(facts);
+      requireChosen(repo.store.ledger(), facts.record);
       if (named.length === 1) break;
       requireTrusted({ ...facts.record, name: facts.name });
       await requireNothingPaused(repo, facts);

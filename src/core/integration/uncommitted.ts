@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { findPausedCommand, gitDirOf, readStatus, stageEverything, type StatusEntry } from "../git";
-import { isAtWork, locateUsable, taskOfWorktree, type Worktree } from "../model";
+import { isAtWork, locateUsable, taskWorkedOn, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import {
   checkLength,
@@ -137,8 +137,8 @@ export function commitOffer(
   worktree: Worktree,
   files: string[],
 ): Record<string, unknown> {
-  const { name, path, task_id } = worktree;
-  const task = taskOfWorktree(repo.store.ledger(), { task_id });
+  const { name, path } = worktree;
+  const task = taskWorkedOn(repo.store.ledger(), worktree);
   return {
     name,
     path,

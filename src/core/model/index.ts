@@ -1,4 +1,12 @@
 export {
+  areRivals,
+  attemptsOf,
+  refuseIfAttempted,
+  requireChosen,
+  taskIdOf,
+  taskWorkedOn,
+} from "./attempts";
+export {
   checkBranchFree,
   checkBranchName,
   checkBranchNotInUse,

@@ -117,6 +117,7 @@ export function markBound(tx: Transaction, task: TaskRecord, worktree: WorktreeR
     );
   }
   worktree.task_id = task.id;
+  if (worktree.attempt_of !== task.id) worktree.attempt_of = null;
   changeTask(tx, task, "task.bound", { last_worktree_key: worktree.key });
 }
 

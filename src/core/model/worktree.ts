@@ -13,6 +13,7 @@ import { targetFinder } from "./target";
 const PUBLISHED = [
   "base",
   "task_id",
+  "attempt_of",
   "status",
   "foreign",
   "ephemeral",

@@ -1,7 +1,7 @@
 import { shieldLinkedPackages } from "../checkout";
 import { expandPlaceholders, readConfig, warnIfWaiting } from "../config";
 import { withoutOtherCheckouts } from "../git";
-import { findLive, recordOf, surveyWorktrees, type WorktreeFacts } from "../model";
+import { findLive, recordOf, surveyWorktrees, taskIdOf, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
 import { digest } from "../shared";
 import type { EnvironmentChanges } from "../system";
@@ -43,7 +43,7 @@ export async function variablesOf(repo: Repository, facts: WorktreeFacts): Promi
         async (tx) =>
           recordOf(tx, findLive(repo, await surveyWorktrees(repo, tx.ledger), facts.path)).key,
       ));
-  return variablesFor(repo, { ...facts, key, taskId: facts.record.task_id });
+  return variablesFor(repo, { ...facts, key, taskId: taskIdOf(facts.record) });
 }
 
 export async function variablesFor(

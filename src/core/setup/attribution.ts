@@ -26,7 +26,7 @@ const JSON_TOKEN = String.raw`"([^"\\]|\\.)*"|[{}]|[0-9]+`;
 const TASK_OF_KEY = String.raw`
   $0 == "{" { depth++ }
   depth == 2 && last == "\"key\"" && $0 == key { found = 1 }
-  depth == 2 && last == "\"task_id\"" && /^[0-9]/ { task = $0 }
+  depth == 2 && (last == "\"task_id\"" || last == "\"attempt_of\"") && /^[0-9]/ { task = $0 }
   $0 == "}" && depth-- == 2 { if (found) print task; found = 0; task = "" }
   { last = $0 }`;
 

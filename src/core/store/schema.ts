@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { holderSchema } from "../system";
 import { agentsFields } from "./fields/agents";
+import { attemptFields } from "./fields/attempts";
 import { integrationFields } from "./fields/integration";
 import { removalFields } from "./fields/removal";
 import { setupFields } from "./fields/setup";
@@ -76,6 +77,7 @@ const worktreeSchema = storedObject({
   ...agentsFields,
   ...integrationFields,
   ...stackFields,
+  ...attemptFields,
 });
 
 export const ledgerSchema = storedObject({

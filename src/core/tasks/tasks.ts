@@ -16,6 +16,7 @@ import {
   obstacleToEnter,
   obstacleToStart,
   recordOf,
+  refuseIfAttempted,
   refuseIfClaimed,
   requireLinked,
   requireUsable,
@@ -109,10 +110,14 @@ export function remove(repo: Repository, id: number): Promise<Task> {
     if (task.status !== "completed") refuseIfClaimed(task);
     // Only the binding matters here; a completed task can be deleted.
     checkBindable(ledger, { ...task, status: "pending" });
+    refuseIfAttempted(ledger, id);
     ledger.tasks = ledger.tasks.filter((other) => other !== task);
     if (task.imported_as) ledger.deleted_imports.push(task.imported_as);
     for (const other of ledger.tasks) other.blocked_by = other.blocked_by.filter((by) => by !== id);
-    for (const worktree of ledger.worktrees) if (worktree.task_id === id) worktree.task_id = null;
+    for (const worktree of ledger.worktrees) {
+      if (worktree.task_id === id) worktree.task_id = null;
+      if (worktree.attempt_of === id) worktree.attempt_of = null;
+    }
     tx.emit("task.deleted", { task_id: id, subject: task.subject, description: task.description });
   });
 }
