@@ -28,7 +28,7 @@ export function table(
   header: readonly string[] | null,
   rows: readonly (readonly Cell[])[],
   fit: Fit = {},
-  room: number = (process.stdout.isTTY && process.stdout.columns) || Infinity,
+  room = (process.stdout.isTTY && process.stdout.columns) || Infinity,
 ): string {
   const body = rows.map((row) =>
     row.map((cell) => {

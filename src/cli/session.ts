@@ -46,7 +46,7 @@ export class Session {
     return process.stdin.isTTY && process.stderr.isTTY && !this.json;
   }
 
-  async open(folder: string = this.folder): Promise<WorktreeManager> {
+  async open(folder = this.folder): Promise<WorktreeManager> {
     this.manager = await WorktreeManager.open(folder, {
       gitPath: process.env.WTASK_GIT,
       cliScript: __filename,

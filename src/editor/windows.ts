@@ -22,7 +22,7 @@ export async function enterWorktree(
   editor: Editor,
   project: Project,
   { path }: Pick<Worktree, "path">,
-  openIn: OpenIn = defaultOpenIn(),
+  openIn = defaultOpenIn(),
   starter?: Starter,
 ): Promise<void> {
   const worktree = await withProgress(t("Opening the worktree"), (controls) =>

@@ -21,10 +21,7 @@ export interface GitSettings {
 }
 
 /** The settings as `git` sees them; by default, in the main checkout. */
-export async function readGitSettings(
-  repo: GitRepository,
-  git: Git = repo.git,
-): Promise<GitSettings> {
+export async function readGitSettings(repo: GitRepository, git = repo.git): Promise<GitSettings> {
   const fields = await git.fields(["config", "--list", "-z", "--show-scope", "--show-origin"]);
   const values = new Map<string, string>();
   const systemFolders = new Set(["/etc"]);

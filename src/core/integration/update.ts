@@ -36,7 +36,7 @@ export async function updateFromTarget(
   wanted: string,
   options: UpdateOptions = {},
   controls: Controls = {},
-  run: string = uniqueKey(),
+  run = uniqueKey(),
 ): Promise<Update> {
   const found = await describeWorktree(repo, requireLinked(await locateUsable(repo, wanted)));
   let worktree = await withBlockers(repo, found, options);

@@ -22,7 +22,7 @@ export async function unlandedWork(
   repo: Repository,
   tip: Tip,
   targets: readonly string[],
-  git: Git = repo.git,
+  git = repo.git,
 ): Promise<Unlanded | null> {
   const [best] = await rankCopies(repo, tip, targets);
   const { fork, upTo } = best ?? {};

@@ -39,7 +39,7 @@ export class Destination {
   }
 
   /** Copies a link as a link, with the same text unless another is given. */
-  copyLink(path: string, text: string = readlinkSync(join(this.source, path))): boolean {
+  copyLink(path: string, text = readlinkSync(join(this.source, path))): boolean {
     if (!this.makeRoomFor(path)) return false;
     const toFolder =
       process.platform === "win32" &&

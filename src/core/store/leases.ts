@@ -53,7 +53,7 @@ export function leaseFolder(store: Store): string {
 export function takeLease(
   store: Store,
   use: Pick<Lease, "path" | "kind" | "label">,
-  id: string = uniqueKey(),
+  id = uniqueKey(),
 ): HeldLease {
   ensureFolder(store.folder);
   ensureFolder(leaseFolder(store));

@@ -4,7 +4,7 @@ import { vsixPath } from "../../../scripts/project";
 import { launchBrowser } from "../../../scripts/vscode/browser";
 import { startCodeServer, type CodeServer } from "../../../scripts/vscode/code-server";
 import type { Settings } from "../../../scripts/vscode/profile";
-import { patienceMs } from "./waiting";
+import { patienceMs, until } from "./waiting";
 import { Window } from "./window";
 
 export interface EditorOptions {
@@ -85,7 +85,9 @@ export class Editor {
   async open(path?: string) {
     const page = await this.context.newPage();
     await page.goto(this.server.urlOf(path), { waitUntil: "commit" });
-    return new Window(this, page).ready();
+    const window = await new Window(this, page).ready();
+    if (path?.endsWith(".code-workspace")) await loadFolders(window);
+    return window;
   }
 
   get windows() {
@@ -97,4 +99,18 @@ export class Editor {
     await this.browser.close();
     await this.server.stop();
   }
+}
+
+/** In a browser, VS Code now and then starts on a workspace file without reading it, and stays so. */
+async function loadFolders(window: Window) {
+  const folder = window.page.locator(".explorer-folders-view [role=treeitem]").first();
+  const isLoaded = async () => {
+    const loaded = await folder.waitFor({ timeout: 10_000 }).then(
+      () => true,
+      () => false,
+    );
+    if (!loaded) await window.navigatesAfter(() => window.page.reload());
+    return loaded;
+  };
+  await until(isLoaded, Boolean, "the workspace's folders");
 }

@@ -1,4 +1,4 @@
-import { textsOf, untilOneMatches, type Text } from "./waiting";
+import { patienceMs, textsOf, untilOneMatches, type Text } from "./waiting";
 import type { Window } from "./window";
 
 /** The notifications in the corner of the window. */
@@ -13,9 +13,25 @@ export class Notifications {
     return textsOf(this.toasts.locator(".notification-list-item-message"));
   }
 
-  /** Waits for a notification, and returns its whole message. */
+  /**
+   * Waits for a notification, and returns its whole message. VS Code shows only three at a time,
+   * hides them after ten seconds, and skips the fourth of a burst. So if none comes for long, this
+   * looks under the bell, as a user would.
+   */
   waitFor(text: Text) {
-    return untilOneMatches(() => this.texts(), text, "a notification");
+    let bellDue = Date.now() + patienceMs / 2;
+    const read = async () => {
+      if (Date.now() > bellDue && !(await this.list.isVisible())) {
+        bellDue = Infinity;
+        await this.window.page.locator('[id="status.notifications"]').click();
+      }
+      return this.texts();
+    };
+    return untilOneMatches(read, text, "a notification");
+  }
+
+  private get list() {
+    return this.window.page.locator(".notifications-center.visible");
   }
 
   async click(text: Text, button: string) {

@@ -53,11 +53,18 @@ export class Tree {
     await (await this.row(text)).click({ position: onLabel });
   }
 
+  /** Waits for the row to have something to show, as a click on any other would open it. */
   async expand(text: Text) {
     const row = await this.row(text);
-    if ((await row.getAttribute("aria-expanded")) === "true") return;
+    const state = () => row.getAttribute("aria-expanded");
+    if ((await until(state, Boolean, `${text} become expandable`)) === "true") return;
     await this.window.act(`expand ${text}`);
-    await row.locator(".monaco-tl-twistie").click();
+    // A row that is redrawn between the press and the release gets no click.
+    const isExpanded = async () => {
+      if ((await state()) === "false") await row.locator(".monaco-tl-twistie").click();
+      return (await state()) === "true";
+    };
+    await until(isExpanded, Boolean, `${text} expand`);
   }
 
   /** Adds the rows to the selection, without running what a plain click would. */
@@ -115,6 +122,9 @@ export class Tree {
 
   /** The list reuses its elements, so their order in the page is not the order on screen. */
   private async read() {
+    // The rows move up when this message goes.
+    if (await this.pane.locator(".message:visible", { hasText: /^(Loading|正在加载)/ }).count())
+      return [];
     const rows = await this.pane.locator("[role=treeitem]:visible").evaluateAll((elements) =>
       elements.map((row) => ({
         index: Number(row.dataset.index),

@@ -25,7 +25,7 @@ export async function askWindows(
   repo: Repository,
   path: string,
   request: WindowRequest,
-  patienceMs: number = PATIENCE_MS[request.type],
+  patienceMs = PATIENCE_MS[request.type],
 ): Promise<WindowReply[]> {
   const replies = await Promise.all(
     windowsOn(repo, path).map(async (lease) => {
