@@ -3,7 +3,6 @@ import { dirname, join, resolve } from "node:path";
 import { exists, isPlainFolder, normalizeFolder } from "../system";
 import { isTrue, pathSetting } from "./config";
 import type { GitRepository } from "./git-repository";
-import type { Git } from "./runner";
 
 /** All that creation needs from git's configuration, from one call. */
 export interface GitSettings {

@@ -1,4 +1,4 @@
-import { contains, throwawayCommit, treeOf, trialPick, type Git } from "../git";
+import { contains, throwawayCommit, treeOf, trialPick } from "../git";
 import type { Repository } from "../repository";
 import type { Tip } from "./branch-history";
 import { findLanded, type Lacking, type Landed } from "./landed";
