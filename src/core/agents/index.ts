@@ -8,6 +8,8 @@ export {
   writeClaimedFile,
 } from "./claimed-files";
 export { installClaudeHooks } from "./claude-settings";
+export { deleteComment, saveComment, unsentComments } from "./comments";
 export { countImportable, importHarness, type ImportReport } from "./import";
+export { takeMessages } from "./messages";
 export { startAgent } from "./start";
 export { startInTmux } from "./tmux";

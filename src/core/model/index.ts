@@ -49,6 +49,13 @@ export { warnOfUncommitted, warnOfUncommittedBlockers } from "./left-uncommitted
 export { get, list } from "./list";
 export { lock, refuseIfLocked, unlock } from "./locking";
 export {
+  queuedMessages,
+  receiptOf,
+  unansweredMessages,
+  type Message,
+  type ReviewComment,
+} from "./messages";
+export {
   branchFor,
   checkName,
   firstFreeName,

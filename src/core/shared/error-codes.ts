@@ -78,6 +78,7 @@ export type ErrorCode =
   | "name_taken"
   | "nested_work"
   | "nested_worktree"
+  | "message_needed"
   | "no_agent"
   | "no_branch"
   | "no_checkout"

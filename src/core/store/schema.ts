@@ -6,6 +6,7 @@ import { integrationFields } from "./fields/integration";
 import { removalFields } from "./fields/removal";
 import { setupFields } from "./fields/setup";
 import { stackFields } from "./fields/stacks";
+import { steeringFields } from "./fields/steering";
 import { unset } from "./fields/unset";
 
 export const LEDGER_VERSION = 1;
@@ -75,6 +76,7 @@ const worktreeSchema = storedObject({
   ...setupFields,
   ...removalFields,
   ...agentsFields,
+  ...steeringFields,
   ...integrationFields,
   ...stackFields,
   ...attemptFields,

@@ -1,0 +1,2 @@
+export { deleteComment, saveComment, takeMessages, unsentComments } from "../agents";
+export type { ReviewComment } from "../model";
