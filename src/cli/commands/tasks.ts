@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Task, WorktreeManager } from "../../core/manager";
-import { invalid, shorten } from "../../core/shared";
+import { invalid, printable, shorten } from "../../core/shared";
 import { repeated, taskId } from "../arguments";
 import { ago, fields, printableLines, table, type Style } from "../format";
 import { thisTask } from "../here";
@@ -78,6 +78,19 @@ export function addTaskCommands(program: Command, session: Session): void {
       return change("Changed", id, (tasks, found) => tasks.edit(found, changes));
     });
 
+  task
+    .command("note")
+    .usage("[options] [id] <text>")
+    .description("add a note to a task (default: this worktree's); show lists its notes")
+    .argument("<text...>", "the task's id, if any, and then the note")
+    .option("--author <name>", "who writes it (default: you, or the agent that runs this)")
+    .action((words: string[], { author }: { author?: string }) => {
+      const [first = "", ...rest] = words;
+      const id = /^#?\d+$/.test(first) ? taskId(first) : undefined;
+      const text = (id === undefined ? words : rest).join(" ");
+      return change("Noted on", id, (tasks, found) => tasks.addNote(found, text, author));
+    });
+
   onTask("claim", "take a task for an owner")
     .requiredOption("--owner <owner>", "a person or an agent")
     .option("--anyway", "take it although it is blocked, or claimed by someone else")
@@ -131,7 +144,11 @@ function renderTask(task: Task): string {
     integrated: integration && `into ${integration.target} as ${integration.commit.slice(0, 12)}`,
     updated: ago(task.updated_at),
   });
-  return description ? `${summary}\n\n${printableLines(description)}` : summary;
+  const notes = task.notes.map(
+    ({ author, text, at }) =>
+      `Note by ${printable(author)}, ${ago(at)}:\n${printableLines(text).replace(/^/gm, "  ")}`,
+  );
+  return [summary, ...(description ? [printableLines(description)] : []), ...notes].join("\n\n");
 }
 
 function blockers(task: Task): string {

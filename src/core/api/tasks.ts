@@ -1,6 +1,8 @@
 export type { Starter, Task, TaskFields } from "../model";
 export {
   add,
+  addNote,
+  addTeammateNote,
   bind,
   complete,
   edit,
@@ -11,6 +13,7 @@ export {
   release,
   remove,
   reopen,
+  takeNews,
   unbind,
 } from "../tasks";
 export { claimTask as claim } from "../workflows";

@@ -2,7 +2,7 @@ import { invalid, t } from "../shared";
 import type { Closeout, Ledger, TaskRecord, WorktreeRecord } from "../store";
 
 /** A task as every front end shows it. The worktree's side of the binding is derived. */
-export interface Task extends Omit<TaskRecord, "last_worktree_key" | "imported_as"> {
+export interface Task extends Omit<TaskRecord, "last_worktree_key" | "imported_as" | "told"> {
   worktree: string | null;
   worktree_state: "unbound" | WorktreeRecord["status"];
   last_worktree: string | null;
@@ -27,6 +27,7 @@ export function describeTasks(ledger: Ledger, tasks: readonly TaskRecord[]): Tas
       worktree_state: own?.status ?? "unbound",
       last_worktree: last?.name ?? null,
       closeout: own?.closeout ?? null,
+      notes: task.notes.map(({ author, text, at }) => ({ author, text, at })),
       integration: task.integration,
       created_at: task.created_at,
       updated_at: task.updated_at,

@@ -42,6 +42,7 @@ export type ErrorCode =
   | "editor_failed"
   | "editor_stayed"
   | "empty_message"
+  | "empty_note"
   | "empty_owner"
   | "empty_subject"
   | "file_not_found"

@@ -7,6 +7,7 @@ import { removalFields } from "./fields/removal";
 import { setupFields } from "./fields/setup";
 import { stackFields } from "./fields/stacks";
 import { steeringFields } from "./fields/steering";
+import { notesFields } from "./fields/tasks";
 import { unset } from "./fields/unset";
 
 export const LEDGER_VERSION = 1;
@@ -32,6 +33,7 @@ const taskSchema = storedObject({
   ),
   /** Its identity in the tool that it was imported from. */
   imported_as: unset(z.string()),
+  ...notesFields,
   created_at: z.number(),
   updated_at: z.number(),
 });

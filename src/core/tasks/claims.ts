@@ -14,6 +14,7 @@ import {
 import type { Repository } from "../repository";
 import { refused } from "../shared";
 import type { Ledger, TaskRecord, Transaction } from "../store";
+import { markTold } from "./news";
 
 // A teammate works on one task at a time. The ledger alone says which, so a restart loses nothing.
 
@@ -28,7 +29,12 @@ export function claimNext(repo: Repository, owner: string, id: number): Promise<
     }
     markClaimed(tx, task, owner);
     if (worktreeOfTask(tx.ledger, id)) await verifiedFolder(repo, tx.ledger, task);
-    for (const other of earlier) if (other.status === "completed") markReleased(tx, other);
+    for (const other of earlier) {
+      if (other.status !== "completed") continue;
+      markReleased(tx, other);
+      markTold(tx.ledger, other, owner);
+    }
+    markTold(tx.ledger, task, owner);
     return describeTask(tx.ledger, task);
   });
 }
@@ -65,11 +71,12 @@ function changeClaim(
     const task = id === undefined ? heldTask(tx.ledger, owner) : findTask(tx.ledger, id);
     if (task.owner !== owner) throw refused("no_claim", `You have not claimed task #${task.id}.`);
     change(tx, task);
+    markTold(tx.ledger, task, owner, ["status"]);
     return describeTask(tx.ledger, task);
   });
 }
 
-function heldTask(ledger: Ledger, owner: string): TaskRecord {
+export function heldTask(ledger: Ledger, owner: string): TaskRecord {
   const held = tasksOf(ledger, owner).sort((a, b) => b.updated_at - a.updated_at);
   const unfinished = held.filter(({ status }) => status !== "completed");
   // Only the user can give one owner several; a guess would put the work in the wrong worktree.

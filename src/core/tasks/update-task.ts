@@ -4,6 +4,7 @@ import {
   markClaimed,
   markCompleted,
   markEdited,
+  markNoted,
   markReleased,
   markReopened,
   markStarted,
@@ -20,6 +21,7 @@ export interface TaskUpdate extends Partial<TaskFields> {
   status?: TaskRecord["status"];
   /** "" releases the claim. */
   owner?: string;
+  note?: { text: string; author: string };
 }
 
 /** A lead's changes to a task: all of them or, if one is refused, none. */
@@ -31,6 +33,7 @@ export async function updateTask(repo: Repository, id: number, update: TaskUpdat
       throw invalid("bad_call", "A task that has an owner is in progress, not pending.");
     }
     if ((subject ?? description ?? blockedBy) !== undefined) markEdited(tx, task, update);
+    if (update.note) markNoted(tx, task, update.note.text, update.note.author);
     if (status && status !== "completed") markReopened(tx, task);
     if (owner === "" || status === "pending") markReleased(tx, task);
     if (owner) markClaimed(tx, task, owner);

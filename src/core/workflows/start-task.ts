@@ -1,6 +1,7 @@
 import { requireHead } from "../git";
 import { withParents } from "../merged";
 import {
+  describeTask,
   enter,
   findTask,
   get,
@@ -19,9 +20,12 @@ import {
   claimNext,
   hasCompleted,
   hasWorkOf,
+  markTold,
+  releaseClaim,
   updateTask,
   type TaskUpdate,
 } from "../tasks";
+import { createReady } from "./create-ready";
 import { updateAndFollow } from "./update";
 
 // However a task is started, its worktree first gets the work of its completed blockers.
@@ -36,8 +40,28 @@ export async function claimTask(
   return withBlockersWork(repo, await claim(repo, id, owner, anyway), controls);
 }
 
-export async function claimNextTask(repo: Repository, owner: string, id: number): Promise<Task> {
-  return withBlockersWork(repo, await claimNext(repo, owner, id));
+/** A teammate's claim. The claim comes first, so that of two rivals only one makes a worktree. */
+export async function claimNextTask(
+  repo: Repository,
+  owner: string,
+  id: number,
+  controls?: Controls,
+): Promise<Task> {
+  const wasHeld = findTask(repo.store.ledger(), id).owner === owner;
+  const task = await claimNext(repo, owner, id);
+  if (task.worktree !== null) return withBlockersWork(repo, task, controls);
+  try {
+    await createReady(repo, { taskId: id }, controls);
+  } catch (error) {
+    // The cause matters more than a claim that someone else has ended meanwhile.
+    if (!wasHeld) await releaseClaim(repo, owner, id).catch(() => undefined);
+    throw error;
+  }
+  return repo.store.transact(({ ledger }) => {
+    const claimed = findTask(ledger, id);
+    if (claimed.owner === owner) markTold(ledger, claimed, owner, ["worktree"]);
+    return describeTask(ledger, claimed);
+  });
 }
 
 export async function changeTaskAsLead(
