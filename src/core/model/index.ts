@@ -64,6 +64,7 @@ export {
   nameFromBranch,
   nameFromText,
 } from "./names";
+export { markNoted } from "./notes";
 export { openRepository } from "./open-repository";
 export {
   abandonOperation,
@@ -78,7 +79,13 @@ export { followRemoteDefault, followRename } from "./remote-default";
 export { logFolder, serverFailureFile, serverNames, type Server } from "./servers";
 export { eventsToShow } from "./shown-events";
 export { standOn, type StandsOn } from "./stands-on";
-export { obstacleToEnter, obstacleToStart, requireStartable, type Starter } from "./start-rule";
+export {
+  loginName,
+  obstacleToEnter,
+  obstacleToStart,
+  requireStartable,
+  type Starter,
+} from "./start-rule";
 export { KEY_FILE, readKey, surveyWorktrees } from "./survey";
 export { targetBranches } from "./target-branches";
 export {
