@@ -1,49 +1,59 @@
 import { pendingApproval, readConfig } from "../config";
 import type { Repository } from "../repository";
 import { invalid, refused, t } from "../shared";
+import type { WorktreeRecord } from "../store";
 import { findProgram } from "../system";
+import { KNOWN_AGENTS, type KnownAgent } from "./known-agents";
 
 export interface AgentProgram {
   name: string;
   /** The program and its arguments, in which `${prompt}` stands for the task. */
   command: string[];
+  /** Missing for a configured agent, which runs as it is written. */
+  known?: KnownAgent;
 }
-
-/** Settings for one session, added to the user's own, by which Claude Code reports its state. */
-function claudeSettings(): string {
-  const report = (state: string, matcher?: string): object[] => [
-    { matcher, hooks: [{ type: "command", command: `wtask agent ${state}` }] },
-  ];
-  return JSON.stringify({
-    hooks: {
-      Notification: report("waiting", "permission_prompt|idle_prompt|elicitation_dialog"),
-      Stop: report("waiting"),
-      UserPromptSubmit: report("running"),
-      PostToolUse: report("running"),
-    },
-  });
-}
-
-const KNOWN_AGENTS: Record<string, [string, ...string[]]> = {
-  claude: ["claude", "--settings", claudeSettings(), "${prompt}"],
-  codex: ["codex", "${prompt}"],
-  gemini: ["gemini", "--prompt-interactive", "${prompt}"],
-  // Aider has no way to take a first message and stay open.
-  aider: ["aider", "--message", "${prompt}"],
-};
 
 /** The configured agents, then the well-known ones that are on the PATH. */
-export function available(repo: Repository): AgentProgram[] {
+export function available(repo: Repository): Pick<AgentProgram, "name" | "command">[] {
+  return programs(repo).map(({ name, command }) => ({ name, command }));
+}
+
+function programs(repo: Repository): AgentProgram[] {
   const configured = readConfig(repo).agents;
-  const found = Object.entries(KNOWN_AGENTS).filter(
-    ([name, [program]]) => !(name in configured) && findProgram(program),
+  const found = [...KNOWN_AGENTS].filter(([name]) => !(name in configured) && findProgram(name));
+  return [
+    ...Object.entries(configured).map(([name, command]) => ({ name, command })),
+    ...found.map(([name, known]) => ({
+      name,
+      command: [name, ...(known.signals ?? []), ...known.interactive],
+      known,
+    })),
+  ];
+}
+
+/** The agent that worked in the worktree last, if it can still be started. */
+export function lastAgentIn(
+  repo: Repository,
+  { conversation, agent }: WorktreeRecord,
+): string | undefined {
+  const last = conversation?.agent ?? agent?.name;
+  return programs(repo).find(({ name }) => name === last)?.name;
+}
+
+/** The same as `choose`, for work with nobody there to give a permission. */
+export function chooseUnattended(repo: Repository, name?: string): AgentProgram {
+  const program = choose(repo, name);
+  if (!program.known || program.known.unattended) return program;
+  const message = t(
+    '{0} has no mode that only lets it edit its worktree. To run it unattended, give its command under "agents" in the configuration.',
+    program.name,
   );
-  return [...Object.entries(configured), ...found].map(([name, command]) => ({ name, command }));
+  throw refused("agent_not_unattended", message, { hint: "wtask agent add 'PROGRAM OPTIONS'" });
 }
 
 /** Without a name, the only one there is. */
 export function choose(repo: Repository, name?: string): AgentProgram {
-  const all = available(repo);
+  const all = programs(repo);
   const [chosen, another] = all.filter((agent) => name === undefined || agent.name === name);
   if (chosen && !another) return chosen;
   if (!chosen && pendingApproval(repo)?.settings.agents) {
@@ -52,7 +62,7 @@ export function choose(repo: Repository, name?: string): AgentProgram {
   }
   if (all.length === 0) {
     const message = t(
-      "No coding agent was found. Install Claude Code, Codex, Gemini CLI or Aider.",
+      "No coding agent was found. Install Claude Code, Codex, Gemini CLI, Copilot CLI, OpenCode or Aider.",
     );
     throw invalid("no_agent", message, {
       hint: "To use another: wtask agent add 'PROGRAM OPTIONS'",

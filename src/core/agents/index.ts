@@ -1,6 +1,6 @@
 export { addAgent, faultOfAgent } from "./add-agent";
 export { report } from "./agent-state";
-export { available, choose, type AgentProgram } from "./catalog";
+export { available, choose, chooseUnattended, type AgentProgram } from "./catalog";
 export {
   editClaimedFile,
   globClaimedFiles,
@@ -13,3 +13,4 @@ export { countImportable, importHarness, type ImportReport } from "./import";
 export { takeMessages } from "./messages";
 export { startAgent } from "./start";
 export { startInTmux } from "./tmux";
+export { runTurn, type Turn, type TurnRequest } from "./turn";

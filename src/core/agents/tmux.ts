@@ -3,7 +3,7 @@ import {
   locateUsable,
   requireLinked,
   requireStartable,
-  taskOfWorktree,
+  taskWorkedOn,
   type Starter,
 } from "../model";
 import { ownCommand, type Repository } from "../repository";
@@ -32,7 +32,7 @@ export async function startInTmux(
   const agent = choose(repo, agentName).name;
   // Inside the session, a refusal would go unseen.
   const ledger = repo.store.ledger();
-  const task = taskOfWorktree(ledger, record);
+  const task = taskWorkedOn(ledger, record);
   if (task) requireStartable(ledger, task, { ...starter, agent });
   const flags = [`--agent=${agent}`, "--anyway", "--pause"];
   const { program, args, env } = ownCommand(repo, ["agent", "start", ...flags, "--", path]);

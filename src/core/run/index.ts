@@ -19,7 +19,7 @@ export {
 } from "./command";
 export { holdWorktree, type Held } from "./hold";
 export { endLeftovers, isLeaseOf, markVariable, processesEndingWith } from "./leftovers";
-export { followLogs, readLogs, type Log } from "./logs";
+export { appendLog, followLogs, readLogs, type Log } from "./logs";
 export {
   holdsTemporaryFiles,
   releaseForsakenResources,

@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync } from "node:fs";
+import { appendFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
@@ -28,10 +28,15 @@ const FOLLOW_MS = 250;
 
 /** Starts a log anew, and returns what adds to it. */
 export function openLog(gitDir: string, name: string): (text: string) => void {
+  for (const part of partsOf(gitDir, name)) deleteFile(part);
+  return appendLog(gitDir, name);
+}
+
+/** Returns what adds to a log, after what it holds. */
+export function appendLog(gitDir: string, name: string): (text: string) => void {
   const [older, file] = partsOf(gitDir, name);
   ensureFolder(logFolder(gitDir));
-  for (const part of [older, file]) deleteFile(part);
-  let size = 0;
+  let size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   const write = (text: string): void => {
     try {
       if (size >= PART_BYTES) {

@@ -2,6 +2,7 @@
 export type ErrorCode =
   | "agent_at_work"
   | "agent_needed"
+  | "agent_not_unattended"
   | "agent_running"
   | "agents_unapproved"
   | "ambiguous_name"
@@ -125,6 +126,7 @@ export type ErrorCode =
   | "server_failed"
   | "server_not_found"
   | "server_running"
+  | "setup_cancelled"
   | "setup_failed"
   | "setup_not_started"
   | "setup_running"

@@ -12,6 +12,8 @@ export interface ProcessOptions {
   signal?: AbortSignal;
   /** Standard output and standard error, as they come. */
   onOutput?: (text: string) => void;
+  /** Takes standard error away from `onOutput`. */
+  onErrorOutput?: (text: string) => void;
   onSpawn?: (pid: number) => void;
   /** Gives the command our own input, output and terminal. Otherwise its input is empty. */
   attached?: boolean;

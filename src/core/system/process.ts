@@ -24,7 +24,7 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
   if (signal?.aborted) throw cancelled();
   const { child, pid } = await startProcess(options, mark);
   const exited = once(child, "exit") as Promise<[number | null, NodeJS.Signals]>;
-  const stopReading = readOutput(child, options.onOutput);
+  const stopReading = readOutput(child, options.onOutput, options.onErrorOutput);
 
   let ending: Promise<void> | undefined;
   let timedOut = false;
@@ -57,9 +57,12 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
 function readOutput(
   child: ChildProcess,
   onOutput: (text: string) => void = () => undefined,
+  onErrorOutput = onOutput,
 ): () => Promise<void> {
   const pipes = [child.stdout, child.stderr].filter((pipe) => pipe !== null) as Socket[];
-  for (const pipe of pipes) pipe.setEncoding("utf8").on("data", onOutput);
+  const listenerOf = (pipe: Socket): typeof onOutput =>
+    pipe === child.stderr ? onErrorOutput : onOutput;
+  for (const pipe of pipes) pipe.setEncoding("utf8").on("data", listenerOf(pipe));
   const closed = new Promise((resolve) => child.once("close", resolve));
   return async () => {
     let timer: NodeJS.Timeout | undefined;
@@ -67,6 +70,7 @@ function readOutput(
     const drained = new Promise((done) => (timer = setTimeout(() => setImmediate(done), DRAIN_MS)));
     await Promise.race([closed, drained]);
     clearTimeout(timer);
-    for (const pipe of pipes) if (!pipe.destroyed) pipe.off("data", onOutput).resume().unref();
+    for (const pipe of pipes)
+      if (!pipe.destroyed) pipe.off("data", listenerOf(pipe)).resume().unref();
   };
 }

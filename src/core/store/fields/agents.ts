@@ -14,4 +14,24 @@ export const agentsFields = {
       lease: unset(z.string()),
     }),
   ),
+  /** What a follow-up continues. The id is null until the agent is known to have one. */
+  conversation: unset(
+    z.object({ agent: z.string(), id: unset(z.string()), unattended: z.boolean() }),
+  ),
+  /** How the last unattended turn ended. The totals are of all such turns here. */
+  last_turn: unset(
+    z.object({
+      agent: z.string(),
+      outcome: z.enum(["done", "failed", "timed_out", "needs_permission", "stopped"]),
+      summary: unset(z.string()),
+      cost_usd: unset(z.number()),
+      seconds: z.number(),
+      /** What it asked for and was refused. */
+      permissions: z.array(z.string()),
+      exit_code: unset(z.int()),
+      at: z.number(),
+      total_seconds: z.number(),
+      total_cost_usd: unset(z.number()),
+    }),
+  ),
 };
