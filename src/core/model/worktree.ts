@@ -30,6 +30,7 @@ const PUBLISHED = [
   "with_changes",
   "pull_request",
   "agent",
+  "last_turn",
   "verification",
   "landings",
   "stands_on",
