@@ -16,7 +16,10 @@ const HOOKS = {
   WorktreeCreate: "hook create",
   WorktreeRemove: "hook remove",
   SessionStart: "hook session",
+  SubagentStop: "hook subagent",
+  PreToolUse: "hook subagent",
 };
+const MATCHERS: Partial<typeof HOOKS> = { PreToolUse: "SendMessage" };
 const FILES = { own: ".claude/settings.local.json", shared: ".claude/settings.json" };
 
 const groups = z.optional(
@@ -24,7 +27,13 @@ const groups = z.optional(
 );
 const settingsSchema = z.object({
   hooks: z.optional(
-    z.object({ WorktreeCreate: groups, WorktreeRemove: groups, SessionStart: groups }),
+    z.object({
+      WorktreeCreate: groups,
+      WorktreeRemove: groups,
+      SessionStart: groups,
+      SubagentStop: groups,
+      PreToolUse: groups,
+    }),
   ),
 });
 
@@ -57,6 +66,7 @@ export function installClaudeHooks(repo: Repository, scope: keyof typeof FILES):
   const edited = missing.reduce(
     (sofar, event) =>
       append(sofar, ["hooks", event], {
+        matcher: MATCHERS[event],
         hooks: [{ type: "command", command: `${program} ${HOOKS[event]}` }],
       }),
     text,
@@ -73,7 +83,7 @@ function hasOurHook({ file, hooks }: Settings, event: keyof typeof HOOKS): boole
   const all = hooks?.[event]?.flatMap((group) => group.hooks) ?? [];
   const ours = new RegExp(`wtask'? ${HOOKS[event]}$`);
   if (all.some(({ command }) => ours.test(command ?? ""))) return true;
-  if (all.length === 0 || event === "SessionStart") return false;
+  if (all.length === 0 || !event.startsWith("Worktree")) return false;
   throw refused("hook_taken", `${file} already has another ${event} hook.`, {
     hint: "Take it out, then run this again.",
   });

@@ -6,6 +6,8 @@ export {
   mergeAndRemove,
   readyForAgent,
   removeForHook,
+  subagentResumes,
+  subagentStopped,
   type IsolatedRun,
   type Readied,
 } from "../workflows";

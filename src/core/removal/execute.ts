@@ -35,6 +35,8 @@ export interface RemovalOptions {
   /** What an automatic removal may find noted, and still go on. */
   expected?: Finding[];
   skipTeardown?: boolean;
+  /** Processes that do not count as running inside, with all that they started. */
+  excused?: readonly number[];
   /** Asked again under the lock, just before the folder moves. It throws to stop the removal. */
   guard?: (ledger: Ledger, facts: WorktreeFacts) => void;
 }
@@ -86,7 +88,7 @@ export async function removeWithoutTrace(
 async function inspectNow(
   repo: Repository,
   name: string,
-  { reason, automatic, task }: RemovalOptions,
+  { reason, automatic, task, excused }: RemovalOptions,
 ): Promise<Inspection> {
   checkLength("reason", reason);
   const { problem } = repo.store.ledgerFile.read();
@@ -95,6 +97,7 @@ async function inspectNow(
   return inspect(repo, all, asRemovable(repo, all, findLive(repo, all, name)), {
     thorough: automatic,
     quiet: !automatic && !dependsOnMerging(task),
+    excused,
   });
 }
 

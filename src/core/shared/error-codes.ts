@@ -60,6 +60,7 @@ export type ErrorCode =
   | "hidden_content"
   | "holder_running"
   | "hook_failed"
+  | "hook_failed"
   | "hook_taken"
   | "integration_conflict"
   | "interrupted"

@@ -1,3 +1,4 @@
+export { serversOfCaller } from "./caller";
 export { describeCommand, describeStep, mayHoldSecret } from "./describe-command";
 export { startDetachedScript, startOrphanScript, type Orphan } from "./detached";
 export { nextTick } from "./disk-clock";

@@ -1,5 +1,6 @@
 export { runDueChores, startDueChores } from "./chores";
 export { createForHook, removeForHook } from "./claude-hooks";
+export { subagentResumes, subagentStopped } from "./claude-subagents";
 export { createAndSetUp, createReady, type Readied } from "./create-ready";
 export { isolate, type IsolatedRun } from "./isolate";
 export { mergeAndRemove } from "./merge-and-remove";

@@ -10,6 +10,8 @@ const ours = {
   WorktreeCreate: hook("wtask hook create"),
   WorktreeRemove: hook("wtask hook remove"),
   SessionStart: hook("wtask hook session"),
+  SubagentStop: hook("wtask hook subagent"),
+  PreToolUse: [{ matcher: "SendMessage", ...hook("wtask hook subagent")[0] }],
 };
 
 describe("installing Claude Code's hooks", () => {

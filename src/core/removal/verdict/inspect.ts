@@ -43,6 +43,8 @@ interface InspectOptions {
   thorough?: boolean;
   /** Nobody sees a verdict that has no objection, so such a one need not say whether it is merged. */
   quiet?: boolean;
+  /** Processes that do not count as running inside. */
+  excused?: readonly number[];
 }
 
 /** Runs every check, side by side. One that fails blocks the removal: unknown is not clean. */
@@ -50,7 +52,7 @@ export async function inspect(
   repo: Repository,
   all: readonly WorktreeFacts[],
   facts: WorktreeFacts,
-  { thorough = false, quiet = false }: InspectOptions = {},
+  { thorough = false, quiet = false, excused }: InspectOptions = {},
 ): Promise<Inspection> {
   const startedAt = Date.now();
   const lost = judgeLostFolder(repo, all, facts);
@@ -72,7 +74,7 @@ export async function inspect(
     orBlock(scanWorktree(repo, facts, thorough), emptyScan()),
     orBlock(inspectGitState(repo, facts), []),
     isDisplaced(facts) ? [] : orBlock(findSharedHooks(repo, path), []),
-    orBlock(findUsers(repo, facts), { atRisk: [], noted: [] }),
+    orBlock(findUsers(repo, facts, excused), { atRisk: [], noted: [] }),
     quiet ? null : inspectProgress(repo, facts),
     findDependents(repo, all, facts),
   ]);

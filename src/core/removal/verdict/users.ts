@@ -53,6 +53,7 @@ export function findBlocks(
 export async function findUsers(
   repo: Repository,
   facts: WorktreeFacts,
+  excused: readonly number[] = [],
 ): Promise<{ atRisk: Finding[]; noted: Finding[] }> {
   const recorded = (): string[] => recordedUnsaved(facts.gitDir).map(({ path }) => path);
   if (isDisplaced(facts)) return { atRisk: pathFindings("unsaved", recorded()), noted: [] };
@@ -60,7 +61,7 @@ export async function findUsers(
   const replies = await askWindows(repo, path, { type: "report" });
   const local = replies.filter(({ lease }) => livenessOf(lease.holder) === "live");
   const processes = await findProcessesInside(path, {
-    trees: local.map(({ lease }) => lease.holder.pid),
+    trees: [...excused, ...local.map(({ lease }) => lease.holder.pid)],
     shells: local.flatMap(({ answer }) => answer?.shells ?? []),
     ours: () => (facts.record.key ? processesEndingWith(repo, facts.record.key) : []),
   });

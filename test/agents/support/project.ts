@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { makeRepository, write } from "../../support/sandbox";
+import { startModel, type Script } from "./model";
+import { openTerminal } from "./terminal";
+import { run, userEnvironment } from "./user";
+
+const cleanUps: (() => unknown)[] = [];
+afterEach(async () => {
+  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+});
+
+/** A repository and its user, whose agents' model follows the script. All ends with the test. */
+export async function projectWith(script: Script, main = makeRepository()) {
+  const model = await startModel(script);
+  cleanUps.push(model.stop);
+  const env = userEnvironment(main, model.url);
+  const succeed = async (...command: string[]) => {
+    const { code, stdout, stderr } = await run(env, main, ...command);
+    assert.equal(code, 0, `${command.join(" ")}\n${stdout}${stderr}`);
+    return stdout;
+  };
+  return {
+    main,
+    model,
+    env,
+    succeed,
+    run: (...command: string[]) => run(env, main, ...command),
+    wtask: async (...args: string[]) => JSON.parse(await succeed("wtask", "--json", ...args)),
+    /** The user's own settings for Claude Code. */
+    setClaude: (settings: object) =>
+      write(env.HOME, { ".claude/settings.json": JSON.stringify(settings) }),
+    terminal(...command: string[]) {
+      const terminal = openTerminal(env, main, ...command);
+      cleanUps.push(terminal.close);
+      return terminal;
+    },
+  };
+}
