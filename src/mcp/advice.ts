@@ -4,6 +4,9 @@ const MAX_MESSAGE_LENGTH = 5000;
 const LOOK_FOR_WORK = "Call task_list and claim a pending task that has no owner or open blocker.";
 const ASK_THE_USER = "Tell the user. Do not work around it with git or shell commands.";
 
+export const CODEX_VARIABLES =
+  "Codex starts this server with few of the user's environment variables. If a command lacks one, ask the user to add its name to env_vars of this server in Codex's config.toml.";
+
 /** What a model should do next, by error code. The core's own hints are for a terminal. */
 const NEXT_STEPS: Record<string, string> = {
   task_not_found: "Call task_list for the ids.",
@@ -35,15 +38,22 @@ const NEXT_STEPS: Record<string, string> = {
   command_not_started: "Correct the command if that is the cause. Otherwise tell the user.",
   server_failed:
     "The servers that this call started have been ended. Mend the cause that the output shows, and try again.",
+  still_running: "It has not failed. Do not repeat it: call wait with that call_id for its result.",
+  call_not_found: "Look at the worktree to see how far it got, before you repeat it.",
+  uncommitted_work: "If that work is finished, pass commit with a message.",
+  operation_paused: "Resolve the conflicts in its files and commit, or have its agent do so.",
+  integration_conflict: "Call worktree_update, resolve the conflicts, and try again.",
+  verify_failed: "Call worktree_update, mend what worktree_verify then shows, and try again.",
+  target_moved: "Try again.",
   no_claim: LOOK_FOR_WORK,
   claim_open: "Call task_complete or task_release with its task_id first.",
   no_worktree:
-    "Ask the lead to create one for it, then try again; or call task_release. Do not work in another checkout.",
+    "Call task_claim with its task_id, which makes one. Do not work in another checkout.",
   outside_worktree: "Use a path inside it, relative to its top.",
-  file_not_found: "Find the path with glob.",
-  file_too_large: "Work on it with bash.",
-  binary_file: "Look at it with bash.",
-  text_not_found: "Call read_file and copy the text exactly.",
+  file_not_found: "Check the path, which is relative to the top of the worktree.",
+  file_too_large: "Work on it with a shell command.",
+  binary_file: "Look at it with a shell command.",
+  text_not_found: "Read the file, and copy the text exactly.",
   text_ambiguous: "Add the lines around it to old_text.",
 };
 

@@ -39,3 +39,13 @@ export class CappedOutput {
     return { output: output.replace(/\p{Surrogate}/gu, ""), truncated: true };
   }
 }
+
+/** The start of `rest`, which is a longer text from `offset` on. No character is cut in two. */
+export function textPage(
+  rest: string,
+  offset: number,
+): Omit<Page<never>, "items"> & { text: string } {
+  const text = rest.slice(0, MAX_OUTPUT_LENGTH).replace(/[\ud800-\udbff]$/, "");
+  const truncated = text.length < rest.length;
+  return { text, truncated, next_offset: truncated ? offset + text.length : null };
+}

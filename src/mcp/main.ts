@@ -2,6 +2,10 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
 import type { WorktreeManager } from "../core/manager";
+import { Calls } from "./calls";
+import { addLeadFileTools } from "./file-tools";
+import { addFinishTools, addIntegrateTool } from "./finish-tools";
+import { leadInstructions, TEAMMATE_INSTRUCTIONS } from "./instructions";
 import { addServerTools } from "./server-tools";
 import { addLeadTaskTools, addTaskReadingTools } from "./task-tools";
 import { addTeammateTools } from "./teammate-tools";
@@ -11,35 +15,42 @@ import { addWorktreeTools } from "./worktree-tools";
 /** Past this, the SDK stops reading and the connection ends. */
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
-const LEAD_INSTRUCTIONS =
-  "A task says what to do; a git worktree is where. Create a task, then a worktree with its task_id, and work under the path that is returned. Other agents and the user see the same tasks. Close a worktree with worktree_closeout. You cannot discard work: only the user can.";
-const TEAMMATE_INSTRUCTIONS =
-  "Find a task with task_list and take it with task_claim. The file tools and bash then work in that task's own git worktree; use no other tools to change files. Finish with task_complete, or give the task back with task_release.";
+export interface ServeOptions {
+  /** A teammate's name. Without one, a lead is served. */
+  owner?: string;
+  allowIntegrate?: boolean;
+  /** In seconds. A call that takes longer is answered with `still_running`. */
+  answerWithin: number;
+}
 
 /**
- * Serves a teammate if there is an owner, or else a lead, until the client leaves.
+ * Serves until the client leaves.
  * The manager comes from `wtask`, so this bundle holds no second copy of the core.
  */
 export async function serve(
   manager: WorktreeManager,
-  owner: string | undefined,
-  /** Filled by the manager, and emptied into the next answer. */
+  { owner, allowIntegrate = false, answerWithin }: ServeOptions,
   warnings: string[],
 ): Promise<number> {
-  const calls = new Set<Promise<unknown>>();
+  const calls = new Calls(answerWithin);
   const createServer = (): McpServer => {
-    const instructions = owner === undefined ? LEAD_INSTRUCTIONS : TEAMMATE_INSTRUCTIONS;
+    const instructions =
+      owner === undefined ? leadInstructions(allowIntegrate) : TEAMMATE_INSTRUCTIONS;
     const server = new McpServer(
       { name: "worktree-tasks", title: "Worktree Tasks", version },
       { instructions, capabilities: { tools: { listChanged: false } } },
     );
-    const tools = new Toolbox(server, manager, warnings, calls);
+    const tools = new Toolbox(server, { manager, owner, warnings, calls });
     addTaskReadingTools(tools);
     if (owner === undefined) {
       addLeadTaskTools(tools);
       addWorktreeTools(tools);
+      addLeadFileTools(tools);
+      addFinishTools(tools);
+      if (allowIntegrate) addIntegrateTool(tools);
     } else addTeammateTools(tools, owner);
     addServerTools(tools, owner);
+    tools.addWait();
     return server;
   };
 
@@ -56,8 +67,7 @@ export async function serve(
     };
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve(0));
   });
-  // Closing cancels the calls under way, which end their commands and undo half-made worktrees.
   await connection.close();
-  await Promise.allSettled(calls);
+  await calls.cancelAll();
   return exitCode;
 }

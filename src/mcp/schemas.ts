@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { TEXT_LIMITS } from "../core/shared";
 
 // The fields are those of the command line's JSON, less what a model has no use for.
 
@@ -30,6 +31,13 @@ export const task = z.object({
   closeout,
   created_at: time,
   updated_at: time,
+});
+
+export const noteText = z.string().min(1).max(TEXT_LIMITS.note);
+
+export const taskWithNotes = task.extend({
+  notes: z.array(z.object({ author: z.string(), text: z.string(), at: z.number() })),
+  next_offset: z.int().nullable().describe("Pass it to task_get as offset for the later notes."),
 });
 
 export const worktree = z.object({

@@ -1,7 +1,17 @@
 import * as z from "zod";
+import type { Task } from "../core/manager";
 import { shorten, TEXT_LIMITS } from "../core/shared";
 import { pageOf } from "./caps";
-import { offset, paging, task, taskId, taskStatus, worktreeName } from "./schemas";
+import {
+  noteText,
+  offset,
+  paging,
+  task,
+  taskId,
+  taskStatus,
+  taskWithNotes,
+  worktreeName,
+} from "./schemas";
 import type { Toolbox } from "./toolbox";
 
 const LISTED_DESCRIPTION_LENGTH = 300;
@@ -17,13 +27,14 @@ export function addTaskReadingTools(tools: Toolbox): void {
     description: "List the tasks. A long description is cut, and ends in …; task_get has it all.",
     effect: "reads",
     input: { status: taskStatus.optional(), offset },
-    output: z.object({ tasks: z.array(task), ...paging }),
+    output: z.object({ tasks: z.array(task.extend({ note_count: z.int() })), ...paging }),
     call: (input) => {
       const listed = tasks
         .list()
         .filter(({ status }) => status === (input.status ?? status))
-        .map((it) => ({
+        .map(({ notes, ...it }) => ({
           ...it,
+          note_count: notes.length,
           description: it.description && shorten(it.description, LISTED_DESCRIPTION_LENGTH),
         }));
       const { items, ...page } = pageOf(listed, input.offset);
@@ -32,11 +43,11 @@ export function addTaskReadingTools(tools: Toolbox): void {
   });
 
   tools.add("task_get", {
-    description: "Show one task in full.",
+    description: "Show one task in full, with its notes.",
     effect: "reads",
-    input: { task_id: taskId },
-    output: task,
-    call: (input) => tasks.get(input.task_id),
+    input: { task_id: taskId, offset },
+    output: taskWithNotes,
+    call: (input) => withNotes(tasks.get(input.task_id), input.offset),
   });
 }
 
@@ -47,12 +58,13 @@ export function addLeadTaskTools(tools: Toolbox): void {
     description: "Add a task. Then give it a worktree with worktree_create.",
     effect: "adds",
     input: { subject, description, blocked_by: blockedBy },
-    output: task,
-    call: (input) => tasks.add({ ...input, blockedBy: input.blocked_by }),
+    output: taskWithNotes,
+    call: async (input) => withNotes(await tasks.add({ ...input, blockedBy: input.blocked_by })),
   });
 
   tools.add("task_update", {
-    description: "Change the given fields of a task. The status pending also ends its claim.",
+    description:
+      "Change the given fields of a task, or add a note. The status pending also ends its claim.",
     effect: "overwrites",
     input: {
       task_id: taskId,
@@ -61,16 +73,31 @@ export function addLeadTaskTools(tools: Toolbox): void {
       blocked_by: blockedBy,
       status: taskStatus.optional(),
       owner: z.string().max(TEXT_LIMITS.owner).optional().describe('Who claims it; "" releases.'),
+      note: noteText
+        .optional()
+        .describe("A note to add. Its teammate hears of it, as of any change."),
     },
-    output: task,
-    call: (input) => agents.updateTask(input.task_id, { ...input, blockedBy: input.blocked_by }),
+    output: taskWithNotes,
+    call: async ({ task_id, blocked_by, note, ...fields }) =>
+      withNotes(
+        await agents.updateTask(task_id, {
+          ...fields,
+          blockedBy: blocked_by,
+          note: note === undefined ? note : { text: note, author: "lead" },
+        }),
+      ),
   });
 
   tools.add("task_bind_worktree", {
     description: "Give a task an existing worktree. Each can have only one of the other.",
     effect: "adds",
     input: { task_id: taskId, name: worktreeName },
-    output: task,
-    call: (input) => tasks.bind(input.task_id, input.name),
+    output: taskWithNotes,
+    call: async (input) => withNotes(await tasks.bind(input.task_id, input.name)),
   });
+}
+
+export function withNotes(found: Task, from?: number): z.input<typeof taskWithNotes> {
+  const { items, next_offset } = pageOf(found.notes, from);
+  return { ...found, notes: items, next_offset };
 }

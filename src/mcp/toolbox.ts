@@ -7,9 +7,13 @@ import type {
 import * as z from "zod";
 import type { WorktreeManager } from "../core/manager";
 import type { Controls } from "../core/shared";
-import { explainToModel } from "./advice";
+import { CODEX_VARIABLES, explainToModel } from "./advice";
+import type { Calls } from "./calls";
+import { news, takeNews } from "./news";
 
 const HEARTBEAT_MS = 2000;
+/** Claude Code shows its model only the start of a longer result. This is the most that it allows. */
+const CLAUDE_RESULT_LENGTH = 500_000;
 
 const EFFECTS = {
   reads: { readOnlyHint: true, openWorldHint: false },
@@ -33,53 +37,127 @@ export interface Tool<Input extends z.ZodRawShape, Output extends z.ZodObject> {
 
 type Answer<T> = T | Promise<T>;
 
-/** Gives every tool the same answers, errors, progress and cancellation. */
+/** What all of a connection's servers share. */
+export interface Serving {
+  manager: WorktreeManager;
+  /** A teammate's name. */
+  owner: string | undefined;
+  /** Filled by the manager, and emptied into the next answer. */
+  warnings: string[];
+  calls: Calls;
+}
+
+/** Gives every tool the same answers, errors, news, progress and cancellation. */
 export class Toolbox {
+  readonly manager: WorktreeManager;
+  private hasExplainedVariables = false;
+
   constructor(
     private readonly server: McpServer,
-    readonly manager: WorktreeManager,
-    private readonly warnings: string[],
-    private readonly calls: Set<Promise<unknown>>,
-  ) {}
+    private readonly serving: Serving,
+  ) {
+    this.manager = serving.manager;
+  }
 
   add<Input extends z.ZodRawShape, Output extends z.ZodObject>(
     name: string,
     tool: Tool<Input, Output>,
   ): void {
-    // An argument that we do not know, such as "force" or "owner", must not seem to have worked.
-    const inputSchema: z.ZodObject = z.strictObject(tool.input);
-    const outputSchema = tool.output.extend({ warnings: z.array(z.string()).optional() });
-    const config = { description: tool.description, annotations: EFFECTS[tool.effect] };
-
-    const answer = async (input: unknown, context: ServerContext): Promise<CallToolResult> => {
-      const { onProgress, stop } = reportProgress(context);
+    const work = async (
+      input: z.output<z.ZodObject<Input>>,
+      controls: Controls,
+    ): Promise<object> => {
+      let result: object | undefined;
       try {
-        const controls = { signal: context.mcpReq.signal, onProgress };
-        const result = await tool.call(input as z.output<z.ZodObject<Input>>, controls);
-        const warnings = [...new Set(this.warnings.splice(0))];
-        const structuredContent = outputSchema.parse(
-          warnings.length > 0 ? { ...result, warnings } : result,
-        );
-        const text = JSON.stringify(structuredContent);
-        return { content: [{ type: "text", text }], structuredContent };
-      } catch (error) {
-        const text = [explainToModel(error), ...this.warnings.splice(0)].join("\n");
-        return { content: [{ type: "text", text }], isError: true };
+        return (result = tool.output.parse(await tool.call(input, controls)));
       } finally {
-        stop();
+        if (EFFECTS[tool.effect].openWorldHint && hasFailed(result)) this.explainVariables();
         if (tool.effect !== "reads") this.manager.startDueChores();
       }
     };
-    const schemas = {
+    this.register(name, tool, (input, by) =>
+      this.serving.calls.start(name, (controls) => work(input, controls), by),
+    );
+  }
+
+  /** It is no call of its own, or a wait that takes long would need another. */
+  addWait(): void {
+    const tool = {
+      description: "Go on waiting for a call that answered still_running, and get its result.",
+      effect: "reads",
+      input: { call_id: z.string().min(1).max(100) },
+      output: z.looseObject({}),
+    } as const;
+    this.register("wait", tool, (input, by) => this.serving.calls.wait(input.call_id, by));
+  }
+
+  private register<Input extends z.ZodRawShape>(
+    name: string,
+    tool: Omit<Tool<Input, z.ZodObject>, "call">,
+    run: (input: z.output<z.ZodObject<Input>>, controls: Controls) => Promise<object>,
+  ): void {
+    // An argument that we do not know, such as "force" or "owner", must not seem to have worked.
+    const inputSchema: z.ZodObject = z.strictObject(tool.input);
+    const outputSchema = tool.output.extend({
+      ...(this.serving.owner !== undefined && news.shape),
+      warnings: z.array(z.string()).optional(),
+    });
+    const config = {
+      description: tool.description,
+      annotations: EFFECTS[tool.effect],
       inputSchema: withoutDialect(inputSchema),
       outputSchema: withoutDialect(outputSchema),
+      _meta: { "anthropic/maxResultSizeChars": CLAUDE_RESULT_LENGTH },
     };
-    this.server.registerTool(name, { ...config, ...schemas }, (input, context) => {
-      const call = answer(input, context);
-      this.calls.add(call);
-      return call.finally(() => this.calls.delete(call));
+    this.server.registerTool(name, config, async (input, context): Promise<CallToolResult> => {
+      const { signal } = context.mcpReq;
+      const { onProgress, stop } = reportProgress(context);
+      const [outcome] = await Promise.allSettled([
+        run(input as z.output<z.ZodObject<Input>>, { signal, onProgress }),
+      ]);
+      stop();
+      // Nobody reads the answer to a cancelled call, so news waits for the next.
+      return signal.aborted ? { content: [], isError: true } : this.answer(outcome);
     });
   }
+
+  private async answer(outcome: PromiseSettledResult<object>): Promise<CallToolResult> {
+    const { manager, owner } = this.serving;
+    const heard = owner === undefined ? {} : await takeNews(manager, owner, this.serving.warnings);
+    const warnings = [...new Set(this.serving.warnings.splice(0))];
+    if (outcome.status === "rejected") {
+      const lines = [explainToModel(outcome.reason), ...warnings];
+      if (Object.keys(heard).length > 0) lines.push(JSON.stringify(heard));
+      return { content: [{ type: "text", text: lines.join("\n") }], isError: true };
+    }
+    // News comes first, where a client that cuts long answers leaves it.
+    const structuredContent = {
+      ...heard,
+      ...outcome.value,
+      ...(warnings.length > 0 && { warnings }),
+    };
+    return {
+      content: [{ type: "text", text: JSON.stringify(structuredContent) }],
+      structuredContent,
+    };
+  }
+
+  private explainVariables(): void {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- it serves old and new clients alike
+    const client = this.server.server.getClientVersion()?.name ?? "";
+    if (this.hasExplainedVariables || !/codex/i.test(client)) return;
+    this.hasExplainedVariables = true;
+    this.serving.warnings.push(CODEX_VARIABLES);
+  }
+}
+
+/** Whether one of the project's commands may have gone wrong. */
+function hasFailed(result?: {
+  exit_code?: number;
+  setup?: { state: string } | null;
+  error?: unknown;
+}): boolean {
+  return !result || !!result.exit_code || result.setup?.state === "failed" || !!result.error;
 }
 
 /** VS Code 1.101 to about 1.105 drops a tool whose schema names the 2020-12 dialect, MCP's default. */

@@ -1,6 +1,8 @@
+import { dirname } from "node:path";
 import * as z from "zod";
 import type { Finding, LoggedEvent, Worktree, WorktreeManager } from "../core/manager";
 import { TEXT_LIMITS, type Controls } from "../core/shared";
+import { isInside } from "../core/system";
 import { pageOf } from "./caps";
 import { offset, paging, taskId, worktree, worktreeName as name, worktreeState } from "./schemas";
 import { runShell, shellInput, shellOutput } from "./shell-tool";
@@ -14,6 +16,8 @@ const conflicts = z
   .boolean()
   .optional()
   .describe("Add conflicts with the target and with other worktrees. Slower.");
+
+const reachable = worktree.extend({ access: z.string().optional().describe("How to work in it.") });
 
 const findings = z.array(
   z.object({
@@ -54,9 +58,15 @@ function addUsingTools(tools: Toolbox): void {
       base_ref: ref.describe("The branch, tag or commit to start from."),
       branch: ref.describe("An existing branch to continue on instead."),
     },
-    output: worktree.extend({ existed: z.boolean() }),
-    call: ({ name, task_id, base_ref, branch }, controls) =>
-      manager.workflows.createReady({ name, taskId: task_id, from: base_ref, branch }, controls),
+    output: reachable.extend({ existed: z.boolean() }),
+    call: async ({ name, task_id, base_ref, branch }, controls) =>
+      withAccess(
+        manager,
+        await manager.workflows.createReady(
+          { name, taskId: task_id, from: base_ref, branch },
+          controls,
+        ),
+      ),
   });
 
   tools.add("worktree_enter", {
@@ -64,8 +74,8 @@ function addUsingTools(tools: Toolbox): void {
       "Record that work starts in a worktree, and get its path. It does not change your own working folder.",
     effect: "adds",
     input: { name },
-    output: worktree,
-    call: (input) => manager.worktrees.enter(input.name),
+    output: reachable,
+    call: async (input) => withAccess(manager, await manager.worktrees.enter(input.name)),
   });
 
   tools.add("worktree_run", {
@@ -170,6 +180,16 @@ function addClosingTools(tools: Toolbox): void {
     output: worktree,
     call: (input, controls) => remove(manager, input, controls),
   });
+}
+
+/** A client is taken to have started the server in the folder that its own tools may write. */
+function withAccess<T extends Worktree>(
+  { location }: WorktreeManager,
+  found: T,
+): T & { access?: string } {
+  if (isInside(location.openedFrom, found.path)) return found;
+  const access = `It lies outside your own folder, where your own tools may be refused. Use worktree_read, worktree_write and worktree_run, unless the user has added ${dirname(found.path)} to your folders (--add-dir). Do not do its work in another checkout.`;
+  return { ...found, access };
 }
 
 function keep(manager: WorktreeManager, input: Closing): Promise<Worktree> {

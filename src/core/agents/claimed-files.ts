@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
+import { locateUsable, requireLinked } from "../model";
 import type { Repository } from "../repository";
 import { formatBytes, invalid, refused } from "../shared";
 import {
@@ -13,16 +14,19 @@ import {
 } from "../system";
 import { claimedFolder } from "../tasks";
 
-// A teammate's file tools. No path leaves the claimed worktree, through ".." or through a link.
+// The MCP file tools. No path leaves the worktree, through ".." or through a link.
+
+/** A teammate's name, for the worktree of its claimed task, or the worktree that a lead names. */
+export type FilePlace = string | { name: string };
 
 const MAX_FILE_BYTES = 20_000_000;
 
 export async function readClaimedFile(
   repo: Repository,
-  owner: string,
+  place: FilePlace,
   path: string,
 ): Promise<string> {
-  const bytes = readBytes(confine(await claimedFolder(repo, owner), path), path);
+  const bytes = readBytes(confine(await folderOf(repo, place), path), path);
   if (bytes.includes(0)) throw invalid("binary_file", `${path} is not UTF-8 text.`);
   return new TextDecoder().decode(bytes);
 }
@@ -30,21 +34,21 @@ export async function readClaimedFile(
 /** Returns the new size in bytes. */
 export function writeClaimedFile(
   repo: Repository,
-  owner: string,
+  place: FilePlace,
   path: string,
   content: string,
 ): Promise<number> {
-  return replaceFile(repo, owner, path, () => Buffer.from(content));
+  return replaceFile(repo, place, path, () => Buffer.from(content));
 }
 
 /** Replaces the one place where `oldText` stands. Every other byte stays. Returns the new size. */
 export function editClaimedFile(
   repo: Repository,
-  owner: string,
+  place: FilePlace,
   path: string,
   { oldText, newText }: { oldText: string; newText: string },
 ): Promise<number> {
-  return replaceFile(repo, owner, path, (file) => {
+  return replaceFile(repo, place, path, (file) => {
     const bytes = readBytes(file, path);
     // Models write "\n" whatever the file has.
     const crlf = bytes.includes("\r\n") && !/(?<!\r)\n/.test(bytes.toString("latin1"));
@@ -100,12 +104,12 @@ async function listFiles(
 /** Under the lock, so that the write cannot bring back the folder of a worktree just removed. */
 function replaceFile(
   repo: Repository,
-  owner: string,
+  place: FilePlace,
   path: string,
   contentOf: (file: string) => Buffer,
 ): Promise<number> {
   return repo.store.locked(async () => {
-    const file = confine(await claimedFolder(repo, owner), path);
+    const file = confine(await folderOf(repo, place), path);
     const content = contentOf(file);
     const mode = ifPresent(() => fs.statSync(file))?.mode;
     fs.mkdirSync(dirname(file), { recursive: true });
@@ -114,6 +118,11 @@ function replaceFile(
     if (mode !== undefined) fs.chmodSync(file, mode);
     return content.length;
   });
+}
+
+async function folderOf(repo: Repository, place: FilePlace): Promise<string> {
+  if (typeof place === "string") return claimedFolder(repo, place);
+  return requireLinked(await locateUsable(repo, place.name)).path;
 }
 
 function confine(folder: string, path: string): string {

@@ -52,6 +52,26 @@ export function argumentsOf(pid: number): string[] {
   }
 }
 
+/** The named variables, as at the process's start. None on Windows, or if it is another user's. */
+export function variablesOfProcess(
+  pid: number,
+  names: readonly string[],
+): Partial<Record<string, string>> {
+  let entries: string[] = [];
+  try {
+    if (LINUX) entries = Buffer.from(readProc(pid, "environ"), "latin1").toString().split("\0");
+    else if (process.platform === "darwin")
+      entries = askSystem("ps", "eww", "-o", "command=", "-p", String(pid))
+        .trim()
+        .split(/ (?=\w+=)/);
+  } catch {
+    // A sandbox may refuse ps.
+  }
+  const valueOf = (name: string): string | undefined =>
+    entries.findLast((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+  return Object.fromEntries(names.map((name) => [name, valueOf(name)]));
+}
+
 type ProcStat = ProcessRow & { name: string; startTicks: string };
 
 /** Linux only. Null for a zombie, which has ended although its parent has not noticed. */
