@@ -85,3 +85,4 @@ export {
   type Listing,
 } from "./tree";
 export { isNeighbour, isPlainFolder, normalizeFolder } from "./user-folders";
+export { inheritUserPlaces } from "./user-places";
