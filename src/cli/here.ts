@@ -11,7 +11,8 @@ export function thisWorktree({ location }: WorktreeManager): string {
 
 export async function thisTask(manager: WorktreeManager): Promise<number> {
   const here = manager.location.currentPath === null ? null : await manager.worktrees.get();
-  if (here?.task_id) return here.task_id;
+  const id = here?.task_id ?? here?.attempt_of;
+  if (id) return id;
   throw invalid("bad_call", "Give a task's id, or run this inside its worktree.", {
     hint: "wtask task list",
   });

@@ -150,7 +150,8 @@ function changesOf({ changes, unresolved, status }: WorktreeState): Cell {
   return { text: words.filter(Boolean).join(" "), style: files > 0 ? "yellow" : undefined };
 }
 
-function taskOf({ task_id }: Worktree, tasks: Tasks): string {
+function taskOf({ task_id, attempt_of }: Worktree, tasks: Tasks): string {
+  if (task_id === null && attempt_of !== null) return `attempt at #${attempt_of}`;
   return task_id === null ? "" : `#${task_id} ${tasks.get(task_id)?.subject ?? ""}`;
 }
 

@@ -1,4 +1,5 @@
 import * as agents from "./api/agents";
+import * as attempts from "./api/attempts";
 import * as integration from "./api/integration";
 import * as removal from "./api/removal";
 import * as servers from "./api/servers";
@@ -17,6 +18,7 @@ import type { EventPage, EventQuery } from "./store";
 import { runDueChores, startDueChores } from "./workflows";
 
 export type * from "./api/agents";
+export type { AttemptChoice, AttemptReport } from "./api/attempts";
 export type * from "./api/integration";
 export type * from "./api/removal";
 export type * from "./api/servers";
@@ -46,6 +48,7 @@ type Bound<Area> = {
 /** The one door to a repository for the editor, the command line and the MCP server. */
 export class WorktreeManager {
   readonly tasks: Bound<typeof tasks>;
+  readonly attempts: Bound<typeof attempts>;
   readonly worktrees: Bound<typeof worktrees>;
   readonly setup: Bound<typeof setup>;
   readonly servers: Bound<typeof servers>;
@@ -65,6 +68,7 @@ export class WorktreeManager {
 
   private constructor(private readonly repo: Repository) {
     this.tasks = bind(repo, tasks);
+    this.attempts = bind(repo, attempts);
     this.worktrees = bind(repo, worktrees);
     this.setup = bind(repo, setup);
     this.servers = bind(repo, servers);

@@ -5,6 +5,7 @@ import { repeated, taskId } from "../arguments";
 import { ago, fields, printableLines, table, type Style } from "../format";
 import { thisTask } from "../here";
 import type { Session } from "../session";
+import { addAttemptCommands } from "./attempts";
 
 type Tasks = WorktreeManager["tasks"];
 type Id = number | undefined;
@@ -104,6 +105,8 @@ export function addTaskCommands(program: Command, session: Session): void {
     .argument("<name>", "the worktree's name or path")
     .action((id: number, name: string) => change("Bound", id, (tasks) => tasks.bind(id, name)));
 
+  addAttemptCommands(task, session);
+
   for (const [name, description, verb, useCase] of [
     ["release", "end a claim; an unfinished task becomes pending", "Released", "release"],
     ["complete", "mark a task as completed", "Completed", "complete"],
@@ -125,7 +128,7 @@ function renderTasks(tasks: readonly Task[]): string {
       `#${task.id}`,
       { text: task.status, style: STATUS_STYLES[task.status] },
       shorten(task.subject, 60),
-      task.worktree ?? "",
+      task.worktree ?? task.attempts.join(" "),
       task.owner ?? "",
       blockers(task),
     ]),
@@ -141,6 +144,7 @@ function renderTask(task: Task): string {
     owner: task.owner,
     "blocked by": blockers(task),
     worktree: task.last_worktree && `${task.last_worktree} (${task.worktree_state})`,
+    attempts: task.attempts.join(", "),
     integrated: integration && `into ${integration.target} as ${integration.commit.slice(0, 12)}`,
     updated: ago(task.updated_at),
   });

@@ -25,10 +25,14 @@ export function areRivals(a: Ties, b: Ties): boolean {
   return id !== null && id === taskIdOf(b) && [a.attempt_of, b.attempt_of].includes(id);
 }
 
+export function isMerged({ status, integration }: TaskRecord): boolean {
+  return status === "completed" && integration !== null;
+}
+
 /** Merging an attempt around its task would leave the task open, and its dependents waiting. */
 export function requireChosen(ledger: Ledger, record: WorktreeRecord): void {
   const task = record.task_id === null ? taskWorkedOn(ledger, record) : undefined;
-  if (!task || task.integration) return;
+  if (!task || isMerged(task)) return;
   throw refused(
     "attempt_not_chosen",
     t('"{0}" is an attempt at task #{1}. Choose it before you merge it.', record.name, task.id),

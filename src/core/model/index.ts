@@ -1,6 +1,7 @@
 export {
   areRivals,
   attemptsOf,
+  isMerged,
   refuseIfAttempted,
   requireChosen,
   taskIdOf,

@@ -6,12 +6,16 @@ export interface Task extends Omit<TaskRecord, "last_worktree_key" | "imported_a
   worktree: string | null;
   worktree_state: "unbound" | WorktreeRecord["status"];
   last_worktree: string | null;
+  /** The attempts that wait for a choice. */
+  attempts: string[];
   closeout: Closeout | null;
 }
 
 export function describeTasks(ledger: Ledger, tasks: readonly TaskRecord[]): Task[] {
   const byKey = new Map(ledger.worktrees.map((record) => [record.key, record]));
   const bound = new Map(ledger.worktrees.filter(isLive).map((record) => [record.task_id, record]));
+  const open = ledger.worktrees.filter((it) => isLive(it) && it.task_id === null);
+  const attempts = Map.groupBy(open, ({ attempt_of }) => attempt_of);
   return tasks.map((task) => {
     const live = bound.get(task.id);
     const last = live ?? byKey.get(task.last_worktree_key ?? "");
@@ -26,6 +30,11 @@ export function describeTasks(ledger: Ledger, tasks: readonly TaskRecord[]): Tas
       worktree: live?.name ?? null,
       worktree_state: own?.status ?? "unbound",
       last_worktree: last?.name ?? null,
+      attempts:
+        attempts
+          .get(task.id)
+          ?.map(({ name }) => name)
+          .sort() ?? [],
       closeout: own?.closeout ?? null,
       notes: task.notes.map(({ author, text, at }) => ({ author, text, at })),
       integration: task.integration,

@@ -2,6 +2,7 @@ export { attemptEach } from "./attempt-each";
 export type { Controls, WayOut } from "./controls";
 export { describePending, describeSettings } from "./describe-settings";
 export { digest } from "./digest";
+export { formatSeconds } from "./duration";
 export type { ErrorCode, SystemErrorCode } from "./error-codes";
 export {
   cancelled,

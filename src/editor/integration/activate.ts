@@ -1,3 +1,4 @@
+import { activateAttempts } from "../attempts/activate";
 import type { Editor } from "../editor";
 import { stackNotes } from "../views/stack-notes";
 import { addDetachCommand } from "./detach";
@@ -21,6 +22,7 @@ export function activateIntegration(editor: Editor): void {
   serveRevisions(editor);
   addReviewCommands(editor);
   addShowConflicts(editor);
+  activateAttempts(editor);
   const runner = new Runner(editor);
   addVerifyCommand(editor, runner);
   addFinishCommands(editor, runner);

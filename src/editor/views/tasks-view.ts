@@ -58,7 +58,10 @@ function taskNode(
     (isTakenBack
       ? t("no longer in {0}", task.integration.target)
       : t("merged into {0}", task.integration.target));
+  const count = task.attempts.length;
+  const attempts = count > 0 && (count === 1 ? t("1 attempt") : t("{0} attempts", count));
   const facts = [
+    attempts,
     task.worktree && t("Worktree: {0}", task.worktree),
     task.owner && t("Claimed by {0}", task.owner),
     blocked,
@@ -67,7 +70,7 @@ function taskNode(
 
   const item = new vscode.TreeItem(taskLabel(task));
   item.id = nodeId(project, task.id);
-  item.description = printable(dotted(blocked, task.worktree, task.owner, integrated));
+  item.description = printable(dotted(blocked, task.worktree, attempts, task.owner, integrated));
   item.tooltip = [
     taskLabel(task, 300),
     ...facts,
@@ -83,7 +86,8 @@ function taskNode(
     task.worktree ? "bound" : "unbound",
     task.owner ? "claimed" : "unclaimed",
     task.status === "in_progress" || task.owner ? "releasable" : "",
-    task.worktree || !completed ? "enterable" : "",
+    task.worktree || !(completed || attempts) ? "enterable" : "",
+    attempts ? "attempted" : "",
   ].join(" ");
   return { kind: "task", project, task, item };
 }

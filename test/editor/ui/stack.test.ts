@@ -51,6 +51,33 @@ describe("a stack of tasks", () => {
     assert.ok(!existsSync(top));
   });
 
+  it("offers to land a child together with its parent, and lands nothing on Cancel", async () => {
+    const { main, done } = await makeBlockers();
+    await done("model", { "model.txt": "model\n" });
+    await done("api", { "api.txt": "api\n" }, [1]);
+    const before = git(main, "rev-parse", "main");
+    const window = await openEditor(main);
+    const { worktrees } = await window.openViews();
+    await worktrees.waitForRow(/^api ↑1 · on model/);
+    const askToLand = async () => {
+      await worktrees.chooseFromMenu("api", "Integrate…");
+      await window.quickPick.choose("Squash");
+      await window.dialog.waitFor(/in this order: model, api$/);
+    };
+
+    await askToLand();
+    assert.deepEqual((await window.dialog.buttons()).sort(), ["Cancel", "Land Both"]);
+    await window.dialog.click("Cancel");
+    await window.dialog.box.waitFor({ state: "hidden" });
+    assert.equal(git(main, "rev-parse", "main"), before);
+
+    await askToLand();
+    await window.dialog.click("Land Both");
+    await window.notifications.waitFor(/"api" is in main/);
+    const landed = git(main, "log", "--reverse", "--format=", "--name-only", `${before}..main`);
+    assert.deepEqual(landed.split(/\s+/), ["model.txt", "api.txt"]);
+  });
+
   it("asks before a blocked task starts, and detaches a child from a removed parent", async () => {
     const { main, manager, done, start } = await makeBlockers();
     await done("draft", { "draft.txt": "" });

@@ -20,6 +20,7 @@ export const attemptFields = {
       /** The key of the attempt that had been chosen before. */
       replaced: unset(z.string()),
       task: z.object({ before: taskState, after: taskState }),
+      at: z.number(),
     }),
   ),
 };

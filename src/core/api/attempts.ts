@@ -1,0 +1,8 @@
+export {
+  chooseAttempt as choose,
+  compareAttempts as compare,
+  otherAttempts as others,
+  undoChoice,
+  type AttemptReport,
+  type AttemptChoice,
+} from "../workflows";
