@@ -18,7 +18,6 @@ import type { EventPage, EventQuery } from "./store";
 import { runDueChores, startDueChores } from "./workflows";
 
 export type * from "./api/agents";
-export type { AttemptChoice, AttemptReport } from "./api/attempts";
 export type * from "./api/integration";
 export type * from "./api/removal";
 export type * from "./api/servers";
@@ -33,7 +32,7 @@ export type { GitCall, StatusEntry } from "./git";
 export type { Starter } from "./model";
 export type { Host } from "./repository";
 export type { LoggedEvent } from "./store";
-export type { SpareStatus } from "./workflows";
+export type { AttemptChoice, AttemptReport, SpareStatus } from "./workflows";
 
 /** An area's use cases, with the repository already given. */
 type Bound<Area> = {

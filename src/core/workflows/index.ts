@@ -1,6 +1,8 @@
+export { chooseAttempt, otherAttempts, undoChoice, type AttemptChoice } from "./choose-attempt";
 export { runDueChores, startDueChores } from "./chores";
 export { createForHook, removeForHook } from "./claude-hooks";
 export { subagentResumes, subagentStopped } from "./claude-subagents";
+export { compareAttempts, type AttemptReport } from "./compare-attempts";
 export { createAndSetUp, createReady, type Readied } from "./create-ready";
 export { isolate, type IsolatedRun } from "./isolate";
 export { mergeAndRemove } from "./merge-and-remove";
