@@ -19,10 +19,14 @@ export function addCreateCommands(program: Command, session: Session): void {
     .option("--from <ref>", "start from this branch, tag or commit")
     .option("--fresh", "start from the remote's default branch, as last fetched")
     .option("--branch <existing>", "continue on this local or remote branch")
-    .option("--pr <number-or-url>", "check out a GitHub pull request or a GitLab merge request")
+    .option("--pr <number-or-url>", "check out a pull request or a merge request")
+    .option("--new-branch <branch>", "give the new branch exactly this name")
     .option("--from-task <id>", "start from another task's branch", taskId)
     .option("--with-changes", "start from HEAD, with a copy of your uncommitted changes")
-    .option("--fetch", "first fetch the remote branch to start from")
+    .option(
+      "--fetch",
+      "first fetch the remote branch to start from, or a pull request's new commits",
+    )
     .option("--sparse <dir>", "check out only this folder (repeatable)", repeated(String))
     .option("--ephemeral", "let it be swept away once it is idle and holds nothing")
     .option("--trust", "give a pull request your ignored files, and run its setup")
@@ -70,6 +74,7 @@ function describeLeftBehind(files: number | null, path: string): string {
 
 function describeCreated({
   existed,
+  updated,
   name,
   path,
   branch,
@@ -85,5 +90,5 @@ function describeCreated({
     Target: target,
     Task: task_id === null ? null : `#${task_id}`,
   });
-  return `${printable(`${existed ? "Found" : "Created"} ${name} at ${path}`)}\n${details}`;
+  return `${printable(`${updated ? "Updated" : existed ? "Found" : "Created"} ${name} at ${path}`)}\n${details}`;
 }

@@ -9,6 +9,10 @@ export function addPushCommand(program: Command, session: Session): void {
   withUncommittedOptions(program.command("push [name]"))
     .description("push a worktree's branch, and print the address that opens a pull request")
     .option("--replace", "after a rebase, replace the branch's old commits on the remote")
+    .option(
+      "--to <remote/branch>",
+      "for a checked-out pull request: its branch, if git cannot tell",
+    )
     .action(async (given: string | undefined, options: PushOptions) => {
       const manager = await session.open();
       const name = given ?? thisWorktree(manager);

@@ -12,7 +12,7 @@ interface Options extends UpdateOptions {
 }
 
 export function addUpdateCommand(program: Command, session: Session): void {
-  const others = ["rebase", "from", "fetch", "detach", "commit", "leaveUncommitted"];
+  const others = ["rebase", "from", "fetch", "trust", "detach", "commit", "leaveUncommitted"];
   withUncommittedOptions(program.command("update [name...]"))
     .description(
       "merge its target or parent into a worktree, leaving any conflicts there to resolve",
@@ -26,6 +26,7 @@ export function addUpdateCommand(program: Command, session: Session): void {
     .option("--rebase", "rebase instead of merging")
     .option("--from <branch>", "another branch than the target, local or a remote's")
     .option("--fetch", "fetch it first")
+    .option("--trust", "trust the commits of a pull request that come in")
     .option("--detach", "take it off its parent, and drop the parent's commits")
     .option("--keep-work", "with --detach: keep the parent's commits as its own")
     .addOption(

@@ -12,6 +12,7 @@ import {
   findTask,
   insertTask,
   markBound,
+  notePullSource,
   recordByKey,
   requireUsable,
   surveyWorktrees,
@@ -26,7 +27,11 @@ import { applyChanges } from "./carry-changes";
 import { coneOf, planCreation, type CreateRequest, type CreationPlan } from "./creation-plan";
 import { register, undoRegistration, UNFILLED_MARK, type Registered } from "./register";
 
-export type CreatedWorktree = Worktree & { existed: boolean };
+export type CreatedWorktree = Worktree & {
+  existed: boolean;
+  /** It existed, and has now got its pull request's new commits. */
+  updated?: boolean;
+};
 
 /**
  * Check, register, check out, confirm with git, and only then bind the task. It returns once the
@@ -46,7 +51,11 @@ export async function create(
     registration = await repo.store.transact(attempt);
   }
   if (registration.outcome === "exists") {
-    return describeCreated(repo, requireUsable(registration.facts), true);
+    const facts = requireUsable(registration.facts);
+    const remote = plan.start.pullSource?.remote;
+    if (remote && !facts.record.pull_source?.remote)
+      await notePullSource(repo, facts.record.key, { remote });
+    return describeCreated(repo, facts, true);
   }
 
   const { record } = registration;

@@ -10,12 +10,10 @@ import { isPlainFolder, normalizeFolder } from "../system";
 import { withBlockers } from "./blocker-start";
 import { readChanges, type CarriedChanges } from "./carry-changes";
 import { parsePullRequest } from "./pull-request";
-import type { StartPoint } from "./start";
-import { resolveStartPoint, type StartRequest } from "./start-point";
+import type { StartPoint, StartRequest } from "./start";
+import { resolveStartPoint } from "./start-point";
 
 export interface CreateRequest extends StartRequest {
-  /** Default: proposed from the task, the branch or the pull request. */
-  name?: string;
   taskId?: number;
   /** Makes it the attempt of this number at `taskId`, which is then not bound. */
   attempt?: number;

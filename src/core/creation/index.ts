@@ -1,6 +1,5 @@
 export { create, type CreatedWorktree } from "./create";
 export type { CreateRequest } from "./creation-plan";
-export { FETCH_REFS } from "./pull-request";
 export { recoverCreation } from "./recover-creation";
 export { startRefs, type StartRef } from "./start-refs";
 export { describeOutsideFolders } from "./workspace-files";

@@ -50,7 +50,7 @@ export function proposeName(
     );
   if (earlier) return earlier.name;
 
-  const subject = task?.subject ?? request.newTask?.subject;
+  const subject = task?.subject ?? request.newTask?.subject ?? request.newBranch;
   if (subject === undefined && !request.ephemeral)
     throw invalid("name_needed", t("Give the worktree a name or a task."));
   const proposed =

@@ -1,13 +1,9 @@
-import { deleteRef, fetchRefspec, resolveCommit, waitForRemote, type GitSettings } from "../git";
-import { defaultBranch } from "../model";
+import { fetchPullTip, resolveCommit, type GitSettings } from "../git";
+import { defaultBranch, pullSourceOf, type PullSource } from "../model";
 import type { Repository } from "../repository";
 import { invalid, shorten, t } from "../shared";
-import { uniqueKey } from "../system";
 import { remoteFollowedBy } from "./remote-start";
-import type { StartContext, StartPoint } from "./start";
-
-/** A fetch lands in a ref that starts so, which no push publishes. It is deleted once it is read. */
-export const FETCH_REFS = "refs/wtask-fetch-";
+import type { StartContext, StartPoint, StartRequest } from "./start";
 
 export interface PullRequestAddress {
   number: number;
@@ -15,14 +11,25 @@ export interface PullRequestAddress {
   project?: string;
 }
 
-/** Reads `12`, `#12`, `!12`, or a GitHub or GitLab URL. */
+/** The word before the number in an address, by host. */
+const PAGES = [
+  "pull", // GitHub
+  "merge_requests", // GitLab
+  "pulls", // Gitea, Forgejo
+  "pull-request", // Pagure
+  "pull-requests", // Bitbucket
+  "pullrequest", // Azure DevOps
+];
+
+const ADDRESS = new RegExp(
+  `^(https?://[^\\s?#]+?)(?:/-)?/(?:${PAGES.join("|")})/([1-9]\\d{0,9})(?:[/?#]\\S*)?$`,
+);
+
+/** Reads `12`, `#12`, `!12`, or the URL of a pull request's page. */
 export function parsePullRequest(text: string): PullRequestAddress {
   const plain = /^[#!]?([1-9]\d{0,9})$/.exec(text.trim());
   if (plain) return { number: Number(plain[1]) };
-  const url =
-    /^(https?:\/\/\S+?)(?:\/-)?\/(?:pull|merge_requests)\/([1-9]\d{0,9})(?:[/?#]\S*)?$/.exec(
-      text.trim(),
-    );
+  const url = ADDRESS.exec(text.trim());
   if (url) return { number: Number(url[2]), project: projectOf(String(url[1])) };
   throw invalid(
     "invalid_pull_request",
@@ -30,32 +37,73 @@ export function parsePullRequest(text: string): PullRequestAddress {
   );
 }
 
+export function isPullRequestAddress(text: string): boolean {
+  return ADDRESS.test(text.trim());
+}
+
 export async function fetchPullRequest(
   repo: Repository,
-  text: string,
+  { pr, name, newBranch }: StartRequest & { pr: string },
   context: StartContext,
 ): Promise<StartPoint> {
-  const { number, project } = parsePullRequest(text);
+  const { number, project } = parsePullRequest(pr);
   const settings = await context.settings;
   const remote = await findRemote(repo, settings, project);
-  const sources = [`refs/pull/${number}/head`, `refs/merge-requests/${number}/head`];
-  if (/gitlab|merge_requests/.test(text + String(settings.values.get(`remote.${remote}.url`))))
-    sources.reverse();
+  const address = `${pr} ${String(settings.values.get(`remote.${remote}.url`))}`;
 
   context.controls.onProgress?.(t("Fetching pull request {0} from {1}…", number, remote));
-  const own = `${FETCH_REFS}${uniqueKey()}`;
-  for (const source of sources) {
-    const fetching = fetchRefspec(repo.git, remote, `${source}:${own}`, context.controls.signal);
-    if (!(await waitForRemote(remote, context.controls, fetching))) continue;
-    const commit = await resolveCommit(repo.git, own);
+  for (const ref of refsToTry(number, address)) {
+    const commit = await fetchPullTip(repo.git, { remote, ref }, context.controls);
     if (!commit) continue;
-    await deleteRef(repo.git, own, commit);
-    return { base: { ref: source, commit }, pullRequest: number };
+    const pullSource = { remote, ref, tips: [commit], pushed_to: null };
+    const start = { base: { ref, commit }, pullRequest: number, pullSource };
+    const left = await leftBranch(repo, pullSource, name ?? `pr-${number}`);
+    return left && (newBranch ?? left.existingBranch) === left.existingBranch
+      ? { ...start, ...left }
+      : start;
   }
   throw invalid(
     "unknown_pull_request",
-    t('The remote "{0}" has no pull request {1}.', remote, number),
+    /bitbucket\.org/.test(address)
+      ? t("Bitbucket Cloud publishes no ref for a pull request. Continue on its branch instead.")
+      : t('The remote "{0}" has no pull request {1}.', remote, number),
   );
+}
+
+/** The likeliest first, as each costs a connection. */
+function refsToTry(number: number, address: string): string[] {
+  if (/\/_git\/|dev\.azure\.com|visualstudio\.com/.test(address))
+    return [`refs/pull/${number}/merge`];
+  const [usual, gitlab, bitbucket] = [
+    `refs/pull/${number}/head`,
+    `refs/merge-requests/${number}/head`,
+    `refs/pull-requests/${number}/from`,
+  ] as const;
+  if (/gitlab|merge_requests/.test(address)) return [gitlab, usual, bitbucket];
+  return /\/pull-requests\/|\/scm\//.test(address)
+    ? [bitbucket, usual, gitlab]
+    : [usual, gitlab, bitbucket];
+}
+
+/** The branch that a removed worktree of this pull request has left, with any local work on it. */
+async function leftBranch(
+  repo: Repository,
+  wanted: PullSource,
+  name: string,
+): Promise<Pick<StartPoint, "base" | "existingBranch" | "pullSource"> | null> {
+  const records = repo.store.ledger().worktrees.filter((it) => it.name === name);
+  const record = records.at(-1);
+  const source = record && pullSourceOf(record);
+  if (!record?.branch || !source || !isSamePull(source, wanted)) return null;
+  if (records.some(({ status }) => status !== "removed")) return null;
+  const commit = await resolveCommit(repo.git, `refs/heads/${record.branch}`);
+  if (!commit) return null;
+  const pullSource = { ...source, remote: wanted.remote };
+  return { base: { ref: wanted.ref, commit }, existingBranch: record.branch, pullSource };
+}
+
+export function isSamePull(stored: PullSource, wanted: PullSource): boolean {
+  return stored.ref === wanted.ref && (stored.remote ?? wanted.remote) === wanted.remote;
 }
 
 async function findRemote(
@@ -89,5 +137,15 @@ function projectOf(url: string): string {
   const address = url.includes("://")
     ? url.replace(/^[^/]*\/\/(?:[^/]*@)?([^/:]*)(?::\d+)?/, "$1")
     : url.replace(/^(?:[^/]*@)?([^/:]*):\/?/, "$1/");
-  return address.replace(/(\.git)?\/*$/, "").toLowerCase();
+  return (
+    address
+      .replace(/(\.git)?\/*$/, "")
+      .toLowerCase()
+      // Bitbucket's and Azure's pages and clone addresses spell one project in several ways.
+      .replace(/\/projects\/([^/]+)\/repos\/([^/]+)$/, "/$1/$2")
+      .replace(/\/users\/([^/]+)\/repos\/([^/]+)$/, "/~$1/$2")
+      .replace(/\/scm(\/[^/]+\/[^/]+)$/, "$1")
+      .replace(/^ssh\.(dev\.azure\.com)\/v3\//, "$1/")
+      .replace("/_git/", "/")
+  );
 }

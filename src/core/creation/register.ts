@@ -28,6 +28,7 @@ import {
   checkPathFree,
   findTask,
   folderFor,
+  pullSourceOf,
   readKey,
   refuseIfAttempted,
   surveyWorktrees,
@@ -83,7 +84,7 @@ export async function register(
     return { outcome: "exists", facts: existing };
   }
 
-  const branch = start.existingBranch ?? branchFor(name, config.branchPrefix);
+  const branch = start.existingBranch ?? request.newBranch ?? branchFor(name, config.branchPrefix);
   const isNewBranch = !start.existingBranch || start.upstream !== undefined;
   const earlier = await earlierRecord(repo, all, start);
   const pull_request = pullRequestOf(all, plan, earlier);
@@ -103,7 +104,7 @@ export async function register(
     );
   } else checkBranchNotInUse(live, branch);
   if (
-    request.name !== undefined &&
+    (request.name ?? request.newBranch) !== undefined &&
     !start.existingBranch &&
     !start.pullRequest &&
     !(request.ignoreRemoteBranch ?? namesBase(request))
@@ -132,6 +133,7 @@ export async function register(
     with_changes: plan.changes !== null,
     changes_digest: plan.changes?.digest,
     pull_request,
+    pull_source: start.pullSource ?? (earlier && pullSourceOf(earlier)),
     landings: earlier?.landings,
   });
   tx.ledger.worktrees.push(record);

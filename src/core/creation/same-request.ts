@@ -1,8 +1,9 @@
 import { contains } from "../git";
-import type { WorktreeFacts } from "../model";
+import { pullSourceOf, type WorktreeFacts } from "../model";
 import type { Repository } from "../repository";
 import { refused, shellWord, t } from "../shared";
 import type { CreationPlan } from "./creation-plan";
+import { isSamePull } from "./pull-request";
 import { namesBase } from "./start-point";
 
 /** Refuses unless the worktree that has the name is what this request would make. */
@@ -27,6 +28,8 @@ export async function checkSameRequest(
     throw taken(t('"{0}" holds an earlier copy, without what you have changed since.', name));
   }
 
+  // Its new commits are brought in afterwards.
+  if (request.fetch && start.pullSource) return;
   const { ref, commit } = start.base;
   const hasMoved = ref === record.base?.ref && commit !== record.base.commit;
   if (!hasMoved || (head && (await contains(repo.git, head, commit)))) return;
@@ -46,8 +49,11 @@ function asksForTheSame(
     start.parentBranch !== undefined || record.stands_on.length > 0
       ? start.base.ref === record.base?.ref
       : start.base.commit === record.base?.commit;
+  const source = pullSourceOf(record);
   return (
     !request.newTask &&
+    (request.newBranch === undefined || request.newBranch === branch) &&
+    (!start.pullSource || (source !== null && isSamePull(source, start.pullSource))) &&
     (request.taskId === undefined ||
       request.taskId === (request.attempt ? record.attempt_of : record.task_id)) &&
     (!namesBase(request) || sameBase) &&

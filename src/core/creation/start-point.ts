@@ -4,25 +4,7 @@ import type { Repository } from "../repository";
 import { invalid, t } from "../shared";
 import { fetchPullRequest } from "./pull-request";
 import { fetchNamedBranch, freshRef } from "./remote-start";
-import type { StartContext, StartPoint } from "./start";
-
-/** At most one of these. With none, the configured base. */
-export interface StartRequest {
-  /** Any branch, tag or commit to start a new branch from. */
-  from?: string;
-  /** The remote's default branch, as last fetched. */
-  fresh?: boolean;
-  /** An existing local or remote branch to continue on. */
-  branch?: string;
-  /** A pull request's number or URL. */
-  pr?: string;
-  /** The branch of this task's worktree. */
-  fromTask?: number;
-  /** HEAD, with a copy of the current checkout's uncommitted changes. */
-  withChanges?: boolean;
-  /** Not a start point: fetches the remote branch that the start point names. */
-  fetch?: boolean;
-}
+import type { StartContext, StartPoint, StartRequest } from "./start";
 
 /** Whether the request says what a new branch starts from. */
 export function namesBase({ from, fresh, fromTask, withChanges }: StartRequest): boolean {
@@ -50,7 +32,10 @@ export async function resolveStartPoint(
   if (given.filter(isGiven).length > 1) {
     throw invalid("conflicting_options", t("Give one start point, not several."));
   }
-  if (pr !== undefined) return fetchPullRequest(repo, pr, context);
+  if (branch !== undefined && request.newBranch !== undefined) {
+    throw invalid("conflicting_options", t("Continue on a branch or name a new one, not both."));
+  }
+  if (pr !== undefined) return fetchPullRequest(repo, { ...request, pr }, context);
   if (fromTask !== undefined) return fromTaskBranch(repo, fromTask);
   if (withChanges) return newBranchFrom(repo, "HEAD");
 

@@ -1,8 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FETCH_REFS } from "../creation";
-import { deleteRef, listRefs, listRegistrations } from "../git";
+import { deleteRef, FETCH_REFS, listRefs, listRegistrations } from "../git";
 import type { Diagnosis } from "../model";
 import type { Repository } from "../repository";
 import { t } from "../shared";

@@ -5,7 +5,7 @@ export { isCutShort } from "./cut-short";
 export { diffChanges, SUBMODULE_MODE, type TreeChange, type TreeEntry } from "./diff-changes";
 export { editIds, reversed, touchedFiles, type Span } from "./edits";
 export { excludePath } from "./exclude";
-export { fetchEnvironment, fetchRefspec } from "./fetch-refspec";
+export { fetchEnvironment } from "./fetch-refspec";
 export { contains, forkPoint } from "./fork-point";
 export type { GitRepository } from "./git-repository";
 export { branchHeldBy, RETURN_NOTES } from "./held-branch";
@@ -36,6 +36,7 @@ export {
   pinOf,
   readPin,
 } from "./pins";
+export { FETCH_REFS, fetchPullTip, listRemoteRefs } from "./pull-refs";
 export { hideRecord, releaseRecord, shieldRecord } from "./record-guard";
 export {
   createBranch,

@@ -29,7 +29,7 @@ export { notUpdated, updateAll, type UpdateAllOptions, type UpdateResult } from 
 export { tipsForUpdate } from "./update-from";
 export { recoverUpdate } from "./update-operation";
 export { lastUpdated, undoUpdate } from "./update-undo";
-export { updateFromTarget, type Update, type UpdateOptions } from "./update";
+export { updateFromPull, updateFromTarget, type Update, type UpdateOptions } from "./update";
 export { contentOf, verificationState, type VerificationState } from "./verification";
 export { suggestVerify } from "./verify-suggestion";
 export { verify, type Verified } from "./verify";

@@ -1,3 +1,4 @@
+import { isUntrusted } from "../config";
 import {
   fetchEnvironment,
   Git,
@@ -6,12 +7,20 @@ import {
   type GitResult,
   type RemoteBranch,
 } from "../git";
-import { defaultBranch, describeWorktree, locateUsable, requireLinked } from "../model";
+import {
+  defaultBranch,
+  describeWorktree,
+  locateUsable,
+  notePullSource,
+  pullSourceOf,
+  requireLinked,
+} from "../model";
 import type { Repository } from "../repository";
-import { failed, refused, t, type Controls } from "../shared";
+import { failed, invalid, refused, t, type Controls } from "../shared";
 import { pageInAnswer, pullRequestPage } from "./pull-request-page";
+import { branchOfPull } from "./push-destination";
 import { findRewritten, offerToReplace, othersOnTop } from "./rewritten";
-import { withHooks } from "./strategies";
+import { NO_HOOKS, withHooks } from "./strategies";
 import { settleUncommitted, type UncommittedChoice } from "./uncommitted";
 
 export interface Pushed {
@@ -20,6 +29,8 @@ export interface Pushed {
   remote: string;
   /** The page that opens a pull request; null if the host is not known. */
   url: string | null;
+  /** The number of the checked-out pull request that got the commits. */
+  pull_request?: number;
   /** The remote's former commit, if it was replaced. */
   replaced?: string;
 }
@@ -30,9 +41,11 @@ export interface PushOptions extends UncommittedChoice {
    * refusal `push_rewritten` to replace only what the user has been shown.
    */
   replace?: boolean | string;
+  /** For a checked-out pull request: its branch, as `remote/branch`, where git cannot tell. */
+  to?: string;
 }
 
-/** Pushes a worktree's branch under its own name, and nothing else. */
+/** Pushes a worktree's branch and nothing else: under its own name, or to its pull request's. */
 export async function push(
   repo: Repository,
   wanted: string,
@@ -51,19 +64,29 @@ export async function push(
   }
   const git = repo.git.inCheckout(path);
   const config = await readGitConfig(git, "^(remote|branch)\\.");
-  const remote = chooseRemote(config, branch);
+  const source = pullSourceOf(facts.record);
+  if (!source && options.to !== undefined) {
+    throw invalid(
+      "conflicting_options",
+      t('"{0}" is not a pull request, so it is pushed under its own name.', name),
+    );
+  }
+  const place = source
+    ? await branchOfPull(repo, worktree, { source, to: options.to }, controls)
+    : { remote: chooseRemote(config, branch), branch };
+  const { remote } = place;
   await settleUncommitted(repo, [worktree], options, controls);
 
   controls.onProgress?.(t("Pushing {0} to {1}…", branch, remote));
-  const place = { remote, branch };
-  let result = await sendBranch(git, place, null, controls);
+  const sent = { branch, settings: isUntrusted(worktree) ? NO_HOOKS : [] };
+  let result = await sendBranch(git, sent, place, null, controls);
   let replaced: string | null = null;
   if (isRejected(result)) {
-    const rewritten = await findRewritten(git, place, facts.record, controls);
+    const rewritten = await findRewritten(git, place, { ...facts.record, branch }, controls);
     if (options.replace !== true && options.replace !== rewritten.commit)
       throw offerToReplace(name, place, rewritten);
     replaced = rewritten.commit;
-    result = await sendBranch(git, place, replaced, controls);
+    result = await sendBranch(git, sent, place, replaced, controls);
     if (isRejected(result)) throw othersOnTop(place);
   }
   const { exitCode, stdout, stderr } = result;
@@ -74,10 +97,21 @@ export async function push(
   repo.store.log("worktree.push", {
     worktree: name,
     task_id,
-    branch,
-    remote,
+    ...place,
     ...(replaced && { replaced }),
   });
+  if (source) {
+    // Commits that were only added stay the user's own, which a force push there must not drop.
+    const tip = replaced ? await git.text(["rev-parse", `refs/heads/${branch}`]) : undefined;
+    await notePullSource(repo, facts.record.key, { pushed_to: place, tip });
+    return {
+      name,
+      ...place,
+      url: null,
+      pull_request: worktree.pull_request?.number,
+      ...(replaced && { replaced }),
+    };
+  }
   const addresses = [
     config.get(`remote.${remote}.pushurl`) ?? config.get(`remote.${remote}.url`) ?? remote,
     await git.text(["remote", "get-url", "--push", "--", remote], { expect: [0, 2] }),
@@ -89,6 +123,7 @@ export async function push(
 /** With `replacing`, the remote takes it only while its branch is at that commit. */
 function sendBranch(
   git: Git,
+  sent: { branch: string; settings: readonly string[] },
   { remote, branch }: RemoteBranch,
   replacing: string | null,
   controls: Controls,
@@ -97,9 +132,18 @@ function sendBranch(
   const force = replacing ? [`--force-with-lease=${ref}:${replacing}`] : [];
   const pushing = git.run(
     [
+      ...sent.settings,
       // A mirror remote would force every ref.
       ...["--config-env", `remote.${remote}.mirror=WTASK_NO`],
-      ...["push", "--porcelain", "--no-follow-tags", ...force, "--", remote, `${ref}:${ref}`],
+      ...[
+        "push",
+        "--porcelain",
+        "--no-follow-tags",
+        ...force,
+        "--",
+        remote,
+        `refs/heads/${sent.branch}:${ref}`,
+      ],
     ],
     {
       ...withHooks({ signal: controls.signal }),
@@ -115,7 +159,7 @@ function isRejected({ stdout }: GitResult): boolean {
 }
 
 /** The one that `git push` would choose; failing that, the only one. */
-function chooseRemote(config: Map<string, string>, branch: string): string {
+export function chooseRemote(config: Map<string, string>, branch: string): string {
   const remotes = [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
   const chosen = [
     config.get(`branch.${branch}.pushremote`),

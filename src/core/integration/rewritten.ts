@@ -1,4 +1,4 @@
-import { fetchEnvironment, Git, trackingRef, waitForRemote, type RemoteBranch } from "../git";
+import { Git, listRemoteRefs, trackingRef, type RemoteBranch } from "../git";
 import { readMoves } from "../merged";
 import { refused, shellWord, t, WtaskError, type Controls } from "../shared";
 import type { WorktreeRecord } from "../store";
@@ -16,16 +16,16 @@ export interface Rewritten {
 export async function findRewritten(
   git: Git,
   place: RemoteBranch,
-  { last_update }: Pick<WorktreeRecord, "last_update">,
+  { branch, last_update }: Pick<WorktreeRecord, "last_update"> & { branch: string },
   controls: Controls,
 ): Promise<Rewritten> {
-  const ref = `refs/heads/${place.branch}`;
-  const moves = await readMoves(git, place.branch);
+  const ref = `refs/heads/${branch}`;
+  const moves = await readMoves(git, branch);
   const former = [
     ...moves.flatMap(
       ({ action }, index) => (REWRITES.test(action) && moves[index + 1]?.commit) || [],
     ),
-    ...(last_update?.branch === place.branch ? [last_update.from] : []),
+    ...(last_update?.branch === branch ? [last_update.from] : []),
   ];
   // The commits that the branch had, and has no more.
   const dropped = await git.lines(["rev-list", "--ignore-missing", "--stdin", "--"], {
@@ -55,17 +55,14 @@ async function askRemote(
   { remote, branch }: RemoteBranch,
   controls: Controls,
 ): Promise<string | undefined> {
+  // A fork's address is no remote, and has neither.
   const [fetchUrl, pushUrl] = await Promise.all([
-    git.text(["remote", "get-url", "--", remote]),
-    git.text(["remote", "get-url", "--push", "--", remote]),
+    git.text(["remote", "get-url", "--", remote], { expect: [0, 2] }),
+    git.text(["remote", "get-url", "--push", "--", remote], { expect: [0, 2] }),
   ]);
   const ref = `refs/heads/${branch}`;
-  const asking = git.lines(["ls-remote", "--", pushUrl === fetchUrl ? remote : pushUrl, ref], {
-    signal: controls.signal,
-    env: fetchEnvironment(),
-  });
-  const lines = await waitForRemote(remote, controls, asking);
-  return lines.map((line) => line.split("\t")).find(([, name]) => name === ref)?.[0];
+  const asked = pushUrl === fetchUrl ? remote : pushUrl;
+  return (await listRemoteRefs(git, asked, ref, controls)).get(ref);
 }
 
 export function offerToReplace(

@@ -1,3 +1,4 @@
+import { devNull } from "node:os";
 import { readStatus, type Git, type GitOptions } from "../git";
 import type { Lacking } from "../merged";
 import type { Controls } from "../shared";
@@ -104,6 +105,9 @@ export async function conflictsOf(git: Git, work: () => Promise<unknown>): Promi
 export function withHooks({ signal, onOutput }: Controls): GitOptions {
   return { signal, onStderr: onOutput, timeoutMs: null, env: { GIT_EDITOR: ":" } };
 }
+
+/** Options for git in a checkout whose hooks may be a stranger's. */
+export const NO_HOOKS = ["-c", `core.hooksPath=${devNull}`];
 
 const QUIET_SETTINGS = ["rerere.enabled=false", "maintenance.auto=false", "gc.auto=0"].flatMap(
   (setting) => ["-c", setting],

@@ -18,7 +18,7 @@ import { mergeQuickly, mergesPlainly, type QuickMerge } from "./quick-merge";
 import { findShortCuts, type ShortCut } from "./short-cuts";
 import { requireNothingPaused, settleUncommitted } from "./uncommitted";
 import { nameOfSource, withBlockers, type Update, type UpdateOptions } from "./update";
-import { tipsForUpdate, type UpdateTip } from "./update-from";
+import { requireNoStranger, tipsForUpdate, type UpdateTip } from "./update-from";
 import type { UpdateEnd, UpdateStep } from "./update-intent";
 import { beginUpdates, endUpdates } from "./update-operation";
 import { planSource } from "./update-source";
@@ -35,7 +35,7 @@ import {
 
 export type UpdateAllOptions = Pick<
   UpdateOptions,
-  "rebase" | "from" | "fetch" | "leaveUncommitted"
+  "rebase" | "from" | "fetch" | "leaveUncommitted" | "trust"
 >;
 
 /** One worktree's line in the report of several updates. */
@@ -262,6 +262,7 @@ async function prepare(
   const obstacle = obstacleIn(worktree);
   if (obstacle) throw obstacle;
   const { target, tip } = tipOf(worktree);
+  await requireNoStranger(repo, worktree, tip, options);
   const git = repo.git.inCheckout(path);
   const [status, shortCut] = await Promise.all([
     requireNothingPaused(repo, worktree),

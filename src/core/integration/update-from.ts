@@ -1,16 +1,20 @@
+import { isUntrusted } from "../config";
 import {
   fetchRemoteBranch,
   isValidBranchName,
   listRefs,
   readGitConfig,
+  requireHead,
   shortRefName,
   type Ref,
 } from "../git";
-import { fetchTargets } from "../merged";
-import { branchOfRef, readTargetRefs, standingOf, type Worktree } from "../model";
+import { copiesOfTargets, fetchTargets } from "../merged";
+import { branchOfRef, pullSourceOf, readTargetRefs, standingOf, type Worktree } from "../model";
 import type { Repository } from "../repository";
-import { invalid, t, type Controls } from "../shared";
+import { invalid, refused, t, type Controls } from "../shared";
 import { noTarget } from "./target-branch";
+import { isTrustedNow } from "./update-pull";
+import type { SourceOptions } from "./update-source";
 
 /** The branch that an update brings in. */
 export interface UpdateTip {
@@ -52,6 +56,46 @@ export async function tipsForUpdate(
     if (!target || !tip) throw noTarget(worktree.name, target);
     return { target, tip };
   };
+}
+
+/** Refuses a `from` that would bring an untrusted pull request's commits into a trusted worktree. */
+export async function requireNoStranger(
+  repo: Repository,
+  worktree: Worktree,
+  tip: Ref,
+  options: SourceOptions,
+): Promise<void> {
+  if (options.from === undefined || isUntrusted(worktree) || isTrustedNow(options, tip.commit))
+    return;
+  const strangers = repo.store.ledger().worktrees.filter(isUntrusted);
+  if (strangers.length === 0) return;
+  const copies = (await copiesOfTargets(repo, [worktree]))(worktree.target);
+  const known = [requireHead(worktree), ...copies].map((it) => `^${it}`);
+  const coming = new Set(await repo.git.lines(["rev-list", tip.commit, ...known, "--"]));
+  const records = repo.store.ledger().worktrees;
+  const stranger = strangers.find((record) => {
+    const { branch, base, status } = record;
+    // A later worktree on its branch knows better whether that is trusted.
+    const later = records.slice(records.indexOf(record) + 1);
+    if (status === "removed" && later.some((it) => it.branch === branch && it.pull_request))
+      return false;
+    const commits = [base?.commit, ...(pullSourceOf(record)?.tips ?? [])];
+    return (
+      (coming.size > 0 && tip.name === `refs/heads/${String(branch)}`) ||
+      commits.some((it) => it && coming.has(it))
+    );
+  });
+  if (!stranger) return;
+  throw refused(
+    "untrusted_code",
+    t(
+      '{0} has commits of pull request {1}, which you have not trusted. "{2}" does not get them.',
+      options.from,
+      String(stranger.pull_request?.number),
+      worktree.name,
+    ),
+    { hint: "Once you have read them, add --trust.", details: { commit: tip.commit } },
+  );
 }
 
 /** `origin/fix` names its remote. For `fix` it is the one that the branch follows. */

@@ -68,7 +68,17 @@ export function endUpdates(repo: Repository, ends: readonly UpdateEnd[]): Promis
         Object.assign(record, { stands_on, last_update: null });
         tx.emit("worktree.update", { ...eventOf(record), target, outcome: "undone" });
       } else {
-        record.last_update = { run, branch, from, to: commit, target, stands_on, at: now() };
+        // A pull request's commits and then the target's are undone as one.
+        const first = record.last_update?.run === run && commit ? record.last_update : { from };
+        record.last_update = {
+          run,
+          branch,
+          from: first.from,
+          to: commit,
+          target,
+          stands_on,
+          at: now(),
+        };
         tx.emit("worktree.update", { ...eventOf(record), target, outcome });
       }
     }

@@ -28,6 +28,8 @@ export interface SourceOptions {
   detach?: boolean;
   /** With `detach`: keep the parents' commits, as its own work. */
   keepWork?: boolean;
+  /** The user trusts a pull request's commits that come in: all, or only if this is their tip. */
+  trust?: boolean | string;
 }
 
 /** What an update brings in, and how. */
@@ -41,6 +43,8 @@ export interface UpdateSource {
   commits: Lacking[] | null;
   /** The parent whose work it brings, if it is not the target's. */
   parent: string | null;
+  /** It brings code that nobody has trusted, so no hook may run. */
+  isUntrusted?: boolean;
   /** To be called just before git runs. It holds whether or not the update is then finished. */
   begin(): Promise<void>;
   /** To be called after an update without conflicts. */

@@ -1,4 +1,3 @@
-import { devNull } from "node:os";
 import { shieldLinkedPackages } from "../checkout";
 import { isUntrusted } from "../config";
 import {
@@ -30,7 +29,7 @@ import { fileList } from "./file-list";
 import { mergeChange } from "./from-start";
 import { requireNothingHidden } from "./hidden-content";
 import { requireRoomForUpdate } from "./left-out";
-import { conflictsOf, mergeMessage, rebase, runner } from "./strategies";
+import { conflictsOf, mergeMessage, NO_HOOKS, rebase, runner } from "./strategies";
 import type { UncommittedChoice } from "./uncommitted";
 import type { UpdateEnd, UpdateIntent, UpdateStep } from "./update-intent";
 import { movedOn, settleFailed } from "./update-operation";
@@ -188,7 +187,7 @@ async function bringIn(
   const git = repo.git.inCheckout(path);
   const message = mergeMessage(label, branch ?? name);
   // Hooks in the checkout may be a stranger's, or come with the update.
-  const settings = isUntrusted(worktree) ? ["-c", `core.hooksPath=${devNull}`] : [];
+  const settings = isUntrusted(worktree) || source.isUntrusted ? NO_HOOKS : [];
   const work = (traced: Git): Promise<unknown> => {
     // Stopped halfway, git would leave the user's own files in between, so it is not cancelled.
     const run = runner(traced, settings, { onOutput });

@@ -3,13 +3,14 @@ import { shortRefName, type Ref } from "../git";
 import { Stacks } from "../merged";
 import { describeWorktree, locateUsable, requireLinked, type Worktree } from "../model";
 import type { Repository } from "../repository";
-import type { Controls } from "../shared";
+import { t, toWtaskError, type Controls } from "../shared";
 import { uniqueKey } from "../system";
 import { adoptBlockers } from "../tasks";
 import { requireNothingPaused, settleUncommitted, type UncommittedChoice } from "./uncommitted";
-import { tipsForUpdate } from "./update-from";
+import { requireNoStranger, tipsForUpdate } from "./update-from";
 import { beginUpdate, endUpdates } from "./update-operation";
-import { planSource, type SourceOptions } from "./update-source";
+import { fetchOwnPull, planPull } from "./update-pull";
+import { planSource, type SourceOptions, type UpdateSource } from "./update-source";
 import { carryOut, requireNothingLost, tryUpdate } from "./update-steps";
 
 export interface UpdateOptions extends UncommittedChoice, SourceOptions {
@@ -30,41 +31,103 @@ export interface Update {
   files: string[];
 }
 
-/** Merges the target into a worktree, or rebases it onto the target, in its own folder. */
+/**
+ * Merges the target into a worktree, or rebases it onto the target, in its own folder.
+ * A pull request first gets its own new commits.
+ */
 export async function updateFromTarget(
   repo: Repository,
   wanted: string,
   options: UpdateOptions = {},
   controls: Controls = {},
-  run = uniqueKey(),
+  run: string = uniqueKey(),
 ): Promise<Update> {
-  const found = await describeWorktree(repo, requireLinked(await locateUsable(repo, wanted)));
-  let worktree = await withBlockers(repo, found, options);
+  let found = await describeWorktree(repo, requireLinked(await locateUsable(repo, wanted)));
+  const isUsual = options.from === undefined && !options.detach && !options.keepWork;
+  const pulled = isUsual ? await updateFromPull(repo, found, options, controls, run) : null;
+  if (pulled?.outcome === "conflicts") return pulled;
+  if (!pulled) return bringTarget(repo, found, options, controls, run);
+  found = await describeWorktree(repo, await locateUsable(repo, found.path));
+  try {
+    const update = await bringTarget(repo, found, options, controls, run);
+    if (update.outcome === "up_to_date") return pulled;
+    return { ...update, source: t("{0} and {1}", pulled.source, update.source) };
+  } catch (error) {
+    // A refusal would say that nothing has changed.
+    const { kind, message } = toWtaskError(error);
+    if (kind === "failed") throw error;
+    repo.warn(message);
+    return pulled;
+  }
+}
+
+/** Brings in the new commits of the pull request that the worktree is. Null if there are none. */
+export async function updateFromPull(
+  repo: Repository,
+  worktree: Worktree,
+  options: UpdateOptions,
+  controls: Controls,
+  run: string = uniqueKey(),
+): Promise<Update | null> {
+  const tip = await fetchOwnPull(repo, worktree, options.fetch ?? false, controls);
+  if (!tip) return null;
+  const plan = (it: Worktree): Promise<UpdateSource | null> => planPull(repo, it, tip, options);
+  return bring(repo, worktree, { plan, run, target: worktree.target ?? "" }, options, controls);
+}
+
+async function bringTarget(
+  repo: Repository,
+  found: Worktree,
+  options: UpdateOptions,
+  controls: Controls,
+  run: string,
+): Promise<Update> {
+  const worktree = await withBlockers(repo, found, options);
   const { name, path } = worktree;
   const { target, tip } = (await tipsForUpdate(repo, [worktree.target], options, controls))(
     worktree,
   );
+  await requireNoStranger(repo, worktree, tip, options);
+  const plan = (it: Worktree): Promise<UpdateSource | null> => planSource(repo, it, tip, options);
+  const update = await bring(repo, worktree, { plan, run, target }, options, controls);
+  if (update) return update;
+  const unchanged = { name, path, target, files: [] };
+  return options.keepWork
+    ? { ...unchanged, outcome: "detached", source: shortRefName(tip.name) }
+    : {
+        ...unchanged,
+        outcome: "up_to_date",
+        source: await nameOfSource(repo, worktree, tip, options),
+      };
+}
+
+interface Bringing {
+  plan: (worktree: Worktree) => Promise<UpdateSource | null>;
+  run: string;
+  target: string;
+}
+
+/** Null if the plan has nothing to bring. */
+async function bring(
+  repo: Repository,
+  worktree: Worktree,
+  { plan, run, target }: Bringing,
+  options: UpdateOptions,
+  controls: Controls,
+): Promise<Update | null> {
+  const { name, path } = worktree;
   // In a paused rebase, HEAD already has the target.
   await requireNothingPaused(repo, worktree);
-  const update = { name, path, target, source: shortRefName(tip.name), files: [] };
-  const unchanged = async (): Promise<Update> =>
-    options.keepWork
-      ? { ...update, outcome: "detached" }
-      : {
-          ...update,
-          outcome: "up_to_date",
-          source: await nameOfSource(repo, worktree, tip, options),
-        };
-  let source = await planSource(repo, worktree, tip, options);
-  if (!source) return unchanged();
+  let source = await plan(worktree);
+  if (!source) return null;
 
   shieldLinkedPackages(repo, path);
   await settleUncommitted(repo, [worktree], options, controls);
   const head = await repo.git.inCheckout(path).text(["rev-parse", "HEAD"]);
   if (head !== worktree.head) {
     worktree = { ...worktree, head };
-    source = await planSource(repo, worktree, tip, options);
-    if (!source) return unchanged();
+    source = await plan(worktree);
+    if (!source) return null;
   }
   const prepared = await tryUpdate(repo, worktree, source, { run, target });
   await requireNothingLost(repo, prepared, options);
@@ -73,12 +136,8 @@ export async function updateFromTarget(
   const { end, files, error } = await carryOut(repo, key, prepared, options, controls);
   await endUpdates(repo, end ? [end] : []);
   if (error) throw error;
-  return {
-    ...update,
-    source: source.parent ?? source.label,
-    outcome: files.length > 0 ? "conflicts" : "updated",
-    files,
-  };
+  const outcome = files.length > 0 ? "conflicts" : "updated";
+  return { name, path, target, source: source.parent ?? source.label, outcome, files };
 }
 
 /** The worktree, standing on the blockers that have been completed since it was made. */

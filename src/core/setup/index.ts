@@ -8,6 +8,7 @@ export { isAsWeMadeIt } from "./made-by-us";
 export { findPackageFolders } from "./package-folders";
 export { gitignoreMatcher, readIncludeFile } from "./patterns";
 export { provisionFiles, runSetupCommands } from "./provision";
+export { revokeTrust } from "./revoke-trust";
 export { runSetup, type SetupOptions, type SetupResult } from "./run-setup";
 export { prepareScratchCheckout, releaseScratchCheckout } from "./scratch";
 export { findSetupInstalls, type SetupInstall } from "./setup-installs";

@@ -19,6 +19,11 @@ export function isAsWeMadeIt({ path, gitDir }: Checkout, relativePath: string): 
   return Boolean(made) && made === fingerprint(join(path, relativePath.replace(/\/$/, "")));
 }
 
+/** The relative paths of all that we copied or linked, whatever has become of it. */
+export function listMade(gitDir: string): string[] {
+  return [...readManifest(gitDir).keys()];
+}
+
 /** Takes relative paths with their fingerprints. */
 export function rememberMade(gitDir: string, made: ReadonlyMap<string, string>): void {
   if (made.size === 0) return;

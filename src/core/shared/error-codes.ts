@@ -118,6 +118,7 @@ export type ErrorCode =
   | "partly_done"
   | "path_taken"
   | "ports_unreadable"
+  | "pull_request_branch"
   | "push_failed"
   | "push_rejected"
   | "push_rewritten"

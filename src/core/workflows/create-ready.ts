@@ -1,9 +1,11 @@
 import { isUntrusted } from "../config";
 import { create, type CreatedWorktree, type CreateRequest } from "../creation";
+import { updateFromPull } from "../integration";
 import { get } from "../model";
 import type { Repository } from "../repository";
 import { runSetup, startSetup, warnIfUnconfigured, type SetupResult } from "../setup";
-import { toWtaskError, WtaskError, type Controls } from "../shared";
+import { t, toWtaskError, WtaskError, type Controls } from "../shared";
+import { followPackages } from "./follow-packages";
 
 export interface ReadyOptions {
   /** By default it is waited for. In the background it outlives this process. */
@@ -30,7 +32,8 @@ export async function createAndSetUp(
   { setup = "wait", trust, onCreated }: ReadyOptions = {},
   controls: Controls = {},
 ): Promise<Readied> {
-  const created = await create(repo, request, controls);
+  const made = await create(repo, request, controls);
+  const created = await withNewCommits(repo, made, { ...request, trust }, controls);
   const { path, existed } = created;
   const untrusted = isUntrusted(created);
   const isDue = setup !== "skip" && ((!existed && !!created.setup) || (untrusted && !!trust));
@@ -51,6 +54,32 @@ export async function createAndSetUp(
   } catch (error) {
     const worktree = await get(repo, path).catch(() => created);
     return { ...readied, worktree: { ...worktree, existed }, error: toWtaskError(error) };
+  }
+}
+
+/** A pull request gets its new commits when it is fetched again, or made again on its old branch. */
+async function withNewCommits(
+  repo: Repository,
+  created: CreatedWorktree,
+  { pr, fetch, trust }: CreateRequest,
+  controls: Controls,
+): Promise<CreatedWorktree> {
+  const { key, path, existed } = created;
+  if (pr === undefined || key === null) return created;
+  const { worktrees } = repo.store.ledger();
+  const isContinued = worktrees.some((it) => it.key !== key && it.branch === created.branch);
+  if (existed ? !fetch : !isContinued) return created;
+  try {
+    const options = { fetch: true, trust, onlyClean: true, leaveUncommitted: true };
+    const update = await updateFromPull(repo, created, options, controls);
+    if (!update) return created;
+    if (existed) await followPackages(repo, path, controls);
+    return { ...(await get(repo, path)), existed, ...(existed && { updated: true }) };
+  } catch (error) {
+    if (existed) throw error;
+    const { message } = toWtaskError(error);
+    repo.warn(t('"{0}" lacks the newest commits of its pull request. {1}', created.name, message));
+    return created;
   }
 }
 

@@ -19,4 +19,14 @@ export const setupFields = {
   changes_digest: unset(z.string()),
   /** Set for a stranger's code: a pull request, and whatever was started from an untrusted one. */
   pull_request: unset(z.object({ number: z.int(), trusted: z.boolean() })),
+  /** Where its commits come from, if it is the pull request itself. */
+  pull_source: unset(
+    z.object({
+      remote: unset(z.string()),
+      ref: z.string(),
+      /** The pull request's commits that it was made from or updated to, oldest first. */
+      tips: z.array(z.string()),
+      pushed_to: unset(z.object({ remote: z.string(), branch: z.string() })),
+    }),
+  ),
 };
