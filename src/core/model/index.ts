@@ -67,6 +67,7 @@ export {
 } from "./names";
 export { markNoted } from "./notes";
 export { openRepository } from "./open-repository";
+export { notePullSource, pullSourceOf, remoteOfPull, type PullSource } from "./pull-source";
 export {
   abandonOperation,
   beginOperation,
