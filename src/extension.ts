@@ -11,6 +11,7 @@ import { activateIntegration } from "./editor/integration/activate";
 import { activateRemoval } from "./editor/removal/activate";
 import { activateServers } from "./editor/servers/activate";
 import { activateSetup } from "./editor/setup/activate";
+import { activateSteering } from "./editor/steering/activate";
 import { activateUpkeep } from "./editor/upkeep/activate";
 import { showSpareNote } from "./editor/views/spare-note";
 import { showStatusBar } from "./editor/views/status-bar";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     activateAgents,
     activateSetup,
     activateIntegration,
+    activateSteering,
     activateServers,
     activateRemoval,
     showSpareNote,

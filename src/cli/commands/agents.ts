@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Starter, WorktreeManager } from "../../core/manager";
-import { hasErrorCode, printable } from "../../core/shared";
+import type { Starter } from "../../core/manager";
+import { printable } from "../../core/shared";
 import { runProcess } from "../../core/system";
 import { taskId } from "../arguments";
 import { table } from "../format";
@@ -11,6 +11,8 @@ import { addHookCommands } from "./agents-hooks";
 import { addImportCommand } from "./agents-import";
 import { addMcpCommand } from "./agents-mcp";
 import { addRunCommands } from "./agents-run";
+import { addSendCommands } from "./agents-send";
+import { openWhereAgentIs } from "./agents-where";
 
 interface StartOptions extends AttachOptions, Starter {
   task?: number;
@@ -45,6 +47,8 @@ function addAgentGroup(agent: Command, session: Session): void {
         return exitCodeOf(session, await agents.startAgent(path, chosen, controls, starter));
       }),
     );
+
+  addSendCommands(agent, session);
 
   agent
     .command("list")
@@ -94,16 +98,6 @@ function addAgentGroup(agent: Command, session: Session): void {
         const path = manager?.location.currentPath;
         if (path) await manager.agents.report(path, state);
       });
-  }
-}
-
-/** Hooks that are set for every project also fire outside any repository. */
-async function openWhereAgentIs(session: Session): Promise<WorktreeManager | null> {
-  try {
-    return await session.open(process.env.WTASK_AGENT ? process.env.WTASK_PATH : undefined);
-  } catch (error) {
-    if (hasErrorCode(error, "not_a_repository")) return null;
-    throw error;
   }
 }
 

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { findLive, recordOf, requireLinked, surveyWorktrees, type ReviewComment } from "../model";
 import type { Repository } from "../repository";
 import { invalid, shorten, t } from "../shared";
@@ -37,12 +39,21 @@ export function deleteComment(repo: Repository, name: string, id: string): Promi
   });
 }
 
-/** The unsent comments of each worktree that has any, by its key. */
-export function unsentComments(repo: Repository): Map<string, ReviewComment[]> {
-  const { worktrees } = repo.store.ledger();
-  return new Map(
-    worktrees.filter((it) => it.comments.length > 0).map((it) => [it.key, it.comments]),
-  );
+/** Follows code that has moved since the comment was written, if it is there exactly once. */
+export function whereItIsNow(worktree: string, comment: ReviewComment): ReviewComment {
+  const { file, commit, code, line, end_line } = comment;
+  if (commit !== null || code.trim() === "") return comment;
+  let content: string;
+  try {
+    content = `\n${readFileSync(join(worktree, file), "utf8").replaceAll("\r\n", "\n")}\n`;
+  } catch {
+    // The comment quotes its code, and so does without the file.
+    return comment;
+  }
+  const [before = "", ...after] = content.split(`\n${code}\n`);
+  if (after.length !== 1) return comment;
+  const moved = before.split("\n").length - line;
+  return { ...comment, line: line + moved, end_line: end_line + moved };
 }
 
 function change(

@@ -1,6 +1,6 @@
 export { addAgent, faultOfAgent } from "./add-agent";
-export { report } from "./agent-state";
-export { available, choose, chooseUnattended, type AgentProgram } from "./catalog";
+export { ownAgentAtWork, refuseSecondAgent, report } from "./agent-state";
+export { available, choose, chooseUnattended, lastAgentIn, type AgentProgram } from "./catalog";
 export {
   editClaimedFile,
   globClaimedFiles,
@@ -8,9 +8,13 @@ export {
   writeClaimedFile,
 } from "./claimed-files";
 export { installClaudeHooks } from "./claude-settings";
-export { deleteComment, saveComment, unsentComments } from "./comments";
+export { deleteComment, saveComment, whereItIsNow } from "./comments";
+export { becomeCourier, hasCourier } from "./courier";
+export { refuseCancelledSetup } from "./engage";
+export { commentFeedback, conflictFeedback, unresolvedFeedback, verifyFeedback } from "./feedback";
 export { countImportable, importHarness, type ImportReport } from "./import";
-export { takeMessages } from "./messages";
+export { listen, LOOK_AGAIN_MS } from "./listen";
+export { addMessage, deliverMessages, queueAgain, takeMessages, waitingMessages } from "./messages";
 export { startAgent } from "./start";
 export { startInTmux } from "./tmux";
 export { runTurn, type Turn, type TurnRequest } from "./turn";

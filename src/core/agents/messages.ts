@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import {
   eventOf,
   findLive,
+  messageState,
   queuedMessages,
   receiptOf,
   recordByKey,
@@ -119,5 +120,32 @@ export async function takeMessages(repo: Repository, name: string): Promise<stri
   return deliverMessages(repo, record.key, ({ text, handedOver }) => {
     handedOver();
     return text;
+  });
+}
+
+export interface WaitingMessage {
+  text: string;
+  at: number;
+  state: "queued" | "unanswered";
+}
+
+/** What no turn has dealt with. With `clear`, they are taken back too. */
+export async function waitingMessages(
+  repo: Repository,
+  name: string,
+  { clear = false }: { clear?: boolean } = {},
+): Promise<WaitingMessage[]> {
+  const { record } = findLive(repo, await surveyWorktrees(repo), name);
+  const listOf = ({ messages }: WorktreeRecord): WaitingMessage[] =>
+    messages.flatMap((message) => {
+      const state = messageState(repo, message);
+      return state === "taken" ? [] : { text: message.text, at: message.at, state };
+    });
+  if (!clear || record.messages.length === 0) return listOf(record);
+  return repo.store.transact(({ ledger }) => {
+    const current = recordByKey(ledger, record.key);
+    const cleared = listOf(current);
+    current.messages = current.messages.filter((it) => messageState(repo, it) === "taken");
+    return cleared;
   });
 }

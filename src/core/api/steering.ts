@@ -1,2 +1,11 @@
-export { deleteComment, saveComment, takeMessages, unsentComments } from "../agents";
+export { deleteComment, listen, saveComment, takeMessages, waitingMessages } from "../agents";
 export type { ReviewComment } from "../model";
+export {
+  deliverQueued,
+  sendMessage as send,
+  sendComments,
+  sendFailure,
+  sendQueued,
+  type SendOptions,
+  type Sent,
+} from "../workflows";

@@ -6,6 +6,7 @@ import { describeStep, samePath } from "../system";
 import { currentAgent } from "./current-agent";
 import type { Health, WorktreeFacts } from "./facts";
 import { packagesState, type PackagesState } from "./installed-locks";
+import { queuedMessages, unansweredMessages } from "./messages";
 import { currentServers, serverNames, type Server } from "./servers";
 import { targetFinder } from "./target";
 
@@ -30,6 +31,7 @@ const PUBLISHED = [
   "with_changes",
   "pull_request",
   "agent",
+  "comments",
   "last_turn",
   "verification",
   "landings",
@@ -60,6 +62,8 @@ export interface Worktree
   paused: string | null;
   used_by: Pick<Lease, "kind" | "label">[];
   servers: Server[];
+  /** How many wait for its agent, and how many went to a turn that failed or was stopped. */
+  messages: { queued: number; unanswered: number };
   /** Whether what setup installed still comes from its lock files as they are. */
   packages: PackagesState;
 }
@@ -97,6 +101,10 @@ export async function describeWorktrees(
       locked: lock !== null,
       lock_reason: lock || null,
       agent: currentAgent(record, leases),
+      messages: {
+        queued: queuedMessages(repo, record).length,
+        unanswered: unansweredMessages(repo, record).length,
+      },
       setup: currentSetup(repo, record, own),
       // An older release that shares the ledger stores the whole command.
       last_command_preview:

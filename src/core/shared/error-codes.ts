@@ -83,6 +83,8 @@ export type ErrorCode =
   | "nested_work"
   | "nested_worktree"
   | "message_needed"
+  | "nothing_to_send"
+  | "turn_failed"
   | "no_agent"
   | "no_branch"
   | "no_checkout"

@@ -8,6 +8,7 @@ export {
 export { stackFields } from "./fields/stacks";
 export {
   dropLease,
+  leaseFolder,
   liveLeases,
   markStopped,
   takeLease,

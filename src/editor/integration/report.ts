@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Integration } from "../../core/manager";
 import { hasErrorCode, linesOf, printable, t, type WtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
+import { sendButton, sendFailureToAgent } from "../steering/send";
 import { reportError } from "../ui/errors";
 import { showError, showWarning } from "../ui/messages";
 import { noteUri } from "./revisions";
@@ -42,7 +43,7 @@ export async function showFailure(
   const { error } = integration;
   if (!error) return;
   if (hasErrorCode(error, "integration_conflict", "verify_failed")) {
-    await offerToUpdate(integration, error);
+    await offerToUpdate(editor, integration, error);
   } else if (error.code === "target_moved") {
     if (await showWarning(error.message, t("Integrate Again"))) await editor.guarded(again);
   } else {
@@ -50,8 +51,20 @@ export async function showFailure(
   }
 }
 
-async function offerToUpdate({ path, strategy }: Integration, error: WtaskError): Promise<void> {
-  if (!(await showError(error.message, t("Update from Target")))) return;
+async function offerToUpdate(
+  editor: Editor,
+  { path, strategy, target }: Integration,
+  error: WtaskError,
+): Promise<void> {
+  const row = editor.model.projects.map((project) => project.rowAt(path)).find(Boolean);
+  const update = t("Update from Target");
+  const chosen = await showError(error.message, update, ...sendButton(row));
+  if (!chosen) return;
+  if (row && chosen !== update) {
+    const failure = error.code === "verify_failed" ? { error, mergedWith: target } : {};
+    await editor.guarded(() => sendFailureToAgent(editor, row, failure));
+    return;
+  }
   // Copying commits leaves a merge out, and with it the resolved conflicts.
   const rebase = strategy === "rebase" || strategy === "cherry-pick";
   await vscode.commands.executeCommand("worktreeTasks.updateFromTarget", path, { rebase });

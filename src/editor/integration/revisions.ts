@@ -22,6 +22,13 @@ export function revisionUri(row: WorktreeRow, commit: string | null, path: strin
   return fileUri(row, path).with({ scheme: SCHEME, query: JSON.stringify(revision) });
 }
 
+/** Null for a file on the disk, and undefined for anything that is neither that nor a commit's. */
+export function commitOf({ scheme, query }: vscode.Uri): string | null | undefined {
+  if (scheme === "file") return null;
+  if (scheme !== SCHEME) return undefined;
+  return (JSON.parse(query) as Partial<Revision>).commit ?? undefined;
+}
+
 /** A line of text under a file's name. */
 export function noteUri(file: vscode.Uri, note: string): vscode.Uri {
   return file.with({ scheme: SCHEME, query: JSON.stringify({ note }) });

@@ -10,6 +10,7 @@ import { someOf } from "../ui/labels";
 import { showInfo, showWarning, withProgress } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
 import { saveFirst } from "../ui/save-first";
+import { sendButton, sendFailureToAgent } from "../steering/send";
 import { resolveConflicts } from "./merge-editor";
 import { noteUri } from "./revisions";
 import { Runner } from "./runner";
@@ -101,8 +102,14 @@ export async function showUpdate(editor: Editor, row: WorktreeRow, update: Updat
       await editor.guarded(() => undo(editor, row.project, [update.path]));
     return;
   }
-  if (row.current) void showWarning(message);
-  else if (!(await showWarning(message, t("Open Worktree")))) return;
+  const open = t("Open Worktree");
+  const answer = showWarning(message, ...(row.current ? [] : [open]), ...sendButton(row));
+  const sendIfChosen = async (): Promise<void> => {
+    if (![open, undefined].includes(await answer))
+      await editor.guarded(() => sendFailureToAgent(editor, row));
+  };
+  editor.inBackground(sendIfChosen());
+  if (!row.current && (await answer) !== open) return;
   await editor.guarded(() => resolveConflicts(editor, row));
 }
 

@@ -1,7 +1,8 @@
-import { hasErrorCode, t, toWtaskError } from "../../core/shared";
+import { hasErrorCode, t, toWtaskError, WtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";
+import { sendButton, sendFailureToAgent } from "../steering/send";
 import { chooseWorktrees } from "../ui/choose";
 import { eachRow } from "../ui/each-row";
 import { showError, showInfo, showWarning } from "../ui/messages";
@@ -34,8 +35,13 @@ async function verify(editor: Editor, runner: Runner, row: WorktreeRow): Promise
   } catch (error) {
     if (!hasErrorCode(error, "verify_failed")) throw error;
     runner.showOutput();
-    void showError(toWtaskError(error).message);
+    editor.inBackground(offerToSend(editor, row, toWtaskError(error)));
   }
+}
+
+async function offerToSend(editor: Editor, row: WorktreeRow, error: WtaskError): Promise<void> {
+  if (await showError(error.message, ...sendButton(row)))
+    await editor.guarded(() => sendFailureToAgent(editor, row, { error }));
 }
 
 async function offerToConfigure(editor: Editor, runner: Runner, row: WorktreeRow): Promise<void> {
