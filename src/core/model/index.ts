@@ -50,6 +50,7 @@ export { warnOfUncommitted, warnOfUncommittedBlockers } from "./left-uncommitted
 export { get, list } from "./list";
 export { lock, refuseIfLocked, unlock } from "./locking";
 export {
+  messageState,
   queuedMessages,
   receiptOf,
   unansweredMessages,
@@ -65,7 +66,7 @@ export {
   nameFromBranch,
   nameFromText,
 } from "./names";
-export { markNoted } from "./notes";
+export { hasTeammate, markNoted } from "./notes";
 export { openRepository } from "./open-repository";
 export { notePullSource, pullSourceOf, remoteOfPull, type PullSource } from "./pull-source";
 export {

@@ -7,6 +7,15 @@ export { createAndSetUp, createReady, type Readied } from "./create-ready";
 export { isolate, type IsolatedRun } from "./isolate";
 export { mergeAndRemove } from "./merge-and-remove";
 export { restoreAndFollow, type Restored } from "./restore";
+export { sendFailure } from "./send-failure";
+export {
+  deliverQueued,
+  sendComments,
+  sendMessage,
+  sendQueued,
+  type SendOptions,
+  type Sent,
+} from "./send-message";
 export { drop, prepare, status, type SpareStatus } from "./spare";
 export { readyForAgent } from "./start-agent";
 export { changeTaskAsLead, claimNextTask, claimTask, enterAndStart } from "./start-task";
