@@ -4,6 +4,8 @@ const MAX_MESSAGE_LENGTH = 5000;
 const LOOK_FOR_WORK = "Call task_list and claim a pending task that has no owner or open blocker.";
 const ASK_THE_USER = "Tell the user. Do not work around it with git or shell commands.";
 
+const CHOICE_IS_THE_USERS = 'The user first chooses one attempt, with "wtask task choose NAME".';
+
 export const CODEX_VARIABLES =
   "Codex starts this server with few of the user's environment variables. If a command lacks one, ask the user to add its name to env_vars of this server in Codex's config.toml.";
 
@@ -45,6 +47,9 @@ const NEXT_STEPS: Record<string, string> = {
   integration_conflict: "Call worktree_update, resolve the conflicts, and try again.",
   verify_failed: "Call worktree_update, mend what worktree_verify then shows, and try again.",
   target_moved: "Try again.",
+  task_has_attempts: CHOICE_IS_THE_USERS,
+  attempt_not_chosen: CHOICE_IS_THE_USERS,
+  message_needed: "Pass a message.",
   no_claim: LOOK_FOR_WORK,
   claim_open: "Call task_complete or task_release with its task_id first.",
   no_worktree:

@@ -16,7 +16,7 @@ interface Call {
 export class Calls {
   private readonly open = new Map<string, Call>();
 
-  constructor(private readonly patienceSeconds: number) {}
+  constructor(readonly patienceSeconds: number) {}
 
   start(
     tool: string,

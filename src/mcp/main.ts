@@ -2,6 +2,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
 import type { WorktreeManager } from "../core/manager";
+import { addAgentTool, addWaitTool } from "./agent-tools";
 import { Calls } from "./calls";
 import { addLeadFileTools } from "./file-tools";
 import { addFinishTools, addIntegrateTool } from "./finish-tools";
@@ -46,11 +47,12 @@ export async function serve(
       addLeadTaskTools(tools);
       addWorktreeTools(tools);
       addLeadFileTools(tools);
+      addAgentTool(tools);
       addFinishTools(tools);
       if (allowIntegrate) addIntegrateTool(tools);
     } else addTeammateTools(tools, owner);
     addServerTools(tools, owner);
-    tools.addWait();
+    addWaitTool(tools);
     return server;
   };
 

@@ -28,6 +28,9 @@ export const task = z.object({
   worktree: text,
   worktree_state: z.enum(["unbound", "active", "kept", "removed"]),
   last_worktree: text,
+  attempts: z
+    .array(z.string())
+    .describe("Worktrees that try it, of which the user will choose one."),
   closeout,
   created_at: time,
   updated_at: time,
@@ -50,6 +53,7 @@ export const worktree = z.object({
   parent: text.describe("The worktree whose unlanded work it builds on, which must land first."),
   parents: z.array(z.string()).describe("All of those, if there are several."),
   task_id: z.int().nullable(),
+  attempt_of: z.int().nullable(),
   status: z.enum(["active", "kept", "removed"]),
   health: z.enum(["ok", "missing", "broken", "partial"]),
   paused: text.describe("The git command that is unfinished in it, such as merge."),
@@ -60,6 +64,15 @@ export const worktree = z.object({
   used_by: z.array(z.object({ kind: z.string(), label: z.string() })),
   servers: z.array(z.object({ name: z.string(), state: z.string(), url: text })),
   agent: z.object({ name: z.string(), state: z.string() }).nullable(),
+  last_turn: z
+    .object({
+      outcome: z.string(),
+      summary: text,
+      permissions: z.array(z.string()),
+      at: z.number(),
+    })
+    .nullable()
+    .describe("How its agent's last unattended turn ended, and what it was refused."),
   setup: z.object({ state: z.string(), step: text }).nullable(),
   packages: z
     .enum(["current", "outdated"])

@@ -54,7 +54,7 @@ export class Toolbox {
 
   constructor(
     private readonly server: McpServer,
-    private readonly serving: Serving,
+    readonly serving: Serving,
   ) {
     this.manager = serving.manager;
   }
@@ -80,18 +80,8 @@ export class Toolbox {
     );
   }
 
-  /** It is no call of its own, or a wait that takes long would need another. */
-  addWait(): void {
-    const tool = {
-      description: "Go on waiting for a call that answered still_running, and get its result.",
-      effect: "reads",
-      input: { call_id: z.string().min(1).max(100) },
-      output: z.looseObject({}),
-    } as const;
-    this.register("wait", tool, (input, by) => this.serving.calls.wait(input.call_id, by));
-  }
-
-  private register<Input extends z.ZodRawShape>(
+  /** For a tool that answers in time by itself. */
+  register<Input extends z.ZodRawShape>(
     name: string,
     tool: Omit<Tool<Input, z.ZodObject>, "call">,
     run: (input: z.output<z.ZodObject<Input>>, controls: Controls) => Promise<object>,

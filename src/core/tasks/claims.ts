@@ -5,6 +5,7 @@ import {
   markClaimed,
   markCompleted,
   markReleased,
+  refuseIfAttempted,
   requireUsable,
   surveyWorktrees,
   warnOfUncommitted,
@@ -29,6 +30,7 @@ export function claimNext(repo: Repository, owner: string, id: number): Promise<
     }
     markClaimed(tx, task, owner);
     if (worktreeOfTask(tx.ledger, id)) await verifiedFolder(repo, tx.ledger, task);
+    else refuseIfAttempted(tx.ledger, id);
     for (const other of earlier) {
       if (other.status !== "completed") continue;
       markReleased(tx, other);

@@ -4,6 +4,7 @@ export { createForHook, removeForHook } from "./claude-hooks";
 export { subagentResumes, subagentStopped } from "./claude-subagents";
 export { compareAttempts, type AttemptReport } from "./compare-attempts";
 export { createAndSetUp, createReady, type Readied } from "./create-ready";
+export { delegate, waitForAgents } from "./delegate";
 export { isolate, type IsolatedRun } from "./isolate";
 export { mergeAndRemove } from "./merge-and-remove";
 export { restoreAndFollow, type Restored } from "./restore";

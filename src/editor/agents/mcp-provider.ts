@@ -3,6 +3,8 @@ import { version } from "../../../package.json";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 
+const ALLOW_MERGE = "worktreeTasks.mcp.allowMerge";
+
 /** Offers a lead's server for each repository to the editor's own agents. */
 export function addMcpProvider(editor: Editor): void {
   // Some editors built on VS Code leave this part of its API out.
@@ -19,6 +21,11 @@ export function addMcpProvider(editor: Editor): void {
     }),
   );
   editor.own(
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(ALLOW_MERGE)) changed.fire();
+    }),
+  );
+  editor.own(
     lm.registerMcpServerDefinitionProvider("worktreeTasks.mcp", {
       onDidChangeMcpServerDefinitions: changed.event,
       provideMcpServerDefinitions: async () => {
@@ -32,7 +39,9 @@ export function addMcpProvider(editor: Editor): void {
 function definitionOf(editor: Editor, project: Project): vscode.McpStdioServerDefinition {
   const label = `Worktree Tasks${editor.model.projects.length > 1 ? ` (${project.name})` : ""}`;
   const { agents, location } = project.manager;
+  const rights =
+    vscode.workspace.getConfiguration().get(ALLOW_MERGE) === true ? ["--allow-integrate"] : [];
   // New worktrees start from the checkout that the window shows.
-  const { program, args, env } = agents.ownCommand(["mcp"], location.openedFrom);
+  const { program, args, env } = agents.ownCommand(["mcp", ...rights], location.openedFrom);
   return new vscode.McpStdioServerDefinition(label, program, args, env, version);
 }

@@ -12,6 +12,7 @@ import { ask, withProgress } from "../ui/messages";
 import { askText } from "../ui/prompts";
 import { askSubject } from "./enter";
 import { askToGoAhead } from "./go-ahead";
+import { addNoteCommands } from "./task-notes";
 
 type Tasks = WorktreeManager["tasks"];
 
@@ -41,6 +42,7 @@ export function addTaskCommands(editor: Editor): void {
   const any = (): boolean => true;
   const unfinished = (task: Task): boolean => task.status !== "completed";
 
+  addNoteCommands(editor);
   editor.command("addTask", async (...args) => {
     const { manager } = await chooseProject(model, args);
     await manager.tasks.add({ subject: await askSubject() });

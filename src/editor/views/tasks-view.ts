@@ -60,6 +60,9 @@ function taskNode(
       : t("merged into {0}", task.integration.target));
   const count = task.attempts.length;
   const attempts = count > 0 && (count === 1 ? t("1 attempt") : t("{0} attempts", count));
+  const { notes } = task;
+  const noted =
+    notes.length > 0 && (notes.length === 1 ? t("1 note") : t("{0} notes", notes.length));
   const facts = [
     attempts,
     task.worktree && t("Worktree: {0}", task.worktree),
@@ -70,11 +73,16 @@ function taskNode(
 
   const item = new vscode.TreeItem(taskLabel(task));
   item.id = nodeId(project, task.id);
-  item.description = printable(dotted(blocked, task.worktree, attempts, task.owner, integrated));
+  item.description = printable(
+    dotted(blocked, task.worktree, attempts, task.owner, integrated, noted),
+  );
   item.tooltip = [
     taskLabel(task, 300),
     ...facts,
     ...shorten(task.description ?? "", 1000).split(/\r?\n/),
+    ...notes
+      .slice(-3)
+      .map(({ author, text }) => `${author}: ${shorten(text.replace(/\s+/g, " "), 200)}`),
   ]
     .flatMap((line) => (line ? [printable(line)] : []))
     .join("\n");
@@ -85,6 +93,7 @@ function taskNode(
     completed ? "completed" : "unfinished",
     task.worktree ? "bound" : "unbound",
     task.owner ? "claimed" : "unclaimed",
+    ...(noted ? ["noted"] : []),
     task.status === "in_progress" || task.owner ? "releasable" : "",
     task.worktree || !(completed || attempts) ? "enterable" : "",
     attempts ? "attempted" : "",
