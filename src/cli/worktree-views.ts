@@ -55,6 +55,9 @@ export function renderStatus(worktree: WorktreeState, tasks: Tasks): string {
     changes: changesOf(worktree),
     "in use by": usersOf(worktree),
     agent: agent && `${agent.name} ${agent.state} (${ago(agent.since)})`,
+    "queued messages": countOf(worktree.messages.queued),
+    "unanswered messages": countOf(worktree.messages.unanswered),
+    "unsent comments": countOf(worktree.comments.length),
     setup: setup && [setup.state, setup.step].filter(Boolean).join(": "),
     packages:
       worktree.packages === "outdated"
@@ -169,4 +172,8 @@ function usersOf({ used_by, servers }: Worktree): string {
 
 function fromHome(path: string): string {
   return isInside(homedir(), path) ? join("~", relative(homedir(), path)) : path;
+}
+
+function countOf(count: number): string | null {
+  return count > 0 ? String(count) : null;
 }

@@ -22,8 +22,7 @@ export async function listen(
     const record = repo.store.ledger().worktrees.find((it) => it.key === key);
     return record ? currentAgent(record, liveLeases(repo.store)) : null;
   };
-  // The hook that reports the turn's end runs beside this one, and may be the slower.
-  if (wait) await report(repo, name, "waiting");
+  const parent = process.ppid;
   const first = read();
   for (;;) {
     const told = await deliverMessages(repo, key, ({ text, handedOver }) => {
@@ -34,9 +33,10 @@ export async function listen(
     if (told) return report(repo, name, "running");
     if (!wait) return;
     await sleep(LOOK_AGAIN_MS);
-    // The next turn's end brings a listener of its own.
     const agent = read();
-    if (!agent || !isAtWork(agent) || agent.state === "running" || agent.lease !== first?.lease)
-      return;
+    const isGone = !agent || !isAtWork(agent) || agent.lease !== first?.lease;
+    if (isGone || process.ppid !== parent) return;
+    // The next turn's end brings its own listener. The report of this one's may still be to come.
+    if (agent.state === "running" && agent.since !== first.since) return;
   }
 }

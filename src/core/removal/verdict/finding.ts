@@ -31,6 +31,7 @@ type RiskKind =
   | "own_refs"
   | "own_config"
   | "hooks"
+  | "comments"
   | "unsaved"
   | "window_silent"
   | "process";

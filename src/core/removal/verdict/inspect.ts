@@ -21,6 +21,7 @@ import {
 import { judgeLostFolder } from "../lost-folder";
 import { sortReplaceable } from "../replaceable/sort";
 import { emptyScan, scanFiles, type FileScan } from "./changed-files";
+import { findUnsentComments } from "./comments";
 import { findDependents } from "./dependents";
 import { finding, pathFindings, type Finding, type Verdict } from "./finding";
 import { findOwnSettings, findUnheldCommits } from "./git-state";
@@ -100,6 +101,7 @@ export async function inspect(
       : []),
     ...state,
     ...hooks,
+    ...findUnsentComments(facts.record),
     ...users.atRisk,
   ];
   const objects = blocks.length + verdict.at_risk.length > 0;
