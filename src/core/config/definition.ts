@@ -91,6 +91,7 @@ export const configFileSchema = z.strictObject({
   attribution: key(z.boolean(), 'Add a "Task:" trailer to commits made in a bound worktree.'),
   disposable: key(texts, "More ignored paths that can be made again, as gitignore patterns."),
   spare: key(z.enum(["auto", "always", "never"]), "Keep a checkout ready for the next worktree."),
+  forge: key(z.boolean(), "Ask GitHub or GitLab about issues and pull requests, with gh or glab."),
   sweepAfterDays: key(days, "Days after which an idle, untouched temporary worktree is removed."),
   trashDays: key(days, "Days for which a removed worktree can be restored."),
 });
@@ -128,6 +129,7 @@ export const DEFAULT_CONFIG: Config = {
     ...[".dart_tool/", ".zig-cache/", "*.tsbuildinfo", ".DS_Store", "Thumbs.db"],
   ],
   spare: "auto",
+  forge: true,
   sweepAfterDays: 30,
   trashDays: 30,
 };

@@ -13,6 +13,7 @@ export {
   type Config,
   type ConfigFile,
 } from "./definition";
+export { isForgeOn } from "./forge-setting";
 export { privateConfigFile, readLayers } from "./layers";
 export { PACKAGE_MANAGERS, type PackageManager } from "./package-managers";
 export { hideRoot, pullRequestRoot, repositoryName, worktreeRoot } from "./place";

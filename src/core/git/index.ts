@@ -87,5 +87,6 @@ export {
 } from "./trial-merge";
 export { explainUnreachable } from "./unreachable";
 export { requireSupportedGit } from "./version";
+export { webAddressOf } from "./web-address";
 export { listRegistrations, readGitLink, writeGitLink, type Registration } from "./worktree-links";
 export { listGitWorktrees, retryingRaces, type GitWorktree } from "./worktree";

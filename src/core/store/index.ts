@@ -7,6 +7,12 @@ export {
 } from "./event-log";
 export { stackFields } from "./fields/stacks";
 export {
+  answerKey,
+  changeHostAnswers,
+  readHostAnswers,
+  type PullRequestState,
+} from "./host-answers";
+export {
   dropLease,
   leaseFolder,
   liveLeases,

@@ -1,4 +1,5 @@
 export { serversOfCaller } from "./caller";
+export { capture } from "./capture";
 export { describeCommand, describeStep, mayHoldSecret } from "./describe-command";
 export { startDetachedScript, startOrphanScript, type Orphan } from "./detached";
 export { nextTick } from "./disk-clock";
