@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { makeProject } from "../../support/manager";
 import { commit, git, installHook, read, write } from "../../support/sandbox";
 import { prepareSpare, snapshot } from "./support";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { appendEvents, readEvents } from "../../../src/core/store/event-log";
 import { makeProject } from "../../support/manager";
 import { temporaryFolder } from "../../support/sandbox";

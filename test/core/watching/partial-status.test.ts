@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Git } from "../../../src/core/git/runner";
 import { readWholeStatus, updateStatus } from "../../../src/core/watching/partial-status";
 import { commit, git, makeRepository, temporaryFolder, write } from "../../support/sandbox";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { commit, git, read, write } from "../../support/sandbox";
 import { lines, makeScenario } from "../integration/scenario";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { dirname } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { makeProject } from "../../support/manager";
 import { commit, git } from "../../support/sandbox";
 import { OUR_STEPS, restore } from "./model/our-steps";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { printableLines, table, toJson } from "../../../src/cli/format";
 import { readGitConfig } from "../../../src/core/git/config";
 import { excludePath } from "../../../src/core/git/exclude";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { commit, git, makeRepository, read, rejectsWith, write } from "../../support/sandbox";
 import { makeScenario } from "../integration/scenario";
 
