@@ -10,6 +10,9 @@ import { showInfo } from "../ui/messages";
 import { showDiffs } from "./multi-diff";
 import { fileUri, revisionUri } from "./revisions";
 
+/** The paths of the worktrees that have been reviewed in this window. */
+export const reviewed = new Set<string>();
+
 export function addReviewCommands(editor: Editor): void {
   editor.command("review", async (...args) => {
     const row = await chooseWorktree(editor.model, args, {
@@ -20,6 +23,8 @@ export function addReviewCommands(editor: Editor): void {
     const { name } = row.worktree;
     const { base, files } = await row.project.manager.integration.changedFiles(idOf(row));
     if (files.length === 0) return void showInfo(t('"{0}" has no changes.', name));
+    reviewed.add(row.worktree.path);
+    row.project.redraw();
     await showChanges(
       t("Changes in {0}", name),
       files,

@@ -4,6 +4,7 @@ import type { ReviewComment } from "../../core/manager";
 import { invalid, t } from "../../core/shared";
 import { isInside, slashed } from "../../core/system";
 import type { Editor } from "../editor";
+import { reviewed } from "../integration/review";
 import { commitOf, fileUri, revisionUri } from "../integration/revisions";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isLinked, isWorkable } from "../model/rows";
@@ -108,7 +109,7 @@ export class Threads {
     }
     this.offerComments(
       rows
-        .filter(isWorkable)
+        .filter(takesComments)
         .map(({ worktree }) => worktree.path)
         .join("\0"),
     );
@@ -141,8 +142,17 @@ export class Threads {
     if (worktrees === this.offeredIn) return;
     this.offeredIn = worktrees;
     this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }) =>
-        this.rowOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+      provideCommentingRanges: ({ uri, lineCount }) => {
+        const row = this.rowOf(uri);
+        return row && takesComments(row) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+      },
     };
   }
+}
+
+/** Whoever only edits in their own worktree gets no mark in the margin. */
+function takesComments(row: WorktreeRow): boolean {
+  const { agent, comments, path } = row.worktree;
+  const isWanted = !row.current || agent !== null || comments.length > 0 || reviewed.has(path);
+  return isWorkable(row) && isWanted;
 }

@@ -14,13 +14,14 @@ export class ReviewComments {
       .filter({ has: page.locator(".view-line", { hasText: code }) })
       .last();
     const line = editor.locator(".view-lines:not(.line-delete) > .view-line", { hasText: code });
-    await line.first().click({ position: { x: 4, y: 4 } });
     // The mark in the margin comes once the extension has said which lines take comments.
     await editor.locator(".comment-range-glyph").first().waitFor({ state: "attached" });
-    await this.window.quickPick.search(">Add Comment on Current Selection", "Add Comment");
+    await line.first().hover({ position: { x: 4, y: 4 } });
+    await editor.locator(".comment-range-glyph.line-hover").click();
     const form = page.locator(".review-widget .comment-form.expand");
     await form.locator(".monaco-editor").click();
     await page.keyboard.insertText(text);
+    await form.locator(".monaco-button:not(.disabled)").first().waitFor();
     await form.getByRole("button", { name: button }).click();
     if (button === "Add Comment") await this.waitFor(text);
     else await form.waitFor({ state: "hidden" });
