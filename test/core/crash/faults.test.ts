@@ -46,7 +46,7 @@ for (const [name, prepare] of Object.entries(SCENARIOS)) {
         if (!canStrike(fault)) this.skip();
         const all = steps.flatMap((step, index) => (REDUNDANT[fault].test(step) ? [] : index + 1));
         const failures: string[] = [];
-        for (const step of choose(all, samples)) {
+        for (const step of await choose(all, samples)) {
           const scenario = await anew();
           try {
             const { succeeded } = await strike(scenario, scenario.args, fault, step);

@@ -97,7 +97,7 @@ for (const format of FORMATS) {
         // Where a ref is locked there is the most to go wrong.
         const locked = points.filter((point) => point.startsWith("refs prepared"));
         const failures: string[] = [];
-        for (const point of new Set([...choose(locked, 2), ...choose(points, 1)])) {
+        for (const point of new Set([...(await choose(locked, 2)), ...(await choose(points, 1))])) {
           const scenario = await anew();
           try {
             const { succeeded } = await killInside(scenario, point);

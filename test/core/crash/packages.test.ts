@@ -18,14 +18,14 @@ suite("npm")("preparing packages", function () {
       await manager.spare.drop();
       const { steps } = await strike(place, ["spare", "prepare"]);
       // While the install's result is kept, and while the waiting copy is made.
-      const chosen = [/\/draft-\w+\/kept\//, /\/draft-\w+\/copy\//].flatMap((where) => {
+      const chosen = [/\/draft-\w+\/kept\//, /\/draft-\w+\/copy\//].map((where) => {
         const writes = steps.flatMap((step, at) =>
           where.test(step) && !step.includes("needs no space") ? at + 1 : [],
         );
         assert.ok(writes.length > 0, `Nothing was written in ${where}.`);
         return choose(writes, 1);
       });
-      for (const step of chosen) {
+      for (const step of (await Promise.all(chosen)).flat()) {
         await manager.spare.drop();
         await strike(place, ["spare", "prepare"], fault, step);
         const { path } = await create(`after-${step}`);

@@ -9,10 +9,10 @@ import type { Scenario } from "./scenarios";
 export const everyStep = process.env.WTASK_CRASH === "all";
 const seed = Number(process.env.WTASK_CRASH_SEED ?? 1);
 
-export function choose<T>(all: T[], samples: number) {
+export async function choose<T>(all: T[], samples: number) {
   if (everyStep || all.length <= samples) return all;
   const sample = fc.shuffledSubarray(all, { minLength: samples, maxLength: samples });
-  return fc.sample(sample, { seed, numRuns: 1 })[0];
+  return (await fc.sample(sample, { seed, numRuns: 1 }))[0];
 }
 
 const SECOND_DISK = "/dev/shm";

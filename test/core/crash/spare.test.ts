@@ -25,7 +25,7 @@ describe("a creation that takes a spare", function () {
       /^rename.*\/fix(\/index)?$/.test(step) ? at + 1 : [],
     );
     assert.ok(moves.length > 0, "The spare was not taken.");
-    for (const step of choose(moves, 3)) {
+    for (const step of await choose(moves, 3)) {
       const scenario = await create({ spare: true });
       await strike(scenario, scenario.args, "kill", step);
       await scenario.check(await recover(scenario.main), false);

@@ -26,7 +26,7 @@ describe("the event log", () => {
       appendEvents(file, events);
       assert.deepEqual(readEvents(file, { limit }), { events: events.slice(-limit), torn: 0 });
     });
-    fc.assert(property, { seed: 1, numRuns: 40 });
+    return fc.assert(property, { seed: 1, numRuns: 40 });
   });
 
   it("filters before it counts", () => {

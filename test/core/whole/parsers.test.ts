@@ -71,10 +71,12 @@ describe("fuzzing", () => {
     return fc.assert(property, runs(25));
   });
 
-  it("git accepts every name that we accept or propose", () => {
+  it("git accepts every name that we accept or propose", async () => {
     const name = fc.string({ unit: fc.constantFrom(..."aA1._-/", ".lock", "HEAD", "@") });
-    const typed = fc.sample(name, runs(600)).filter((it) => !nameFault(it));
-    const proposed = fc.sample(fc.string({ unit: "grapheme" }), runs(300)).map(nameFromText);
+    const typed = (await fc.sample(name, runs(600))).filter((it) => !nameFault(it));
+    const proposed = (await fc.sample(fc.string({ unit: "grapheme" }), runs(300))).map(
+      nameFromText,
+    );
     const names = [...typed, ...proposed.filter(Boolean)];
     assert.ok(typed.length > 20 && names.length > typed.length);
     const input = [...new Set(names.map((it) => `verify refs/heads/${branchFor(it, "wt/")}\n`))];
@@ -83,8 +85,8 @@ describe("fuzzing", () => {
       execFileSync("git", ["update-ref", "--stdin"], { cwd: main, input: line });
   });
 
-  itOnUnix("a shell reads a quoted word back as the same text", () => {
-    const words = fc.sample(oddText, runs(300));
+  itOnUnix("a shell reads a quoted word back as the same text", async () => {
+    const words = await fc.sample(oddText, runs(300));
     const script = `printf '%s\\0' ${words.map(shellWord).join(" ")}`;
     const printed = execFileSync("sh", ["-c", script], {
       cwd: temporaryFolder(),
@@ -102,7 +104,7 @@ describe("fuzzing", () => {
       assert.ok(shorten(text, 4).length <= 4);
       assert.doesNotMatch(shorten(text, 4), /\p{Surrogate}/u);
     });
-    fc.assert(property, runs(1000));
+    return fc.assert(property, runs(1000));
   });
 
   it("a ledger with any value replaced is either usable or refused by name", async () => {
@@ -143,6 +145,6 @@ describe("fuzzing", () => {
       assert.equal(file.read().problem.code, "ledger_unreadable");
       assert.deepEqual(readEvents(file.path, { limit: 5 }).events, []);
     });
-    fc.assert(property, runs(200));
+    return fc.assert(property, runs(200));
   });
 });
