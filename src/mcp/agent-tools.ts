@@ -1,7 +1,9 @@
 import * as z from "zod";
-import { invalid, shorten, type Controls } from "../core/shared";
-import { MAX_OUTPUT_LENGTH } from "./caps";
-import { taskId, worktree, worktreeName as name } from "./schemas";
+import type { Task } from "../core/manager";
+import { invalid, now, shorten, type Controls } from "../core/shared";
+import { MAX_OUTPUT_LENGTH, pageOf } from "./caps";
+import { taskId, taskWithNotes, worktree, worktreeName as name } from "./schemas";
+import { LEAD } from "./task-tools";
 import type { Toolbox } from "./toolbox";
 
 export function addAgentTool(tools: Toolbox): void {
@@ -39,7 +41,7 @@ const callId = z.string().min(1).max(100).describe("Of a call that answered stil
 
 const awaited = worktree
   .pick({ name: true, task_id: true, agent: true, last_turn: true })
-  .extend({ at_work: z.boolean(), undelivered: z.int() });
+  .extend({ at_work: z.boolean(), undelivered: z.int(), notes: taskWithNotes.shape.notes });
 
 /** It is no call of its own, or a wait that takes long would need another. */
 export function addWaitTool(tools: Toolbox): void {
@@ -55,12 +57,22 @@ export function addWaitTool(tools: Toolbox): void {
     return;
   }
 
+  // Older notes are for task_get. Newer ones are told once, also if they came between two waits.
+  const began = now();
+  const toldUntil = new Map<number | null, number>();
+  const isNews = (task: number, { author, at }: Task["notes"][number]): boolean =>
+    author !== LEAD && at > (toldUntil.get(task) ?? began);
   const forAgents = async (names: string[], controls: Controls): Promise<object> => {
-    const found = await manager.workflows.waitForAgents(names, calls.patienceSeconds, controls);
-    const room = Math.floor(MAX_OUTPUT_LENGTH / names.length);
-    const agents = found.map((it) => awaited.parse(it));
-    for (const { last_turn: turn } of agents)
-      if (turn?.summary) turn.summary = shorten(turn.summary, room);
+    const options = { timeoutSeconds: calls.patienceSeconds, isNews };
+    const found = await manager.workflows.waitForAgents(names, options, controls);
+    const room = Math.floor(MAX_OUTPUT_LENGTH / names.length / 2);
+    const agents = found.map((it) => {
+      const notes = pageOf(it.notes, 0, room).items;
+      for (const { at } of notes) toldUntil.set(it.task_id ?? it.attempt_of, at);
+      const turn = it.last_turn;
+      const last_turn = turn?.summary ? { ...turn, summary: shorten(turn.summary, room) } : turn;
+      return awaited.parse({ ...it, notes, last_turn });
+    });
     return { agents };
   };
   const description =

@@ -8,11 +8,11 @@ export interface Page<T> {
 }
 
 /** The items from `offset` on that fit in one answer; always at least one. */
-export function pageOf<T>(all: readonly T[], offset = 0): Page<T> {
+export function pageOf<T>(all: readonly T[], offset = 0, room = MAX_OUTPUT_LENGTH): Page<T> {
   let end = offset;
   for (let used = 0; end < all.length; end++) {
     used += JSON.stringify(all[end]).length;
-    if (used > MAX_OUTPUT_LENGTH && end > offset) break;
+    if (used > room && end > offset) break;
   }
   const truncated = end < all.length;
   return { items: all.slice(offset, end), truncated, next_offset: truncated ? end : null };

@@ -14,6 +14,9 @@ import {
 } from "./schemas";
 import type { Toolbox } from "./toolbox";
 
+/** The author of a lead's notes. */
+export const LEAD = "lead";
+
 const LISTED_DESCRIPTION_LENGTH = 300;
 
 const subject = z.string().min(1).max(TEXT_LIMITS.subject).describe("One line.");
@@ -83,7 +86,7 @@ export function addLeadTaskTools(tools: Toolbox): void {
         await agents.updateTask(task_id, {
           ...fields,
           blockedBy: blocked_by,
-          note: note === undefined ? note : { text: note, author: "lead" },
+          note: note === undefined ? note : { text: note, author: LEAD },
         }),
       ),
   });

@@ -3,6 +3,15 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { cliPath } from "../support/wtask";
 
+interface Options {
+  args?: string[];
+  env?: Record<string, string>;
+  /** The client's name. */
+  name?: string;
+  /** Node's arguments for a program that starts the server. */
+  through?: string[];
+}
+
 const clients: Client[] = [];
 
 export async function closeClients() {
@@ -10,11 +19,12 @@ export async function closeClients() {
 }
 
 /** The SDK's own client on a `wtask mcp` process: a teammate if there is an owner, or else a lead. */
-export async function connect(cwd: string, owner?: string) {
-  const args = [cliPath, "mcp", ...(owner ? ["--role", "teammate", "--owner", owner] : [])];
-  const client = new Client({ name: "test", version: "1" });
+export async function connect(cwd: string, owner?: string, options: Options = {}) {
+  const role = owner ? ["--role", "teammate", "--owner", owner] : [];
+  const args = [...(options.through ?? []), cliPath, "mcp", ...role, ...(options.args ?? [])];
+  const client = new Client({ name: options.name ?? "test", version: "1" });
   clients.push(client);
-  const env = { ...process.env };
+  const env = { ...process.env, ...options.env };
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env }));
   // From the list, the client learns the output schemas that it checks each answer against.
   const { tools } = await client.listTools();

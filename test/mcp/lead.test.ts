@@ -12,11 +12,11 @@ describe("a lead's MCP server", () => {
     const main = makeRepository();
     git(main, "tag", "v1");
     const { call, refuses, tools } = await connect(main);
-    assert.equal(tools.length, 17);
+    assert.equal(tools.length, 24);
     assert.ok(tools.every((it) => it.inputSchema && it.outputSchema && it.annotations));
     assert.equal(
       tools.flatMap((it) => (it.annotations.readOnlyHint ? it.name : [])).join(" "),
-      "task_list task_get worktree_list worktree_status worktree_events worktree_logs",
+      "task_list task_get worktree_list worktree_status worktree_events worktree_read worktree_diff worktree_logs wait",
     );
 
     await call("task_create", { subject: "Fix login" });

@@ -28,7 +28,7 @@ describe("a teammate's MCP server", () => {
     );
     assert.equal(
       team[0].tools.map((it) => it.name).join(" "),
-      "task_list task_get task_claim task_complete task_release read_file write_file edit_file glob bash serve logs stop",
+      "task_list task_get task_claim task_note task_complete task_release read_file write_file edit_file glob bash serve logs stop wait",
     );
   });
 
@@ -61,7 +61,8 @@ describe("a teammate's MCP server", () => {
     assert.equal(read(path, "a.txt"), "a");
     assert.equal((await call("bash", { command: 'node -p "process.cwd()"' })).output.trim(), path);
     await call("task_claim", { task_id: 2 });
-    await refuses("write_file", file, /#2 has no worktree/);
+    await call("write_file", { ...file, content: "b" });
+    assert.equal(read((await manager.worktrees.get("no-worktree")).path, "a.txt"), "b");
     assert.equal((await call("task_release")).status, "pending");
     await refuses("read_file", { path: "a.txt" }, /not claimed/);
     assert.equal(git(main, "status", "--short"), "");

@@ -87,7 +87,7 @@ export function addTaskCommands(program: Command, session: Session): void {
     .option("--author <name>", "who writes it (default: you, or the agent that runs this)")
     .action((words: string[], { author }: { author?: string }) => {
       const [first = "", ...rest] = words;
-      const id = /^#?\d+$/.test(first) ? taskId(first) : undefined;
+      const id = /^#?\d+$/.test(first) ? Number(first.replace("#", "")) : undefined;
       const text = (id === undefined ? words : rest).join(" ");
       return change("Noted on", id, (tasks, found) => tasks.addNote(found, text, author));
     });

@@ -13,7 +13,9 @@ import {
   surveyWorktrees,
   taskWorkedOn,
   worktreeOfTask,
+  type Task,
   type Worktree,
+  type WorktreeFacts,
 } from "../model";
 import type { Repository } from "../repository";
 import { cancelled, invalid, now, type Controls } from "../shared";
@@ -68,46 +70,43 @@ export interface AwaitedAgent extends Worktree {
   at_work: boolean;
   /** Messages that no agent has taken. */
   undelivered: number;
+  /** Those on its task that the caller has not heard. */
+  notes: Task["notes"];
 }
 
-/** Returns once one of these worktrees' agents wants attention, or the time is up. */
+/**
+ * Returns once one of these worktrees' agents wants attention, or the time is up. A note counts, as
+ * it is how a teammate asks a question.
+ */
 export async function waitForAgents(
   repo: Repository,
   names: readonly string[],
-  timeoutSeconds: number,
+  {
+    timeoutSeconds,
+    isNews,
+  }: { timeoutSeconds: number; isNews: (task: number, note: Task["notes"][number]) => boolean },
   { signal }: Controls = {},
 ): Promise<AwaitedAgent[]> {
   const all = await surveyWorktrees(repo);
   const found = names.map((name) => requireLinked(findLive(repo, all, name)));
-  const began = now();
-  const look = (): Pick<AwaitedAgent, "at_work" | "undelivered">[] => {
+  const look = ({ record: { key } }: WorktreeFacts): Omit<AwaitedAgent, keyof Worktree> => {
     const ledger = repo.store.ledger();
-    return found.map(({ record: { key } }) => {
-      const record = ledger.worktrees.find((it) => it.key === key);
-      return record
-        ? {
-            at_work: isBusy(repo, ledger, record),
-            undelivered: queuedMessages(repo, record).length,
-          }
-        : { at_work: false, undelivered: 0 };
-    });
+    const record = ledger.worktrees.find((it) => it.key === key);
+    if (!record) return { at_work: false, undelivered: 0, notes: [] };
+    const task = taskWorkedOn(ledger, record);
+    return {
+      at_work: isBusy(repo, ledger, record),
+      undelivered: queuedMessages(repo, record).length,
+      notes: task?.notes.filter((note) => isNews(task.id, note)) ?? [],
+    };
   };
-  // A note is how a teammate asks a question.
-  const hasNewNote = (): boolean =>
-    repo.store
-      .ledger()
-      .tasks.filter(({ id }) => found.some(({ record }) => record.task_id === id))
-      .some(({ notes }) => (notes.at(-1)?.at ?? 0) > began);
-  while (look().every((it) => it.at_work) && !hasNewNote() && now() - began < timeoutSeconds) {
+  const end = now() + timeoutSeconds;
+  while (found.map(look).every((it) => it.at_work && it.notes.length === 0) && now() < end) {
     if (signal?.aborted) throw cancelled();
     await sleep(LOOK_AGAIN_MS);
   }
-  const states = look();
   return Promise.all(
-    found.map(async ({ path }, index) => ({
-      ...(await get(repo, path)),
-      ...(states[index] as (typeof states)[0]),
-    })),
+    found.map(async (facts) => ({ ...look(facts), ...(await get(repo, facts.path)) })),
   );
 }
 
