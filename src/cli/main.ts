@@ -14,6 +14,7 @@ import { addShellCommands } from "./commands/shell";
 import { addSpareCommands } from "./commands/spare";
 import { addTaskCommands } from "./commands/tasks";
 import { addUpkeepCommands } from "./commands/upkeep";
+import { addWorkCommand } from "./commands/work";
 import { addWorktreeCommands } from "./commands/worktrees";
 import { EXIT_CODES } from "./errors";
 import { badCall, FIRST_STEPS, HELP_LAYOUT } from "./help";
@@ -23,7 +24,7 @@ import { Session } from "./session";
 const GROUPS = {
   "Everyday work:": [addTaskCommands, addCreateCommands, addWorktreeCommands, addRemovalCommands],
   "Reviewing and landing:": [addIntegrationCommands],
-  "Commands and agents:": [addServerCommands, addAgentCommands],
+  "Commands and agents:": [addWorkCommand, addServerCommands, addAgentCommands],
   "Setting up:": [addSetupCommands, addShellCommands, addSpareCommands],
   "Cleaning up:": [addCleanupCommands],
   "Moving and repairing:": [addUpkeepCommands, addEventCommands],

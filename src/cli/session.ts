@@ -14,6 +14,7 @@ export class Session {
   readonly shell = new UserShell();
   private command: Command | undefined;
   private manager: WorktreeManager | undefined;
+  private linesBelow = 0;
   private readonly warned = new Set<string>();
 
   constructor(private readonly args: readonly string[]) {}
@@ -77,13 +78,26 @@ export class Session {
     this.print(result, () => printable(line));
   }
 
+  /** Lines in a terminal that the next call replaces, and that any other message takes away. */
+  showBelow(lines: readonly string[]): void {
+    const shown = lines.slice(0, Math.max((process.stderr.rows || 24) - 1, 1));
+    if (shown.length + this.linesBelow === 0) return;
+    const erase = this.linesBelow > 0 ? `\x1b[${this.linesBelow}F\x1b[J` : "";
+    // With wrapping off, each takes one row however wide its characters are.
+    const text = shown.map((line) => `\x1b[?7l${printable(line)}\x1b[?7h\n`).join("");
+    process.stderr.write(erase + text);
+    this.linesBelow = shown.length;
+  }
+
   note(message: string): void {
+    this.showBelow([]);
     process.stderr.write(`${printableLines(message)}\n`);
   }
 
   warn(message: string): void {
     if (this.warned.has(message)) return;
     this.warned.add(message);
+    this.showBelow([]);
     process.stderr.write(
       `${paint("yellow", "warning:", process.stderr)} ${printableLines(message)}\n`,
     );

@@ -9,6 +9,7 @@ import * as steering from "./api/steering";
 import * as tasks from "./api/tasks";
 import * as upkeep from "./api/upkeep";
 import * as watching from "./api/watching";
+import * as work from "./api/work";
 import * as workflows from "./api/workflows";
 import * as worktrees from "./api/worktrees";
 import { eventsToShow, openRepository } from "./model";
@@ -26,6 +27,14 @@ export type * from "./api/steering";
 export type { Task, TaskFields } from "./api/tasks";
 export type * from "./api/upkeep";
 export type * from "./api/watching";
+export type {
+  NeedsUser,
+  TaskOutcome,
+  WorkControls,
+  WorkPlan,
+  WorkRequest,
+  WorkState,
+} from "./api/work";
 export type * from "./api/workflows";
 export type * from "./api/worktrees";
 export type { GitCall, StatusEntry } from "./git";
@@ -58,6 +67,7 @@ export class WorktreeManager {
   readonly integration: Bound<typeof integration>;
   readonly spare: Bound<typeof spare>;
   readonly watching: Bound<typeof watching>;
+  readonly work: Bound<typeof work>;
   readonly workflows: Bound<typeof workflows>;
 
   /** Opens the repository that `folder` is in, from any of its worktrees. Changes nothing. */
@@ -78,6 +88,7 @@ export class WorktreeManager {
     this.integration = bind(repo, integration);
     this.spare = bind(repo, spare);
     this.watching = bind(repo, watching);
+    this.work = bind(repo, work);
     this.workflows = bind(repo, workflows);
   }
 

@@ -9,12 +9,19 @@ export {
 } from "./claimed-files";
 export { installClaudeHooks } from "./claude-settings";
 export { deleteComment, saveComment, whereItIsNow } from "./comments";
-export { becomeCourier, hasCourier } from "./courier";
+export { becomeCourier, hasCourier, type Courier } from "./courier";
 export { refuseCancelledSetup } from "./engage";
 export { commentFeedback, conflictFeedback, unresolvedFeedback, verifyFeedback } from "./feedback";
 export { countImportable, importHarness, type ImportReport } from "./import";
 export { listen, LOOK_AGAIN_MS } from "./listen";
-export { addMessage, deliverMessages, queueAgain, takeMessages, waitingMessages } from "./messages";
+export {
+  addMessage,
+  deliverMessages,
+  hasMessages,
+  queueAgain,
+  takeMessages,
+  waitingMessages,
+} from "./messages";
 export { startAgent } from "./start";
 export { startInTmux } from "./tmux";
-export { runTurn, type Turn, type TurnRequest } from "./turn";
+export { AGENT_LOG, runTurn, type Turn, type TurnRequest } from "./turn";

@@ -23,7 +23,7 @@ export { createScratchCheckout, deleteScratchCheckout } from "./scratch-checkout
 export { bottomFirst } from "./stack-order";
 export type { Strategy } from "./strategies";
 export { tasksTakenBack } from "./taken-back";
-export { commitAll, type UncommittedChoice } from "./uncommitted";
+export { commitAll, commitMerge, type UncommittedChoice } from "./uncommitted";
 export { unresolvedFiles } from "./unresolved";
 export { notUpdated, updateAll, type UpdateAllOptions, type UpdateResult } from "./update-all";
 export { tipsForUpdate } from "./update-from";
@@ -32,4 +32,4 @@ export { lastUpdated, undoUpdate } from "./update-undo";
 export { updateFromPull, updateFromTarget, type Update, type UpdateOptions } from "./update";
 export { contentOf, verificationState, type VerificationState } from "./verification";
 export { suggestVerify } from "./verify-suggestion";
-export { verify, type Verified } from "./verify";
+export { verify, verifyCommands, type Verified } from "./verify";

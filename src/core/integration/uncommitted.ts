@@ -1,5 +1,12 @@
 import { join } from "node:path";
-import { findPausedCommand, gitDirOf, readStatus, stageEverything, type StatusEntry } from "../git";
+import {
+  findPausedCommand,
+  Git,
+  gitDirOf,
+  readStatus,
+  stageEverything,
+  type StatusEntry,
+} from "../git";
 import { isAtWork, locateUsable, taskWorkedOn, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import {
@@ -34,12 +41,33 @@ export async function commitAll(
   repo: Repository,
   name: string,
   message: string,
-  { signal, onOutput }: Controls = {},
+  controls: Controls = {},
 ): Promise<void> {
   checkLength("description", message);
   if (message.trim() === "") throw invalid("empty_message", t("A commit needs a message."));
   const facts = await locateUsable(repo, name);
   const status = await requireNothingPaused(repo, facts);
+  if (status.length === 0) return;
+  const git = await stageAll(repo, facts, status);
+  const staged = await git.run(["diff-index", "--cached", "--quiet", "HEAD"], { expect: [0, 1] });
+  if (staged.exitCode !== 0) await commitStaged(git, facts.name, message, controls);
+}
+
+/** Ends a paused merge with the files as they are, under the message that git has ready. */
+export async function commitMerge(
+  repo: Repository,
+  place: Place,
+  status: readonly StatusEntry[],
+  controls: Controls,
+): Promise<void> {
+  await commitStaged(await stageAll(repo, place, status), place.name, null, controls);
+}
+
+async function stageAll(
+  repo: Repository,
+  facts: Place,
+  status: readonly StatusEntry[],
+): Promise<Git> {
   const files = await nestedWork(repo, facts.path, status);
   if (files.length > 0) {
     throw refused(
@@ -54,13 +82,22 @@ export async function commitAll(
   }
   const git = repo.git.inCheckout(facts.path);
   await stageEverything(git, status);
-  const staged = await git.run(["diff-index", "--cached", "--quiet", "HEAD"], { expect: [0, 1] });
-  if (staged.exitCode === 0) return;
-  const options = { input: message, signal, onStderr: onOutput, timeoutMs: null };
+  return git;
+}
+
+async function commitStaged(
+  git: Git,
+  name: string,
+  message: string | null,
+  { signal, onOutput }: Controls,
+): Promise<void> {
+  const source =
+    message === null ? ["--cleanup=strip", "--no-edit"] : ["--cleanup=whitespace", "--file=-"];
+  const options = { input: message ?? undefined, signal, onStderr: onOutput, timeoutMs: null };
   await explainingHooks(
     git,
-    (traced) => traced.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], options),
-    (failure) => commitRefused(facts.name, failure),
+    (traced) => traced.run(["commit", "--quiet", ...source], options),
+    (failure) => commitRefused(name, failure),
   );
 }
 

@@ -129,4 +129,5 @@ export {
 export { readOwner } from "./trash-owner";
 export { enter, environmentFor, keep, type KeepOptions } from "./visit";
 export { folderOf, gitDirOf, isFolderOf, isReplaced, mayBeItsOwn } from "./whereabouts";
+export { hasLiveRun, type NeedsUser, type WorkRecord, type WorkState } from "./work";
 export { describeWorktree, describeWorktrees, type Worktree } from "./worktree";

@@ -1,8 +1,10 @@
 import { invalid, t } from "../shared";
 import type { Closeout, Ledger, TaskRecord, WorktreeRecord } from "../store";
+import { workOfTask, type WorkView } from "./work";
 
 /** A task as every front end shows it. The worktree's side of the binding is derived. */
-export interface Task extends Omit<TaskRecord, "last_worktree_key" | "imported_as" | "told"> {
+export interface Task
+  extends WorkView, Omit<TaskRecord, "last_worktree_key" | "imported_as" | "work" | "told"> {
   worktree: string | null;
   worktree_state: "unbound" | WorktreeRecord["status"];
   last_worktree: string | null;
@@ -38,6 +40,8 @@ export function describeTasks(ledger: Ledger, tasks: readonly TaskRecord[]): Tas
       closeout: own?.closeout ?? null,
       notes: task.notes.map(({ author, text, at }) => ({ author, text, at })),
       integration: task.integration,
+      ...workOfTask(task, live),
+      summary: task.summary,
       created_at: task.created_at,
       updated_at: task.updated_at,
     };

@@ -9,6 +9,7 @@ import {
 } from "../store";
 import { requireStartable } from "./start-rule";
 import { findTask, worktreeOfTask } from "./task";
+import { settleWork } from "./work";
 
 // The rules of a task's life, as steps that any use case can take inside its own transaction.
 
@@ -154,6 +155,7 @@ export function changeTask(
   fields?: EventFields,
 ): void {
   Object.assign(task, changes, { updated_at: now() });
+  if (changes.status && changes.status !== "in_progress") settleWork(tx.ledger, task);
   const worktree = worktreeOfTask(tx.ledger, task.id)?.name ?? null;
   tx.emit(event, { task_id: task.id, worktree, ...fields });
 }

@@ -9,6 +9,7 @@ import { packagesState, type PackagesState } from "./installed-locks";
 import { queuedMessages, unansweredMessages } from "./messages";
 import { currentServers, serverNames, type Server } from "./servers";
 import { targetFinder } from "./target";
+import { workOfWorktree, type WorkView } from "./work";
 
 /** The fields of a record that are published. One that is not named here stays in the ledger. */
 const PUBLISHED = [
@@ -44,7 +45,10 @@ type Published = Pick<WorktreeRecord, (typeof PUBLISHED)[number]>;
 
 /** A worktree as every front end shows it: its record, corrected by what git and the disk say. */
 export interface Worktree
-  extends Published, Pick<WorktreeRecord, "name" | "path" | "branch" | "head" | "target"> {
+  extends
+    Published,
+    WorkView,
+    Pick<WorktreeRecord, "name" | "path" | "branch" | "head" | "target"> {
   trash: Omit<NonNullable<WorktreeRecord["trash"]>, "repository"> | null;
   /** Names exactly this worktree, even once removed. Null until the ledger knows it. */
   key: string | null;
@@ -105,6 +109,7 @@ export async function describeWorktrees(
         queued: queuedMessages(repo, record).length,
         unanswered: unansweredMessages(repo, record).length,
       },
+      ...workOfWorktree(record),
       setup: currentSetup(repo, record, own),
       // An older release that shares the ledger stores the whole command.
       last_command_preview:

@@ -28,7 +28,7 @@ export {
 } from "./resources";
 export { keepServer } from "./servers/keep";
 export { serve } from "./servers/serve";
-export { serverLeases, stop, stopIn } from "./stop";
+export { endLeases, serverLeases, stop, stopIn } from "./stop";
 export {
   keyOfPath,
   prepareForShell,

@@ -9,6 +9,7 @@ import { stackFields } from "./fields/stacks";
 import { steeringFields } from "./fields/steering";
 import { notesFields } from "./fields/tasks";
 import { unset } from "./fields/unset";
+import { taskWorkFields, workFields } from "./fields/work";
 
 export const LEDGER_VERSION = 1;
 
@@ -34,6 +35,7 @@ const taskSchema = storedObject({
   /** Its identity in the tool that it was imported from. */
   imported_as: unset(z.string()),
   ...notesFields,
+  ...taskWorkFields,
   created_at: z.number(),
   updated_at: z.number(),
 });
@@ -82,6 +84,7 @@ const worktreeSchema = storedObject({
   ...integrationFields,
   ...stackFields,
   ...attemptFields,
+  ...workFields,
 });
 
 export const ledgerSchema = storedObject({

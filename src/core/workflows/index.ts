@@ -21,3 +21,13 @@ export { drop, prepare, status, type SpareStatus } from "./spare";
 export { readyForAgent } from "./start-agent";
 export { changeTaskAsLead, claimNextTask, claimTask, enterAndStart } from "./start-task";
 export { undoUpdates, updateAllAndFollow, updateAndFollow, updateSeveral } from "./update";
+export {
+  markWorkNoticed,
+  planWork,
+  workNotice,
+  type WorkPlan,
+  type WorkRequest,
+} from "./work/plan";
+export { stopWork } from "./work/stop";
+export type { TaskOutcome } from "./work/work-on-task";
+export { workThrough, type WorkControls } from "./work/work-through";

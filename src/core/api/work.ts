@@ -1,0 +1,12 @@
+export type { NeedsUser, WorkState } from "../model";
+export {
+  markWorkNoticed as markNoticed,
+  planWork as plan,
+  stopWork as stop,
+  workNotice as notice,
+  workThrough as run,
+  type TaskOutcome,
+  type WorkControls,
+  type WorkPlan,
+  type WorkRequest,
+} from "../workflows";
