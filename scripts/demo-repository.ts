@@ -1,10 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { commit, git, read, write } from "../test/support/sandbox";
-import { cliPath } from "./project";
+import demoTasks from "./demo/tasks.mts";
+import { cliPath, projectRoot } from "./project";
 
 const bookshop = {
-  "README.md": "# Bookshop\n\nA small shop to try Worktree Tasks on. `npm test` checks it.\n",
+  "README.md": `# Bookshop
+
+A small shop to try Worktree Tasks on. \`npm test\` checks it.
+
+Run **Work Through Tasks…** to have the six pending tasks done. The agent \`scripted-demo\` is a script, not a model: it writes prepared answers, one of them with a mistake that the tests find.
+`,
   ".gitignore": ".env\nnode_modules/\n",
   ".worktreeinclude": ".env\n",
   "package.json": `{
@@ -39,22 +45,51 @@ test("adds up the cart", () => {
 `,
 };
 
-/** Makes a small project with tasks and a worktree in each state. Returns its main checkout. */
-export function makeDemoRepository(parent: string): string {
+export const SCRIPTED_AGENT = "scripted-demo";
+
+function wtaskIn(main: string, ...args: string[]): { id: number; path: string } {
+  return JSON.parse(
+    execFileSync(process.execPath, [cliPath, "-C", main, "--json", ...args], {
+      encoding: "utf8",
+      stdio: "pipe",
+    }),
+  );
+}
+
+/** Makes the project alone, with a scripted agent that pauses this long in each turn. */
+export function makeBookshop(parent: string, pauseSeconds = 2): string {
   const main = join(parent, "bookshop");
   git(parent, "init", "--initial-branch=main", main);
   git(main, "config", "user.name", "Demo");
   git(main, "config", "user.email", "demo@example.invalid");
   git(main, "config", "commit.gpgSign", "false");
   commit(main, { ...bookshop, ".env": "SHOP_CURRENCY=EUR\n" }, "Open the shop");
+  const script = join(projectRoot, "scripts", "demo", "agent.mts");
+  const agents = {
+    [SCRIPTED_AGENT]: [process.execPath, script, String(pauseSeconds), "${prompt}"],
+  };
+  write(main, {
+    ".git/wtask/config.json": JSON.stringify({ verify: ["npm test"], agents }, null, 2),
+  });
+  return main;
+}
 
-  const wtask = (...args: string[]): { id: number; path: string } =>
-    JSON.parse(
-      execFileSync(process.execPath, [cliPath, "-C", main, "--json", ...args], {
-        encoding: "utf8",
-        stdio: "pipe",
-      }),
+/** Adds the six tasks that the scripted agent can do. */
+export function addDemoTasks(main: string): void {
+  const ids = new Map<string, number>();
+  for (const { subject, description, module, after } of demoTasks) {
+    const blockers = after.flatMap((it) => ["--blocked-by", String(ids.get(it))]);
+    ids.set(
+      module,
+      wtaskIn(main, "task", "add", subject, "--description", description, ...blockers).id,
     );
+  }
+}
+
+/** Makes a small project with tasks and a worktree in each state. Returns its main checkout. */
+export function makeDemoRepository(parent: string): string {
+  const main = makeBookshop(parent);
+  const wtask = wtaskIn.bind(undefined, main);
   const startTask = (subject: string, name: string): string => {
     wtask("create", name, "--task", String(wtask("task", "add", subject).id));
     return wtask("enter", name).path;
@@ -94,7 +129,6 @@ export function search(words) {
   git(main, "merge", "--ff-only", git(prices, "rev-parse", "HEAD"));
   wtask("remove", "spring-prices", "--complete-task", "--reason", "Merged");
 
-  wtask("task", "add", "Email a receipt", "--description", "List each book, and the total.");
-  wtask("task", "add", "Show savings in the cart", "--blocked-by", "2");
+  addDemoTasks(main);
   return main;
 }

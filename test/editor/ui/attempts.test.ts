@@ -24,16 +24,6 @@ describe("attempts in the editor", () => {
     await worktrees.waitForRow(/^fix-attempt-2 .*attempt at #1/);
     await tasks.waitForRow("#1 Fix 3 attempts");
 
-    await tasks.chooseFromMenu("#1 Fix", "Compare Attempts…");
-    await window.quickPick.waitFor("Attempts at #1 Fix");
-    await window.quickPick.widget.getByText("1 changed file +1 −1 · verified").waitFor();
-    await window.quickPick.widget.getByText("1 changed file +1 −1 · verify failed").waitFor();
-    await window.screenshot("attempts");
-    await window.quickPick.clickButton("Compare with Another Attempt", "fix-attempt-1");
-    await window.quickPick.waitFor("Choose the attempt to compare with fix-attempt-1");
-    await window.quickPick.choose("fix-attempt-2");
-    await window.page.getByRole("tab", { name: "fix-attempt-1 ↔ fix-attempt-2" }).waitFor();
-
     await worktrees.chooseFromMenu("fix-attempt-2", "Choose This Attempt");
     await window.dialog.waitFor('"fix-attempt-3" has work that exists only there.');
     await window.dialog.click("Remove Anyway");
@@ -45,5 +35,15 @@ describe("attempts in the editor", () => {
     await window.notifications.click('Chose "fix-attempt-2"', "Undo");
     await tasks.waitForRow("#1 Fix 3 attempts");
     assert.equal(read(paths[2], "notes.txt"), "mine\n");
+
+    await tasks.chooseFromMenu("#1 Fix", "Compare Attempts…");
+    await window.quickPick.waitFor("Attempts at #1 Fix");
+    await window.quickPick.widget.getByText("1 changed file +1 −1 · verified").waitFor();
+    await window.quickPick.widget.getByText("1 changed file +1 −1 · verify failed").waitFor();
+    await window.screenshot("attempts");
+    await window.quickPick.clickButton("Compare with Another Attempt", "fix-attempt-1");
+    await window.quickPick.waitFor("Choose the attempt to compare with fix-attempt-1");
+    await window.quickPick.choose("fix-attempt-2");
+    await window.page.getByRole("tab", { name: "fix-attempt-1 ↔ fix-attempt-2" }).waitFor();
   });
 });
