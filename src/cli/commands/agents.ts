@@ -18,6 +18,7 @@ interface StartOptions extends AttachOptions, Starter {
   task?: number;
   agent?: string;
   tmux?: boolean;
+  new?: boolean;
 }
 
 export function addAgentCommands(program: Command, session: Session): void {
@@ -33,9 +34,10 @@ export function addAgentCommands(program: Command, session: Session): void {
 
 function addAgentGroup(agent: Command, session: Session): void {
   withStarterOptions(attachedCommand(agent, session, "start [name]"))
-    .description("start an agent in a worktree, with its task as the prompt")
+    .description("start an agent in a worktree, on its task or in its last conversation")
     .option("--task <id>", "this task; its worktree is made if need be", taskId)
     .option("--agent <agent>", "which one, if there are several")
+    .option("--new", "begin a new conversation, though it has one here")
     .option("--tmux", "in a tmux session that outlives this terminal, or go back to that session")
     .action((name: string | undefined, options: StartOptions) =>
       attach(session, options, async (manager, controls) => {
@@ -43,8 +45,10 @@ function addAgentGroup(agent: Command, session: Session): void {
         const starter = { owner: options.owner, anyway: options.anyway };
         const wanted = { ...starter, name, taskId: options.task, agent: options.agent };
         const { path, agent: chosen } = await manager.workflows.readyForAgent(wanted, controls);
-        if (options.tmux) return joinTmux(session, await agents.startInTmux(path, chosen, starter));
-        return exitCodeOf(session, await agents.startAgent(path, chosen, controls, starter));
+        const how = { ...starter, fresh: options.new };
+        if (options.tmux)
+          return joinTmux(session, await agents.startInTmux(path, chosen, how, controls));
+        return exitCodeOf(session, await agents.startAgent(path, chosen, controls, how));
       }),
     );
 

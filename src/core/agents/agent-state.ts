@@ -23,6 +23,8 @@ export async function report(repo: Repository, name: string, state: AgentReport)
     const own = ownAgentAtWork(repo, record);
     // The end of one that we started is told by its exit code.
     if (own && state === "finished") return;
+    // The user's own hooks fire in an unattended turn too, where it waits for nobody.
+    if (own && record.conversation?.unattended) return;
     setAgent(tx, record, { name: own?.name ?? "agent", lease: own?.lease ?? null, state });
   });
 }
@@ -43,7 +45,9 @@ export function setAgent(
   record: WorktreeRecord,
   agent: Pick<Agent, "name" | "state" | "lease"> & Partial<Agent>,
 ): void {
-  record.agent = { exit_code: null, ...agent, since: now() };
-  const { name, state, exit_code } = record.agent;
+  const { name, state, exit_code = null } = agent;
+  record.agent = { ...agent, exit_code, state: state === "open" ? "running" : state, since: now() };
+  record.agent_open = state === "open";
+  if (record.conversation && state !== "waiting") record.conversation.idle = false;
   tx.emit(`agent.${state}`, { ...eventOf(record), agent: name, exit_code });
 }

@@ -25,7 +25,7 @@ function programs(repo: Repository): AgentProgram[] {
     ...Object.entries(configured).map(([name, command]) => ({ name, command })),
     ...found.map(([name, known]) => ({
       name,
-      command: [name, ...(known.signals ?? []), ...known.interactive],
+      command: [name, ...(known.signals?.args ?? []), ...known.interactive],
       known,
     })),
   ];

@@ -1,6 +1,7 @@
 import { delimiter } from "node:path";
 import { withoutOtherCheckouts } from "../git";
 import {
+  currentAgent,
   markStarted,
   recordByKey,
   requireStartable,
@@ -21,6 +22,7 @@ import {
 } from "../system";
 import { refuseSecondAgent, setAgent } from "./agent-state";
 import type { AgentProgram } from "./catalog";
+import type { Signal } from "./signals";
 
 export type Ending = Pick<Agent, "state" | "exit_code">;
 
@@ -42,6 +44,7 @@ export interface Engagement {
   conversation: string | null;
   /** Stores the id at once, so that the conversation outlives a kill. */
   noteConversation: (id: string) => void;
+  noteSignal: (signal: Signal) => void;
   run(
     request: { command: string[]; env?: Record<string, string>; timeoutSeconds?: number },
     controls: RunControls & Pick<ProcessOptions, "onErrorOutput">,
@@ -64,17 +67,26 @@ export async function engage(
   const agent = program.name;
   let task: TaskRecord | undefined;
   let conversation = null as string | null;
+  // Going ahead was agreed to for what was known then, not for a setup that is cancelled meanwhile.
+  const before = starter?.anyway ? repo.store.ledger().worktrees : [];
+  const cancelled = before
+    .filter(({ setup }) => setup?.state === "cancelled")
+    .map(({ key }) => key);
+  const wasCancelled = ({ key }: WorktreeRecord): boolean => cancelled.includes(key);
   const begin = (tx: Transaction, record: WorktreeRecord, lease: Lease): void => {
     refuseSecondAgent(repo, record);
-    refuseCancelledSetup(record, unattended ? undefined : starter);
+    refuseCancelledSetup(record, unattended || !wasCancelled(record) ? undefined : starter);
     task = taskWorkedOn(tx.ledger, record);
     if (task) {
       requireStartable(tx.ledger, task, { ...starter, agent });
       markStarted(tx, task);
     }
     const earlier = record.conversation;
-    if (goesOn && program.known && earlier?.agent === agent) conversation = earlier.id;
-    record.conversation = { agent, id: conversation, unattended };
+    const task_id = task?.id ?? null;
+    if (goesOn && program.known && earlier?.agent === agent && earlier.task_id === task_id)
+      conversation = earlier.id;
+    const cost_usd = conversation === null ? null : (earlier?.cost_usd ?? null);
+    record.conversation = { agent, id: conversation, task_id, unattended, idle: false, cost_usd };
     record.status = "active";
     record.closeout = null;
     setAgent(tx, record, { name: agent, state, lease: lease.id });
@@ -94,17 +106,32 @@ export async function engage(
   let latest = conversation;
   let noting = Promise.resolve();
   const keepConversation = (record: WorktreeRecord): void => {
-    if (latest !== conversation) record.conversation = { agent, id: latest, unattended };
+    if (record.conversation && record.conversation.id !== latest)
+      Object.assign(record.conversation, { id: latest, cost_usd: null });
+  };
+  const note = (edit: Parameters<typeof change>[0]): void => {
+    // The end writes again, and reports a ledger that cannot be written.
+    noting = noting.then(() => change(edit)).catch(() => undefined);
+  };
+  const noteConversation = (id: string): void => {
+    if (id === latest || !isConversationId(id)) return;
+    latest = id;
+    note(keepConversation);
   };
   return {
     occupancy,
     task,
     conversation,
-    noteConversation: (id) => {
-      if (id === latest || !isConversationId(id)) return;
-      latest = id;
-      // The end stores it again, and reports a ledger that cannot be written.
-      noting = noting.then(() => change(keepConversation)).catch(() => undefined);
+    noteConversation,
+    noteSignal: ({ activity, conversation: id }) => {
+      if (id) noteConversation(id);
+      const next = activity === "idle" || activity === "asking" ? "waiting" : activity;
+      note((record, tx) => {
+        const lease = occupancy.held.lease;
+        if (currentAgent(record, [lease])?.state !== next)
+          setAgent(tx, record, { name: agent, state: next, lease: lease.id });
+        if (record.conversation) record.conversation.idle = activity === "idle";
+      });
     },
     run: ({ command, env: added, timeoutSeconds }, runControls) => {
       const PATH = searchPath(repo, occupancy);
@@ -116,15 +143,15 @@ export async function engage(
       await noting;
       await change((record, tx) => {
         keepConversation(record);
-        alsoRecord?.(record);
         setAgent(tx, record, { name: agent, lease: null, ...ending });
+        alsoRecord?.(record);
       }).finally(() => occupancy.held.release());
     },
   };
 }
 
 /** It becomes an argument, and must not pass for an option. */
-export function isConversationId(id: string): boolean {
+function isConversationId(id: string): boolean {
   return /^\w[\w-]{0,99}$/.test(id);
 }
 
@@ -134,7 +161,9 @@ export function refuseCancelledSetup({ name, setup }: WorktreeRecord, starter?: 
   throw refused(
     "setup_cancelled",
     t('The setup of "{0}" was cancelled, so no agent was started.', name),
-    { hint: `To finish it: wtask setup ${shellWord(name)}` },
+    {
+      hint: `To finish it: wtask setup ${shellWord(name)}\nTo go ahead all the same: wtask agent start ${shellWord(name)} --anyway`,
+    },
   );
 }
 

@@ -18,12 +18,12 @@ function at(value: unknown, path: string): unknown {
     .reduce((inner, key) => (inner as Record<string, unknown> | null | undefined)?.[key], value);
 }
 
-function text(value: unknown, path: string): string {
+export function text(value: unknown, path: string): string {
   const found = at(value, path);
   return typeof found === "string" ? found : "";
 }
 
-function list(value: unknown, path: string): unknown[] {
+export function list(value: unknown, path: string): unknown[] {
   const found = at(value, path);
   return Array.isArray(found) ? found : [];
 }
@@ -77,7 +77,10 @@ export const readCodex: EventReader = (event) => {
   if (type === "item.started") return [{ step: command || text(event, "item.tool") }];
   if (type !== "item.completed") return [];
   if (text(event, "item.type") === "agent_message") return [{ said: text(event, "item.text") }];
-  if (text(event, "item.status") === "declined") return [{ denied: command }];
+  // A command whose approval was refused never ran, so it has no exit code.
+  const wasRefused =
+    /^(failed|declined)$/.test(text(event, "item.status")) && at(event, "item.exit_code") === null;
+  if (command && wasRefused) return [{ denied: command }];
   return list(event, "item.changes").map((it) => ({
     step: `${text(it, "kind")}: ${text(it, "path")}`,
   }));

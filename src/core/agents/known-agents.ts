@@ -1,5 +1,6 @@
 import { readClaude, readCodex, readCopilot, readGemini, readOpenCode } from "./events";
 import type { EventReader } from "./events";
+import { watchClaude, watchCodex, watchCopilot, type SignalReader } from "./signals";
 
 /**
  * How to run one agent. In arguments, `${prompt}` is what it is told, `${conversation}` the id of
@@ -19,9 +20,11 @@ export interface KnownAgent {
     first: string[];
     followUp: string[];
     read: EventReader;
+    /** The cost that it reports is that of the whole conversation. */
+    addsUpCost?: true;
   };
-  /** Makes it report its state from a terminal. */
-  signals?: string[];
+  /** How its state in a terminal is known. Without this, it is only known to be open. */
+  signals?: { args?: string[]; read: SignalReader };
   /** Keeps one run apart from the next. Older releases lack the flag, and do not need it. */
   isolation?: string;
   /** Takes the folder as trusted for this run. */
@@ -30,15 +33,19 @@ export interface KnownAgent {
 
 /** Settings for one session, added to the user's own. */
 function claudeHooks(): string {
-  const report = (state: string, matcher?: string): object[] => [
-    { matcher, hooks: [{ type: "command", command: `wtask agent ${state}` }] },
-  ];
+  const report = (state: string): object => ({ type: "command", command: `wtask agent ${state}` });
+  // It waits for a message, and wakes Claude Code with it.
+  const listen = { ...report("listen"), asyncRewake: true, timeout: 7 * 24 * 3600 };
+  const waiting = [report("waiting")];
   return JSON.stringify({
     hooks: {
-      Notification: report("waiting", "permission_prompt|idle_prompt|elicitation_dialog"),
-      Stop: report("waiting"),
-      UserPromptSubmit: report("running"),
-      PostToolUse: report("running"),
+      Notification: [
+        { matcher: "permission_prompt|idle_prompt|elicitation_dialog", hooks: waiting },
+      ],
+      Stop: [{ hooks: [...waiting, listen] }],
+      StopFailure: [{ hooks: [...waiting, listen] }],
+      UserPromptSubmit: [{ hooks: [report("running")] }],
+      PostToolUse: [{ hooks: [report("running")] }],
     },
   });
 }
@@ -60,8 +67,9 @@ export const KNOWN_AGENTS = new Map<string, KnownAgent>(
           "-p --output-format stream-json --verbose --resume ${conversation} ${prompt}",
         ),
         read: readClaude,
+        addsUpCost: true,
       },
-      signals: ["--settings", claudeHooks()],
+      signals: { args: ["--settings", claudeHooks()], read: watchClaude },
     },
     codex: {
       interactive: ["${prompt}"],
@@ -72,6 +80,7 @@ export const KNOWN_AGENTS = new Map<string, KnownAgent>(
         followUp: words("--json resume ${conversation} ${prompt}"),
         read: readCodex,
       },
+      signals: { read: watchCodex },
       isolation: "--no-daemon",
     },
     gemini: {
@@ -92,11 +101,12 @@ export const KNOWN_AGENTS = new Map<string, KnownAgent>(
       interactive: words("--session-id ${conversation} -i ${prompt}"),
       reopen: { args: ["--resume=${conversation}"], withMessage: words("-i ${prompt}") },
       unattended: {
-        permission: ["--allow-tool=write"],
+        permission: words("--add-dir ${tmp} --allow-tool=write"),
         first: words("--output-format json --session-id ${conversation} -p ${prompt}"),
         followUp: words("--output-format json --resume=${conversation} -p ${prompt}"),
         read: readCopilot,
       },
+      signals: { read: watchCopilot },
     },
     opencode: {
       interactive: words("--prompt ${prompt}"),

@@ -9,6 +9,7 @@ import { uniqueKey } from "../system";
 const WINDOWS = process.platform === "win32";
 /** What fits on a command line: 128 KiB an argument on Linux, 8,191 characters through cmd.exe. */
 const MAX_TEXT_LENGTH = WINDOWS ? 3000 : 30_000;
+const MAX_NOTES_LENGTH = WINDOWS ? 1000 : 6000;
 
 export interface Occasion {
   message?: string;
@@ -30,7 +31,7 @@ export function promptFor(
   const paragraphs = knowsTask
     ? []
     : [
-        ...(task ? assignment(task, room) : []),
+        ...(task ? [...assignment(task, room), ...notesOf(task, unattended)] : []),
         whereItIs(record),
         whatItHas(env),
         ...setupTrouble(record),
@@ -50,6 +51,17 @@ function assignment({ id, subject, description }: TaskRecord, room: number): str
     paragraphs.push(`That was cut short. Read all of it with: wtask task show ${id}`);
   }
   return paragraphs;
+}
+
+/** An unattended agent may not be allowed to run our command. */
+function notesOf({ id, notes }: TaskRecord, unattended = false): string[] {
+  const all = notes.map(({ author, text }) => `- ${author}: ${text}`).join("\n");
+  const latest =
+    all.length > MAX_NOTES_LENGTH ? `…${all.slice(-MAX_NOTES_LENGTH).toWellFormed()}` : all;
+  return [
+    ...(all ? [`Notes on the task, oldest first:\n${latest}`] : []),
+    ...(unattended ? [] : [`To leave a note on the task: wtask task note ${id} TEXT`]),
+  ];
 }
 
 function fitted(message: string, room: number, { WTASK_TMP = "" }: Occupancy["env"]): string[] {

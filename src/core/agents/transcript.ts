@@ -56,6 +56,13 @@ export class Transcript {
     this.endSpeech();
   }
 
+  isConversationLost(): boolean {
+    const told = `${this.error ?? ""}\n${this.plain.errors}`;
+    const lost =
+      /no (\w+ )?(conversation|session|rollout)s?\b.*(found|matched)|(session|thread) not found|invalid session/i;
+    return this.said === "" && lost.test(told);
+  }
+
   /** Its last words, or after a failure the cause. */
   summary(hasFailed: boolean): string | null {
     const output = this.said.trim() || lastLinesOf(this.plain.output, SUMMARY_LINES);

@@ -3,8 +3,9 @@ import { requireTrusted } from "../config";
 import { locateUsable, type Starter } from "../model";
 import type { Repository } from "../repository";
 import { appendLog, type RunControls } from "../run";
-import { hasErrorCode, now, toWtaskError, type Controls } from "../shared";
+import { hasErrorCode, now, t, toWtaskError, type Controls } from "../shared";
 import type { WorktreeRecord } from "../store";
+import type { ProcessResult } from "../system";
 import { chooseUnattended, lastAgentIn } from "./catalog";
 import { unattendedCommand } from "./command";
 import { engage, isStopCode, type Ending } from "./engage";
@@ -51,14 +52,17 @@ export async function runTurn(
   const { conversation, occupancy } = engaged;
 
   const log = appendLog(gitDir, AGENT_LOG);
-  const transcript = new Transcript(program.known?.unattended?.read, {
-    write: (text) => {
-      log(text);
-      controls.onOutput?.(text);
-    },
-    onStep: (step) => controls.onProgress?.(step),
-    onConversation: engaged.noteConversation,
-  });
+  const { read, addsUpCost } = program.known?.unattended ?? {};
+  const listen = (): Transcript =>
+    new Transcript(read, {
+      write: (text) => {
+        log(text);
+        controls.onOutput?.(text);
+      },
+      onStep: (step) => controls.onProgress?.(step),
+      onConversation: engaged.noteConversation,
+    });
+  let transcript = listen();
   const began = performance.now();
   const finish = async (outcome: Turn["outcome"], exit_code: number | null): Promise<Turn> => {
     const turn: Turn = {
@@ -70,47 +74,71 @@ export async function runTurn(
       permissions: [...transcript.permissions],
       exit_code,
     };
-    log(closingLine(turn));
     const ending: Ending = { state: STATE_AFTER[outcome], exit_code };
     await engaged.end(ending, (stored) => {
+      if (addsUpCost) turn.cost_usd = costAdded(stored, turn.cost_usd);
       keepTurn(stored, turn);
+      log(closingLine(turn));
     });
     return turn;
+  };
+
+  const attempt = async (earlier: string | null): Promise<ProcessResult> => {
+    const knowsTask = earlier !== null;
+    const id = earlier ?? randomUUID();
+    const { command, env } = unattendedCommand(program, knowsTask, {
+      prompt: promptFor(engaged, { message, unattended: true, knowsTask }),
+      conversation: id,
+      tmp: occupancy.env.WTASK_TMP ?? "",
+    });
+    if (command.includes(id)) engaged.noteConversation(id);
+    const left =
+      timeoutSeconds && Math.max(0.001, timeoutSeconds - (performance.now() - began) / 1000);
+    return engaged
+      .run(
+        { command, env, timeoutSeconds: earlier === conversation ? timeoutSeconds : left },
+        {
+          signal: controls.signal,
+          onSpawn: controls.onSpawn,
+          onOutput: (text) => transcript.hear(text),
+          onErrorOutput: (text) => transcript.hearPlain(text, "errors"),
+        },
+      )
+      .finally(() => transcript.end());
+  };
+  const outcomeOf = ({ exitCode, timedOut }: ProcessResult): Turn["outcome"] => {
+    if (timedOut) return "timed_out";
+    if (occupancy.held.wasStopped() || isStopCode(exitCode)) return "stopped";
+    if (exitCode !== 0 || transcript.error !== null) return "failed";
+    return transcript.permissions.size > 0 ? "needs_permission" : "done";
   };
 
   let result;
   try {
     log(`── ${program.name}, ${new Date().toISOString()}\n`);
     if (message !== undefined) log(`${message.replace(/^/gm, "| ")}\n`);
-    const prompt = promptFor(engaged, { message, unattended: true, knowsTask: !!conversation });
-    const { command, env } = unattendedCommand(program, !!conversation, {
-      prompt,
-      conversation: conversation ?? randomUUID(),
-      tmp: occupancy.env.WTASK_TMP ?? "",
-    });
-    result = await engaged.run(
-      { command, env, timeoutSeconds },
-      {
-        signal: controls.signal,
-        onSpawn: controls.onSpawn,
-        onOutput: (text) => transcript.hear(text),
-        onErrorOutput: (text) => transcript.hearPlain(text, "errors"),
-      },
-    );
+    result = await attempt(conversation);
+    // Agents delete old conversations, and some find one only by the folder that it began in.
+    if (conversation && outcomeOf(result) === "failed" && transcript.isConversationLost()) {
+      repo.warn(t("Its conversation could not be continued, so a new one begins."));
+      transcript = listen();
+      result = await attempt(null);
+    }
   } catch (error) {
-    transcript.end();
     const isCancelled = hasErrorCode(error, "cancelled");
     if (!isCancelled) transcript.hearPlain(`${toWtaskError(error).message}\n`, "errors");
     const turn = await finish(isCancelled ? "stopped" : "failed", null);
     if (isCancelled) throw error;
     return turn;
   }
-  transcript.end();
-  const { exitCode, timedOut } = result;
-  if (timedOut) return finish("timed_out", exitCode);
-  if (occupancy.held.wasStopped() || isStopCode(exitCode)) return finish("stopped", exitCode);
-  if (exitCode !== 0 || transcript.error !== null) return finish("failed", exitCode);
-  return finish(transcript.permissions.size > 0 ? "needs_permission" : "done", exitCode);
+  return finish(outcomeOf(result), result.exitCode);
+}
+
+function costAdded({ conversation }: WorktreeRecord, whole: number | null): number | null {
+  if (!conversation || whole === null) return whole;
+  const before = conversation.cost_usd ?? 0;
+  conversation.cost_usd = whole;
+  return Number((whole < before ? whole : whole - before).toFixed(6));
 }
 
 function keepTurn(record: WorktreeRecord, turn: Turn): void {

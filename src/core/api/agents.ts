@@ -16,6 +16,7 @@ export {
   report,
   startAgent,
   startInTmux,
+  whereAgentIs,
   writeClaimedFile,
   type AgentProgram,
   type ImportReport,

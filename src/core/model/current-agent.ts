@@ -7,7 +7,8 @@ export function currentAgent(record: WorktreeRecord, live: readonly Lease[]): Ag
   const { agent } = record;
   if (!agent || !isAtWork(agent)) return agent;
   if (agent.lease !== null) {
-    return live.some(({ id }) => id === agent.lease) ? agent : { ...agent, state: "failed" };
+    if (!live.some(({ id }) => id === agent.lease)) return { ...agent, state: "failed" };
+    return agent.state === "running" && record.agent_open ? { ...agent, state: "open" } : agent;
   }
   // Nothing tells when an agent that we did not start is gone, so the user's visit settles it.
   const visited = Math.max(record.last_entered_at ?? 0, record.closeout?.at ?? 0) > agent.since;
@@ -15,5 +16,5 @@ export function currentAgent(record: WorktreeRecord, live: readonly Lease[]): Ag
 }
 
 export function isAtWork({ state }: Agent): boolean {
-  return state === "running" || state === "waiting";
+  return state === "running" || state === "waiting" || state === "open";
 }

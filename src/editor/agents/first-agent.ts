@@ -8,6 +8,8 @@ const GUIDES = [
   { label: "Claude Code", description: "https://github.com/anthropics/claude-code" },
   { label: "Codex", description: "https://github.com/openai/codex" },
   { label: "Gemini CLI", description: "https://github.com/google-gemini/gemini-cli" },
+  { label: "Copilot CLI", description: "https://github.com/github/copilot-cli" },
+  { label: "OpenCode", description: "https://opencode.ai" },
   { label: "Aider", description: "https://aider.chat/docs/install.html" },
 ];
 

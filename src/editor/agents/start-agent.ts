@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Task, Worktree } from "../../core/manager";
-import { attemptEach, t } from "../../core/shared";
+import { attemptEach, cancelled, printable, t } from "../../core/shared";
 import { askToGoAhead } from "../commands/go-ahead";
 import type { Editor } from "../editor";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
@@ -10,6 +10,7 @@ import { createWorktree } from "../setup/create-flow";
 import { chooseTasks, chooseWorktrees } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { taskLabel } from "../ui/labels";
+import { ask } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
 import { askForAgent } from "./first-agent";
 import { openWtaskTerminal } from "./terminals";
@@ -32,25 +33,25 @@ export async function startAgent(editor: Editor, args: unknown[]): Promise<void>
   const nameOf = ({ task, worktree }: Assignment): string =>
     task ? taskLabel(task, 30) : (worktree?.name ?? "");
   await attemptEach(await chooseAssignments(editor, args), nameOf, async (assignment) => {
-    const { project, task } = assignment;
-    const atWork = assignment.worktree?.used_by.find(({ kind }) => kind === "agent")?.label;
-    const open = terminals.get(assignment.worktree?.path ?? "");
-    if (atWork && open && vscode.window.terminals.includes(open)) {
-      open.show();
-      return;
+    const { project, task, worktree } = assignment;
+    const titleOf = (agent: string, name: string): string =>
+      printable(`${agent}: ${task ? taskLabel(task, 30) : name}`);
+    let tmux = vscode.workspace.getConfiguration("worktreeTasks.agents").get<boolean>("tmux");
+    const atWork = worktree?.used_by.find(({ kind }) => kind === "agent")?.label;
+    if (worktree && atWork) {
+      const found = await goToAgent(project, worktree, atWork, titleOf(atWork, worktree.name));
+      if (found === "shown") return;
+      tmux ||= found === "tmux";
     }
     const agent = atWork ?? chosen.get(project) ?? (await chooseAgent(editor, project));
     if (!atWork) chosen.set(project, agent);
-    const anyway =
-      task && !atWork && (await askToGoAhead(project.manager.tasks.obstacle(task.id, { agent })));
+    const anyway = !!atWork || (await mayGoAhead(assignment, agent));
     const { name, path } =
-      assignment.worktree ??
-      (await createWorktree(editor, project, { taskId: task?.id }, { open: false }));
-    const tmux = vscode.workspace.getConfiguration("worktreeTasks.agents").get<boolean>("tmux");
+      worktree ?? (await createWorktree(editor, project, { taskId: task?.id }, { open: false }));
     const flags = [`--agent=${agent}`, "--pause", ...(tmux ? ["--tmux"] : [])];
     if (anyway) flags.push("--anyway");
     const terminal = openWtaskTerminal(project, {
-      name: `${agent}: ${task ? taskLabel(task, 30) : name}`,
+      name: titleOf(agent, name),
       icon: "hubot",
       cwd: path,
       args: ["agent", "start", ...flags, "--", path],
@@ -58,6 +59,49 @@ export async function startAgent(editor: Editor, args: unknown[]): Promise<void>
     terminals.set(path, terminal);
     terminal.show();
   });
+}
+
+/** Unless it was shown, the agent is in tmux or has ended, and needs a new terminal. */
+async function goToAgent(
+  project: Project,
+  { name, path }: Worktree,
+  agent: string,
+  title: string,
+): Promise<"shown" | "tmux" | "ended"> {
+  const { agents } = project.manager;
+  const place = await agents.whereAgentIs(path);
+  if (place === "log") {
+    const args = ["logs", "--follow", "--server=agent", "--", path];
+    openWtaskTerminal(project, { name: title, icon: "output", cwd: path, args }).show();
+    return "shown";
+  }
+  // After a reload, only its title tells whose terminal it is.
+  const all = vscode.window.terminals;
+  const open =
+    all.find((it) => it === terminals.get(path)) ?? all.findLast((it) => it.name === title);
+  open?.show();
+  if (open) return "shown";
+  if (place === "tmux") return "tmux";
+  const question = t('{0} is at work in "{1}", in a terminal outside this window.', agent, name);
+  const detail = t(
+    "To continue here, the agent and the worktree's commands are stopped first. The files stay as they are.",
+  );
+  if (!(await ask(question, detail, t("Continue Here")))) throw cancelled();
+  await agents.stop(path, ["commands"]);
+  return "ended";
+}
+
+/** True if something is in the way, and the user goes on. */
+async function mayGoAhead(
+  { project, task, worktree }: Assignment,
+  agent: string,
+): Promise<boolean> {
+  const passed = !!task && (await askToGoAhead(project.manager.tasks.obstacle(task.id, { agent })));
+  if (worktree?.setup?.state !== "cancelled") return passed;
+  const question = t('The setup of "{0}" was cancelled.', worktree.name);
+  const detail = t("Packages or generated files may be missing. The agent is told so.");
+  if (!(await ask(question, detail, t("Start Anyway")))) throw cancelled();
+  return true;
 }
 
 async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assignment[]> {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { cancelled, printable, shorten, t } from "../../core/shared";
-import { describeStep, mayHoldSecret } from "../../core/system";
+import { describeStep, issueTicket, mayHoldSecret } from "../../core/system";
 import type { Editor } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isUsable, isWorkable } from "../model/rows";
@@ -69,17 +69,17 @@ export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {
   );
 }
 
-/** A terminal whose process is `wtask` itself, so that no shell reads the arguments. */
+/** A terminal whose process is `wtask` itself, so that no shell reads the arguments. It outlives a reload. */
 export function openWtaskTerminal(
   { manager }: Project,
   { name, icon, cwd, args }: { name: string; icon: string; cwd: string; args: string[] },
 ): vscode.Terminal {
+  const options = wtaskOptions(manager.agents.ownCommand(args));
   return vscode.window.createTerminal({
     name: printable(name),
     iconPath: new vscode.ThemeIcon(icon),
     cwd,
-    ...wtaskOptions(manager.agents.ownCommand(args)),
-    // A restored terminal would run the command again.
-    isTransient: true,
+    ...options,
+    env: { ...options.env, ...issueTicket() },
   });
 }

@@ -7,16 +7,28 @@ export const agentsFields = {
   agent: unset(
     z.object({
       name: z.string(),
-      state: z.enum(["running", "waiting", "finished", "failed", "stopped"]),
+      /** `open` is stored as `running` with `agent_open`, as a new value would be a new format. */
+      state: z.enum(["open", "running", "waiting", "finished", "failed", "stopped"]),
       since: z.number(),
       exit_code: unset(z.int()),
       /** The lease that it lives by. Null for one that we did not start, which only reports. */
       lease: unset(z.string()),
     }),
   ),
+  /** That agent's program is there, and has not said whether it works or waits. */
+  agent_open: z._default(z.boolean(), false),
   /** What a follow-up continues. The id is null until the agent is known to have one. */
   conversation: unset(
-    z.object({ agent: z.string(), id: unset(z.string()), unattended: z.boolean() }),
+    z.object({
+      agent: z.string(),
+      id: unset(z.string()),
+      task_id: unset(z.int()),
+      unattended: z.boolean(),
+      /** In a terminal, its turn has ended. It is at no dialog. */
+      idle: z._default(z.boolean(), false),
+      /** What the agent last gave as the cost of the whole conversation. */
+      cost_usd: unset(z.number()),
+    }),
   ),
   /** How the last unattended turn ended. The totals are of all such turns here. */
   last_turn: unset(
