@@ -120,7 +120,7 @@ async function chooseAssignments(editor: Editor, args: unknown[]): Promise<Assig
   return rows.map((row) => ({ ...row, worktree: worktreeOfTask(row)?.worktree }));
 }
 
-async function chooseAgent(editor: Editor, project: Project): Promise<string> {
+export async function chooseAgent(editor: Editor, project: Project): Promise<string> {
   const { agents, setup } = project.manager;
   await askForVariables(project);
   if (setup.pendingApproval()?.settings.agents) await askApproval(project, t("Start Without Them"));
