@@ -23,5 +23,5 @@ export {
   waitingMessages,
 } from "./messages";
 export { startAgent } from "./start";
-export { startInTmux } from "./tmux";
+export { startInTmux, whereAgentIs } from "./tmux";
 export { AGENT_LOG, runTurn, type Turn, type TurnRequest } from "./turn";
