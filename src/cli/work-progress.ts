@@ -68,6 +68,7 @@ export function describeOutcome(task: TaskOutcome): string {
   ];
   const said = {
     completed: facts.filter(Boolean).join(", "),
+    attempted: why,
     needs_user: `needs you. ${why}`,
     passed_over: `passed over. ${why}`,
     blocked: `waits for ${waits_for.map((blocker) => `#${blocker}`).join(", ")}`,

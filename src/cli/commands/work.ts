@@ -4,10 +4,12 @@ import type { TaskOutcome, WorktreeManager } from "../../core/manager";
 import { invalid, printable, shellWord } from "../../core/shared";
 import { decimalNumber, repeated, taskId, wholeNumber } from "../arguments";
 import type { Session } from "../session";
+import { renderAttempts } from "./attempts";
 import { describeOutcome, WorkProgress } from "../work-progress";
 
 interface WorkOptions {
-  agent?: string;
+  agent?: string[];
+  attempts?: number;
   jobs?: number;
   integrate?: boolean;
   retries?: number;
@@ -20,7 +22,8 @@ export function addWorkCommand(program: Command, session: Session): void {
     .command("work")
     .description("have an agent work through the pending tasks, or these, and verify each")
     .argument("[id...]", "only these tasks", repeated(taskId))
-    .option("--agent <agent>", "which one, if there are several")
+    .option("--agent <agent>", "which one; repeat it for attempts by several", repeated(String))
+    .option("--attempts <n>", "try the task in this many worktrees, to choose from", wholeNumber)
     .option("--jobs <n>", "how many tasks at a time (default: 3)", wholeNumber)
     .option("--integrate", "also land each task on its target")
     .option("--retries <n>", "how often a failed verify goes back (default: 2)", wholeNumber)
@@ -28,6 +31,7 @@ export function addWorkCommand(program: Command, session: Session): void {
     .addOption(
       new Option("--stop", "stop every run in this repository").conflicts([
         "agent",
+        "attempts",
         "jobs",
         "integrate",
         "retries",
@@ -37,8 +41,8 @@ export function addWorkCommand(program: Command, session: Session): void {
     .action(async (ids: number[] | undefined, options: WorkOptions) => {
       const manager = await session.open();
       if (options.stop) return stop(session, manager, ids);
-      const { agent, jobs, integrate, retries, timeout: timeoutSeconds } = options;
-      const plan = manager.work.plan({ ids, agent, jobs, integrate, retries, timeoutSeconds });
+      const { agent: agents, timeout: timeoutSeconds, ...rest } = options;
+      const plan = manager.work.plan({ ...rest, ids, agents, timeoutSeconds });
       if (plan.ids.length > 0) announce(session, manager, plan.verifies);
       const progress = new WorkProgress(session, manager.tasks.list(), plan.ids.length);
       // Left inside a worktree, this process would itself count as working there.
@@ -48,7 +52,7 @@ export function addWorkCommand(program: Command, session: Session): void {
         .finally(() => progress.end());
       session.print({ tasks }, () => report(tasks));
       const isSettled = ({ outcome }: TaskOutcome): boolean =>
-        outcome === "completed" || outcome === "taken";
+        ["completed", "attempted", "taken"].includes(outcome);
       if (!tasks.every(isSettled)) session.exitCode = 1;
     });
 }
@@ -89,9 +93,13 @@ function report(tasks: readonly TaskOutcome[]): string {
   const lines = [
     `${completed.length} of ${tasks.length} completed${merged > 0 ? `, ${merged} landed` : ""}${cost > 0 ? `, for $${cost.toFixed(2)}` : ""}.`,
   ];
+  // Nothing is completed before a choice.
+  if (tasks.every(({ attempts }) => attempts)) lines.pop();
   for (const task of tasks.filter(({ outcome }) => outcome !== "completed")) {
     lines.push(describeOutcome(task));
-    if (task.outcome !== "needs_user") continue;
+    if (task.attempts?.length)
+      lines.push("", ...renderAttempts(task.id, task.attempts).split("\n"));
+    if (task.outcome !== "needs_user" || task.attempts?.length) continue;
     const logs = task.worktree ? `To see why: wtask logs ${shellWord(task.worktree)}. ` : "";
     lines.push(`  ${logs}To try again: wtask work ${task.id}`);
   }

@@ -7,6 +7,7 @@ import {
   describeWorktree,
   findLive,
   findTask,
+  hasLiveRun,
   isMerged,
   markCompleted,
   recordByKey,
@@ -185,22 +186,25 @@ function markChosen(
   rivalsOf(tx.ledger, record);
   const task = findTask(tx.ledger, record.attempt_of ?? 0);
   const bound = worktreeOfTask(tx.ledger, task.id);
+  const before = { ...stateOf(task), work: task.work, summary: task.summary };
   if (bound === record) {
-    const state = stateOf(task);
     record.choice ??= {
       others: [],
       replaced: null,
-      task: { before: state, after: state },
+      task: { before, after: stateOf(task) },
       at: now(),
     };
     record.choice.others = [...new Set([...record.choice.others, ...others])];
     return task.id;
   }
-  const before = stateOf(task);
   if (bound) bound.task_id = null;
   record.task_id = task.id;
   const status = finished ? task.status : "in_progress";
-  changeTask(tx, task, "task.bound", { last_worktree_key: record.key, status });
+  const summary = finished ? (record.work?.summary ?? record.last_turn?.summary ?? null) : null;
+  // From here on, the task needs what this attempt needs.
+  const needs_user = record.work?.needs_user ?? null;
+  const work = hasLiveRun(task.work) ? task.work : task.work && { ...task.work, needs_user };
+  changeTask(tx, task, "task.bound", { last_worktree_key: record.key, status, summary, work });
   if (finished) markCompleted(tx, task);
   const replaced = bound?.key ?? null;
   record.choice = { others, replaced, task: { before, after: stateOf(task) }, at: now() };
@@ -212,8 +216,16 @@ function markUnchosen(tx: Transaction, record: WorktreeRecord): void {
   const { before, after } = choice.task;
   const isUntouched = task.status === after.status && task.owner === after.owner;
   const earlier = attemptsOf(tx.ledger, task.id).find(({ key }) => key === choice.replaced);
-  const state = isUntouched ? before : {};
-  changeTask(tx, task, "task.unbound", { ...state, last_worktree_key: null }, state);
+  const work = hasLiveRun(task.work) ? task.work : before.work && { ...before.work, holder: null };
+  // Left completed, it would let its dependents start without its work.
+  const changes = isUntouched || task.status === "completed" ? { ...before, work } : {};
+  changeTask(
+    tx,
+    task,
+    "task.unbound",
+    { ...changes, last_worktree_key: null },
+    stateOf({ ...task, ...changes }),
+  );
   Object.assign(record, { task_id: null, choice: null });
   if (!earlier) return;
   earlier.task_id = task.id;

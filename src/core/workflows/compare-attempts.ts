@@ -1,7 +1,16 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { diffStat, type VerificationState } from "../integration";
-import { attemptsOf, findTask, isReadable, list, warnUnknown, type Worktree } from "../model";
+import {
+  attemptsOf,
+  findTask,
+  isReadable,
+  list,
+  recordByKey,
+  warnUnknown,
+  type NeedsUser,
+  type Worktree,
+} from "../model";
 import type { Repository } from "../repository";
 import { readStates, type WorktreeState } from "../state";
 
@@ -27,6 +36,8 @@ export interface AttemptReport {
   seconds: number | null;
   cost_usd: number | null;
   summary: string | null;
+  /** Why the run could not make it pass. */
+  needs_user: NeedsUser | null;
 }
 
 export async function compareAttempts(repo: Repository, id: number): Promise<AttemptReport[]> {
@@ -75,6 +86,7 @@ async function describeAttempt(repo: Repository, state: WorktreeState): Promise<
     verified: state.verified ?? "unknown",
     seconds: turn?.total_seconds ?? null,
     cost_usd: turn?.total_cost_usd ?? null,
-    summary: turn?.summary ?? null,
+    summary: recordByKey(repo.store.ledger(), key ?? "").work?.summary ?? turn?.summary ?? null,
+    needs_user: state.needs_user,
   };
 }

@@ -91,6 +91,7 @@ describe("choosing an attempt", () => {
     );
     assert.deepEqual(paths.map(existsSync), [false, true, false]);
 
+    await manager.tasks.complete(1);
     assert.deepEqual((await attempts.undoChoice()).restored, [ALL[0], ALL[2]]);
     assert.deepEqual({ ...manager.tasks.get(1), updated_at: 0 }, { ...before, updated_at: 0 });
     assert.deepEqual(await names(), ALL);

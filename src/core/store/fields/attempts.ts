@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { unset } from "./unset";
+import { taskWorkFields } from "./work";
 
 const taskState = z.object({
   status: z.enum(["pending", "in_progress", "completed"]),
@@ -19,7 +20,7 @@ export const attemptFields = {
       others: z.array(z.string()),
       /** The key of the attempt that had been chosen before. */
       replaced: unset(z.string()),
-      task: z.object({ before: taskState, after: taskState }),
+      task: z.object({ before: z.extend(taskState, taskWorkFields), after: taskState }),
       at: z.number(),
     }),
   ),

@@ -11,6 +11,8 @@ export const taskWorkFields = {
   work: unset(
     z.object({
       agent: z.string(),
+      /** The agent of each attempt, if the run makes attempts. */
+      attempts: unset(z.array(z.string())),
       /** The run that has it. With neither a live one nor `needs_user`, it was interrupted. */
       holder: z.nullable(holderSchema),
       needs_user: needsUser,

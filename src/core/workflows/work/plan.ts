@@ -7,9 +7,10 @@ import type { Repository } from "../../repository";
 import { invalid, t } from "../../shared";
 import type { TaskRecord } from "../../store";
 import { ensureFolder, exists, writeAtomically } from "../../system";
+import { planAttempts, type AttemptRequest } from "./plan-attempts";
 import { isDue } from "./take-task";
 
-export interface WorkRequest {
+export interface WorkRequest extends AttemptRequest {
   /** Default: every pending task, and those that an earlier run left half done. */
   ids?: readonly number[];
   agent?: string;
@@ -26,6 +27,8 @@ export interface WorkRequest {
 export interface WorkPlan extends WorkRequest {
   ids: number[];
   agent: string;
+  /** The agent of each attempt. */
+  attemptAgents: string[] | null;
   jobs: number;
   retries: number;
   /** Whether there are verify commands. */
@@ -42,10 +45,22 @@ export function planWork(repo: Repository, request: WorkRequest = {}): WorkPlan 
   const tasks = request.ids?.length
     ? [...new Set(request.ids)].map((id) => findTask(ledger, id))
     : ledger.tasks.filter((task) => isDue(ledger, task));
-  const agent = chooseUnattended(repo, request.agent ?? agentToGoOn(repo, tasks)).name;
+  const agent = chooseUnattended(
+    repo,
+    request.agent ?? request.agents?.[0] ?? agentToGoOn(repo, tasks),
+  ).name;
+  const attemptAgents = planAttempts(repo, request, agent);
   requireVariables(repo);
   const verifies = verifyCommands(repo, []).length > 0;
-  return { ...request, ids: tasks.map(({ id }) => id), agent, jobs, retries, verifies };
+  return {
+    ...request,
+    ids: tasks.map(({ id }) => id),
+    agent,
+    attemptAgents,
+    jobs,
+    retries,
+    verifies,
+  };
 }
 
 function agentToGoOn(repo: Repository, tasks: readonly TaskRecord[]): string | undefined {

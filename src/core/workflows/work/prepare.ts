@@ -12,10 +12,10 @@ import { obstacleToWork, PassedOver } from "./shift";
 
 /** Finishes or undoes what a killed run had begun in these tasks' worktrees. */
 export async function recoverWorktrees(repo: Repository, ids: readonly number[]): Promise<void> {
-  const isWanted = ({ task_id, operation }: WorktreeRecord): boolean =>
+  const isWanted = ({ task_id, attempt_of, operation }: WorktreeRecord): boolean =>
     !!operation &&
     ["create", "update", "integrate"].includes(operation.kind) &&
-    ids.some((id) => id === task_id || id === operation.details.task_id);
+    ids.some((id) => id === (task_id ?? attempt_of) || id === operation.details.task_id);
   const names = repo.store.ledger().worktrees.flatMap((it) => (isWanted(it) ? it.name : []));
   if (names.length === 0) return;
   for (const { worktree, fix } of await checkOperations(repo)) {

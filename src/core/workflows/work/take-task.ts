@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import {
   changeTask,
+  checkBindable,
   hasLiveRun,
   loginName,
   markClaimed,
@@ -32,9 +33,15 @@ export function isDue(ledger: Ledger, task: TaskRecord): boolean {
 }
 
 /** What keeps any run from starting it, apart from its blockers. */
-export function obstacleToTake(ledger: Ledger, task: TaskRecord, agent: string): WtaskError | null {
+export function obstacleToTake(
+  ledger: Ledger,
+  task: TaskRecord,
+  agent: string,
+  attempts: string[] | null = null,
+): WtaskError | null {
   try {
-    if (!worktreeOfTask(ledger, task.id)) refuseIfAttempted(ledger, task.id);
+    if (attempts) checkBindable(ledger, task);
+    else if (!worktreeOfTask(ledger, task.id)) refuseIfAttempted(ledger, task.id);
     requireStartable(ledger, { ...task, blocked_by: [] }, { owner: claimant(), agent });
     return null;
   } catch (error) {
@@ -47,12 +54,13 @@ export function takeTask(
   repo: Repository,
   seen: TaskRecord,
   agent: string,
+  attempts: string[] | null = null,
 ): Promise<TaskRecord | null> {
   return repo.store.transact((tx) => {
     const task = tx.ledger.tasks.find(({ id }) => id === seen.id);
     if (!task || !isDeepStrictEqual(task, seen)) return null;
     if (task.owner === null) markClaimed(tx, task, claimant());
-    const work = { agent, holder: thisProcess(), needs_user: null };
+    const work = { agent, attempts, holder: thisProcess(), needs_user: null };
     changeTask(tx, task, "task.work.started", { work }, { agent });
     return seen;
   });

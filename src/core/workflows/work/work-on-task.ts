@@ -3,6 +3,7 @@ import { worktreeOfTask, type NeedsUser } from "../../model";
 import type { Repository } from "../../repository";
 import { cancelled, type Controls } from "../../shared";
 import type { TaskRecord } from "../../store";
+import type { AttemptReport } from "../compare-attempts";
 import { setback, workInWorktree, type WorkResult, type WorktreeWork } from "./pipeline";
 import type { WorkPlan } from "./plan";
 import { freshenWorktree, makeWorktree } from "./prepare";
@@ -12,7 +13,8 @@ export interface TaskOutcome {
   id: number;
   subject: string;
   /** `blocked`: a blocker was not completed. `taken`: another run or the user has it. */
-  outcome: "completed" | "needs_user" | "blocked" | "passed_over" | "taken" | "stopped";
+  outcome:
+    "completed" | "attempted" | "needs_user" | "blocked" | "passed_over" | "taken" | "stopped";
   worktree: string | null;
   /** Why it needs the user or was passed over, as a code and in words. */
   reason: string | null;
@@ -25,6 +27,8 @@ export interface TaskOutcome {
   /** Of all the agent's turns in the worktree. */
   seconds: number | null;
   cost_usd: number | null;
+  /** If the run made attempts. The outcome is `attempted` if one passed, and waits to be chosen. */
+  attempts?: AttemptReport[];
 }
 
 /** Takes one task, which the run holds, from its claim to its end. `before` is how it was found. */

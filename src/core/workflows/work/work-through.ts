@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import pLimit from "p-limit";
-import { findTask, hasLiveRun, worktreeOfTask } from "../../model";
+import pLimit, { type LimitFunction } from "p-limit";
+import { attemptsOf, findTask, hasLiveRun, worktreeOfTask } from "../../model";
 import type { Repository } from "../../repository";
 import { t } from "../../shared";
 import type { TaskRecord } from "../../store";
@@ -10,6 +10,7 @@ import type { WorkPlan } from "./plan";
 import { makeWorktree, recoverWorktrees } from "./prepare";
 import { untilStopped } from "./stop";
 import { obstacleToTake, takeTask } from "./take-task";
+import { attemptsToMake, tryTask } from "./try-task";
 import { outcomeOf, workOnTask, type TaskOutcome } from "./work-on-task";
 
 export interface WorkControls {
@@ -44,6 +45,8 @@ class Run {
   private readonly madeAhead = new Map<number, Promise<unknown>>();
   private readonly ahead = pLimit(1);
   private readonly mergeQueue = pLimit(1);
+  /** Keeps the attempts of all tasks within the number of jobs. */
+  private readonly slots: LimitFunction;
   private wake = new AbortController();
 
   constructor(
@@ -52,6 +55,7 @@ class Run {
     private readonly controls: WorkControls & { signal: AbortSignal },
   ) {
     const ledger = repo.store.ledger();
+    this.slots = pLimit(plan.jobs);
     this.waiting = new Map(plan.ids.map((id) => [id, findTask(ledger, id)]));
   }
 
@@ -97,7 +101,7 @@ class Run {
       }
       mayGoOn = true;
       if (running.size >= plan.jobs) next.push(id);
-      else if (await takeTask(repo, task, plan.agent)) this.start(task);
+      else if (await takeTask(repo, task, plan.agent, this.attemptsAt(task))) this.start(task);
     }
     if (this.preparing.size === 0) for (const id of next) this.makeAhead(id);
     return mayGoOn;
@@ -111,12 +115,16 @@ class Run {
       return outcomeOf(repo, first, "taken");
     if (task.status === "completed") return outcomeOf(repo, task, "completed");
     if (task.status !== first.status && task.owner === null) return outcomeOf(repo, task, "taken");
-    const obstacle = obstacleToTake(repo.store.ledger(), task, plan.agent);
+    const obstacle = obstacleToTake(repo.store.ledger(), task, plan.agent, this.attemptsAt(task));
     return obstacle && outcomeOf(repo, task, "passed_over", whyOf(obstacle));
   }
 
+  private attemptsAt(task: TaskRecord): string[] | null {
+    return attemptsToMake(this.repo, task, this.plan);
+  }
+
   private start(task: TaskRecord): void {
-    const { repo, plan, mergeQueue } = this;
+    const { repo, plan, mergeQueue, slots } = this;
     const { id } = task;
     const { signal, onStep } = this.controls;
     const onProgress = (step: string): void => onStep?.(id, step);
@@ -127,8 +135,13 @@ class Run {
     this.waiting.delete(id);
     this.preparing.add(id);
     onProgress(t("Preparing its worktree…"));
+    const agents = this.attemptsAt(task);
     const work = Promise.resolve(this.madeAhead.get(id))
-      .then(() => workOnTask(repo, task, { plan, mergeQueue, onReady }, { signal, onProgress }))
+      .then(() =>
+        agents
+          ? tryTask(repo, task, { plan, agents, slots }, { signal, onProgress })
+          : workOnTask(repo, task, { plan, mergeQueue, onReady }, { signal, onProgress }),
+      )
       .catch((error: unknown) => outcomeOf(repo, task, "needs_user", whyOf(error)))
       .then((outcome) => this.settle(outcome))
       .finally(() => {
@@ -141,6 +154,7 @@ class Run {
   /** While agents work. A failure shows when the task's turn comes, and it is tried again. */
   private makeAhead(id: number): void {
     const { repo, controls } = this;
+    if (this.plan.attemptAgents || attemptsOf(repo.store.ledger(), id).length > 0) return;
     if (this.madeAhead.has(id) || worktreeOfTask(repo.store.ledger(), id)) return;
     const made = this.ahead(async () => {
       if (!controls.signal.aborted) await makeWorktree(repo, id, controls);
