@@ -91,6 +91,19 @@ describe("Claude Code's own worktrees", () => {
     assert.equal((await wtask("trash")).trash[0].name, name);
   });
 
+  it("leaves a subagent its worktree if the user's own hook may send it back to work", async () => {
+    const { succeed, names, wtask, setClaude } = await withHooks((request) =>
+      request.said.includes("Only look")
+        ? inOrder("I looked.", { shell: "echo mine > work.txt" }, "I wrote.")(request)
+        : inOrder(startSubagent("Only look", "worktree"), "All done.")(request),
+    );
+    const command = "test -e work.txt || { echo Write it >&2; exit 2; }";
+    const SubagentStop = [{ hooks: [{ type: "command", command }] }];
+    setClaude({ permissions: { allow: ["Bash"] }, hooks: { SubagentStop } });
+    await succeed("claude", "-p", "Delegate");
+    assert.equal(read((await wtask("status", (await names())[0])).path, "work.txt"), "mine\n");
+  });
+
   it("gets a pull request only once the user has trusted it", async () => {
     const origin = makeRepository();
     const main = cloneRepository(origin);

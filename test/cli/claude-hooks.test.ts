@@ -8,7 +8,9 @@ import { temporaryFolder, write } from "../support/sandbox";
 import { startWtask } from "../support/wtask";
 
 function hook(verb: string, input: object) {
-  const { child, finished } = startWtask(temporaryFolder(), ["hook", verb]);
+  const folder = temporaryFolder();
+  const env = { ...process.env, CLAUDE_CONFIG_DIR: folder };
+  const { child, finished } = startWtask(folder, ["hook", verb], { env });
   child.stdin.end(JSON.stringify(input));
   return finished;
 }

@@ -1,5 +1,6 @@
 import * as jsonc from "jsonc-parser";
 import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { excludePath } from "../git";
@@ -76,6 +77,18 @@ export function installClaudeHooks(repo: Repository, scope: keyof typeof FILES):
   const mode = ifPresent(() => statSync(file))?.mode ?? 0o666;
   writeAtomically(canonical(file), byteOrderMark + edited, { mode });
   return { file, changed: true };
+}
+
+/** Whether a hook of the user's may send a subagent back to work, while ours hears that it stops. */
+export function mayHoldSubagents(project: string): boolean {
+  const { CLAUDE_CONFIG_DIR = join(homedir(), ".claude") } = process.env;
+  return [
+    join(CLAUDE_CONFIG_DIR, "settings.json"),
+    join(project, FILES.own),
+    join(project, FILES.shared),
+  ]
+    .flatMap((file) => readSettings(file).hooks?.SubagentStop ?? [])
+    .some(({ hooks }) => hooks.some(({ command }) => !command?.endsWith(HOOKS.SubagentStop)));
 }
 
 /** Claude Code runs every hook of an event, and two would each make a worktree. */

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { mayHoldSubagents } from "../agents";
 import { deleteUntouchedBranch } from "../branches";
 import { plan, remove } from "../removal";
 import type { Repository } from "../repository";
@@ -25,6 +26,7 @@ export async function subagentStopped(
 ): Promise<void> {
   const record = recordOf(repo, subagent.id);
   if (record?.status !== "active" || record.task_id !== null || waitsForOthers(subagent)) return;
+  if (mayHoldSubagents(repo.mainPath ?? record.path)) return;
   const [planned] = await plan(repo, [record.key]);
   if (!planned || planned.worktree.head !== record.base?.commit) return;
   const expected = planned.verdict.noted.filter(({ kind }) => kind === "build_output");

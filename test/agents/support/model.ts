@@ -30,6 +30,9 @@ export function inOrder(...replies: (Reply | Script)[]): Script {
   };
 }
 
+/** A model that is still thinking. */
+export const never: Script = () => new Promise(() => {});
+
 export async function startModel(script: Script) {
   const requests: ModelRequest[] = [];
 

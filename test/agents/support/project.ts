@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { listWithFolders } from "../../../src/core/system/process-table";
 import { makeRepository, write } from "../../support/sandbox";
 import { startModel, type Script } from "./model";
 import { openTerminal } from "./terminal";
@@ -8,6 +9,11 @@ const cleanUps: (() => unknown)[] = [];
 afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
+
+/** The names of the programs that run in the folder. */
+export async function processesIn(folder: string) {
+  return (await listWithFolders()).filter(({ cwd }) => cwd === folder).map(({ name }) => name);
+}
 
 /** A repository and its user, whose agents' model follows the script. All ends with the test. */
 export async function projectWith(script: Script, main = makeRepository()) {
@@ -19,13 +25,20 @@ export async function projectWith(script: Script, main = makeRepository()) {
     assert.equal(code, 0, `${command.join(" ")}\n${stdout}${stderr}`);
     return stdout;
   };
+  const wtask = async (...args: string[]) => JSON.parse(await succeed("wtask", "--json", ...args));
   return {
     main,
     model,
     env,
     succeed,
     run: (...command: string[]) => run(env, main, ...command),
-    wtask: async (...args: string[]) => JSON.parse(await succeed("wtask", "--json", ...args)),
+    wtask,
+    /** A task with a worktree of the same name. */
+    async addTask(name: string) {
+      const { id } = await wtask("task", "add", name);
+      return { id, path: (await wtask("create", name, `--task=${id}`)).path };
+    },
+    stateOf: async (name: string) => (await wtask("status", name)).agent?.state,
     /** The user's own settings for Claude Code. */
     setClaude: (settings: object) =>
       write(env.HOME, { ".claude/settings.json": JSON.stringify(settings) }),

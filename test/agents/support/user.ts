@@ -24,6 +24,9 @@ export function userEnvironment(main: string, modelUrl: string) {
     ".codex/config.toml": `model = "stand-in"
 model_provider = "stand-in"
 check_for_update_on_startup = false
+# Each would wait ten seconds for a network that is not there.
+analytics.enabled = false
+features.plugins = false
 [model_providers.stand-in]
 name = "Stand-in"
 base_url = "${modelUrl}/v1"
