@@ -7,7 +7,7 @@ export {
   readClaimedFile,
   writeClaimedFile,
 } from "./claimed-files";
-export { installClaudeHooks } from "./claude-settings";
+export { installClaudeHooks, mayHoldSubagents } from "./claude-settings";
 export { deleteComment, saveComment, whereItIsNow } from "./comments";
 export { becomeCourier, hasCourier, type Courier } from "./courier";
 export { refuseCancelledSetup } from "./engage";
