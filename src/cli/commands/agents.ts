@@ -48,7 +48,7 @@ function addAgentGroup(agent: Command, session: Session): void {
         const how = { ...starter, fresh: options.new };
         if (options.tmux)
           return joinTmux(session, await agents.startInTmux(path, chosen, how, controls));
-        return exitCodeOf(session, await agents.startAgent(path, chosen, controls, how));
+        return exitCodeOf(session, await manager.steering.attendAgent(path, chosen, controls, how));
       }),
     );
 

@@ -1,6 +1,7 @@
 export { deleteComment, listen, saveComment, takeMessages, waitingMessages } from "../agents";
 export type { ReviewComment } from "../model";
 export {
+  attendAgent,
   deliverQueued,
   sendMessage as send,
   sendComments,

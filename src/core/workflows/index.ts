@@ -1,3 +1,4 @@
+export { attendAgent } from "./attend-agent";
 export { chooseAttempt, otherAttempts, undoChoice, type AttemptChoice } from "./choose-attempt";
 export { runDueChores, startDueChores } from "./chores";
 export { createForHook, removeForHook } from "./claude-hooks";

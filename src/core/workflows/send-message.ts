@@ -43,6 +43,7 @@ import {
   type WorktreeRecord,
 } from "../store";
 import { exists } from "../system";
+import { asAgentsWork } from "./work/shift";
 
 export interface SendOptions {
   /** Which one, where none has worked yet or another is to take over. */
@@ -179,7 +180,14 @@ export async function deliverQueued(
         repo,
         key,
         ({ text, handedOver }) =>
-          runTurn(repo, key, { agent, message: text, starter }, whenSpawned(controls, handedOver)),
+          asAgentsWork(repo, key, () =>
+            runTurn(
+              repo,
+              key,
+              { agent, message: text, starter },
+              whenSpawned(controls, handedOver),
+            ),
+          ),
         ({ outcome }) => outcome === "done" || outcome === "needs_permission",
       );
       if (turn && turn.outcome !== "done") trouble ??= turn;

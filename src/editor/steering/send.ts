@@ -1,5 +1,6 @@
 import type { SendOptions, Sent } from "../../core/manager";
 import { hasErrorCode, t, type Controls, type WtaskError } from "../../core/shared";
+import { chooseAgent } from "../agents/start-agent";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { idOf } from "../model/rows";
@@ -44,7 +45,7 @@ export async function sendWith(
     );
   const { name, agent, delivery } = await attempt().catch(async (error: unknown) => {
     if (!hasErrorCode(error, ...NO_AGENT)) throw error;
-    return attempt(editor.model && row.project.manager.agents.choose().name);
+    return attempt(await chooseAgent(editor, row.project));
   });
   void showInfo(
     delivery === "queued" || agent === null

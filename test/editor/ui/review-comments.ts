@@ -18,7 +18,7 @@ export class ReviewComments {
     await editor.locator(".comment-range-glyph").first().waitFor({ state: "attached" });
     await line.first().hover({ position: { x: 4, y: 4 } });
     await editor.locator(".comment-range-glyph.line-hover").click();
-    const form = page.locator(".review-widget .comment-form.expand");
+    const form = page.locator(".review-widget .comment-form-container:visible");
     await form.locator(".monaco-editor").click();
     await page.keyboard.insertText(text);
     await form.locator(".monaco-button:not(.disabled)").first().waitFor();
