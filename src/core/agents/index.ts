@@ -22,6 +22,6 @@ export {
   takeMessages,
   waitingMessages,
 } from "./messages";
-export { startAgent } from "./start";
+export { startAgent, type StartOptions } from "./start";
 export { startInTmux, whereAgentIs } from "./tmux";
 export { AGENT_LOG, runTurn, type Turn, type TurnRequest } from "./turn";
