@@ -1,5 +1,6 @@
 import * as agents from "./api/agents";
 import * as attempts from "./api/attempts";
+import * as forge from "./api/forge";
 import * as integration from "./api/integration";
 import * as removal from "./api/removal";
 import * as servers from "./api/servers";
@@ -19,6 +20,7 @@ import type { EventPage, EventQuery } from "./store";
 import { runDueChores, startDueChores } from "./workflows";
 
 export type * from "./api/agents";
+export type * from "./api/forge";
 export type * from "./api/integration";
 export type * from "./api/removal";
 export type * from "./api/servers";
@@ -65,6 +67,7 @@ export class WorktreeManager {
   readonly agents: Bound<typeof agents>;
   readonly steering: Bound<typeof steering>;
   readonly integration: Bound<typeof integration>;
+  readonly forge: Bound<typeof forge>;
   readonly spare: Bound<typeof spare>;
   readonly watching: Bound<typeof watching>;
   readonly work: Bound<typeof work>;
@@ -86,6 +89,7 @@ export class WorktreeManager {
     this.agents = bind(repo, agents);
     this.steering = bind(repo, steering);
     this.integration = bind(repo, integration);
+    this.forge = bind(repo, forge);
     this.spare = bind(repo, spare);
     this.watching = bind(repo, watching);
     this.work = bind(repo, work);

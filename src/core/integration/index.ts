@@ -17,7 +17,7 @@ export {
   type QueueControls,
 } from "./integrate";
 export { findIntegrationLeftovers, recoverIntegration } from "./operation";
-export { push, type Pushed, type PushOptions } from "./push";
+export { chooseRemote, push, type Pushed, type PushOptions } from "./push";
 export { changedFiles, compare, fileAt, readPatch, type ChangedFile, type Review } from "./review";
 export { createScratchCheckout, deleteScratchCheckout } from "./scratch-checkout";
 export { bottomFirst } from "./stack-order";

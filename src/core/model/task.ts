@@ -4,13 +4,17 @@ import { workOfTask, type WorkView } from "./work";
 
 /** A task as every front end shows it. The worktree's side of the binding is derived. */
 export interface Task
-  extends WorkView, Omit<TaskRecord, "last_worktree_key" | "imported_as" | "work" | "told"> {
+  extends
+    WorkView,
+    Omit<TaskRecord, "last_worktree_key" | "imported_as" | "issue" | "work" | "told"> {
   worktree: string | null;
   worktree_state: "unbound" | WorktreeRecord["status"];
   last_worktree: string | null;
   /** The attempts that wait for a choice. */
   attempts: string[];
   closeout: Closeout | null;
+  /** Until the user has `agreed`, its title and text are in no field of the task. */
+  issue: { number: number; url: string; agreed: boolean } | null;
 }
 
 export function describeTasks(ledger: Ledger, tasks: readonly TaskRecord[]): Task[] {
@@ -39,6 +43,11 @@ export function describeTasks(ledger: Ledger, tasks: readonly TaskRecord[]): Tas
           .sort() ?? [],
       closeout: own?.closeout ?? null,
       notes: task.notes.map(({ author, text, at }) => ({ author, text, at })),
+      issue: task.issue && {
+        number: task.issue.number,
+        url: task.issue.url,
+        agreed: !task.issue.held,
+      },
       integration: task.integration,
       ...workOfTask(task, live),
       summary: task.summary,

@@ -6,6 +6,7 @@ import { describeStep, samePath } from "../system";
 import { currentAgent } from "./current-agent";
 import type { Health, WorktreeFacts } from "./facts";
 import { packagesState, type PackagesState } from "./installed-locks";
+import { lastAnswers, type LastAnswer } from "./last-answer";
 import { queuedMessages, unansweredMessages } from "./messages";
 import { currentServers, serverNames, type Server } from "./servers";
 import { targetFinder } from "./target";
@@ -47,6 +48,7 @@ type Published = Pick<WorktreeRecord, (typeof PUBLISHED)[number]>;
 export interface Worktree
   extends
     Published,
+    LastAnswer,
     WorkView,
     Pick<WorktreeRecord, "name" | "path" | "branch" | "head" | "target"> {
   trash: Omit<NonNullable<WorktreeRecord["trash"]>, "repository"> | null;
@@ -81,6 +83,7 @@ export async function describeWorktrees(
     Promise.all(all.map((facts) => pausedIn(repo, facts))),
   ]);
   const leases = liveLeases(repo.store);
+  const answerFor = lastAnswers(repo);
   const configured = serverNames(repo);
   return all.map((facts, index) => {
     const { name, path, branch, head, health, main, lock, record } = facts;
@@ -117,6 +120,7 @@ export async function describeWorktrees(
       integration_failure:
         record.integration_failure?.head === head ? record.integration_failure : null,
       packages: health === "ok" && record.status !== "removed" ? packagesState(facts) : null,
+      ...answerFor(facts),
       busy_with: facts.busyWith,
       paused: paused[index] ?? null,
       used_by: own.map(({ kind, label }) => ({ kind, label })),

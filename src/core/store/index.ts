@@ -10,6 +10,7 @@ export {
   answerKey,
   changeHostAnswers,
   readHostAnswers,
+  type HostAnswers,
   type PullRequestState,
 } from "./host-answers";
 export {

@@ -36,6 +36,14 @@ const taskSchema = storedObject({
   imported_as: unset(z.string()),
   ...notesFields,
   ...taskWorkFields,
+  /** The issue that it came from. Only the user sees what is `held`, until they let agents read it. */
+  issue: unset(
+    z.object({
+      number: id,
+      url: z.string(),
+      held: unset(z.object({ title: z.string(), text: z.string() })),
+    }),
+  ),
   created_at: z.number(),
   updated_at: z.number(),
 });
