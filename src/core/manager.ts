@@ -20,7 +20,17 @@ import type { EventPage, EventQuery } from "./store";
 import { runDueChores, startDueChores } from "./workflows";
 
 export type * from "./api/agents";
-export type * from "./api/forge";
+export type {
+  Feedback,
+  HeldIssue,
+  HostItem,
+  HostLink,
+  HostProject,
+  Inbox,
+  OpenedPullRequest,
+  OpenOptions,
+  PullRequestState,
+} from "./api/forge";
 export type * from "./api/integration";
 export type * from "./api/removal";
 export type * from "./api/servers";

@@ -41,7 +41,7 @@ export async function makeHostedProject(kind: Kind, { files = {}, fork = "" } = 
   const { manager, warnings } = await openManager(main);
   /** A worktree with one commit. */
   const committed = async (name: string, request = {}) => {
-    const { worktree } = await manager.worktrees.create({ name, ...request });
+    const worktree = await manager.worktrees.create({ name, ...request });
     commit(worktree.path, { [`${name}.txt`]: `${name}\n` }, `Add ${name}`);
     return worktree.path;
   };
