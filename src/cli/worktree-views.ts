@@ -12,6 +12,7 @@ import type {
 import { printable, shellWord, shorten } from "../core/shared";
 import { isInside, samePath } from "../core/system";
 import { ago, fields, paint, table, type Cell, type Style } from "./format";
+import { pullRequestWords } from "./pull-request-view";
 
 type Tasks = ReadonlyMap<number | null, Task>;
 
@@ -24,12 +25,13 @@ export function renderWorktrees(
 ): string {
   if (worktrees.length === 0) return "No worktrees. Make one: wtask create NAME";
   return table(
-    ["", "NAME", "STATE", "CHANGES", "TASK", "BRANCH", "IN USE BY", "PATH"],
+    ["", "NAME", "STATE", "CHANGES", "PULL REQUEST", "TASK", "BRANCH", "IN USE BY", "PATH"],
     worktrees.map((worktree) => [
       worktree.status !== "removed" && samePath(worktree.path, currentPath ?? "") ? "*" : "",
       { text: worktree.name, style: worktree.status === "removed" ? "dim" : "bold" },
       stateOf(worktree),
       changesOf(worktree),
+      worktree.changes === undefined ? "" : pullRequestWords(worktree),
       shorten(taskOf(worktree, tasks), 36),
       branchOf(worktree),
       shorten(usersOf(worktree), worktree.servers.some(({ url }) => url) ? 60 : 30),
@@ -53,6 +55,8 @@ export function renderStatus(worktree: WorktreeState, tasks: Tasks): string {
     target: worktree.target,
     "not integrated": failureOf(worktree)?.message.replaceAll("\n", " "),
     changes: changesOf(worktree),
+    "pull request": [pullRequestWords(worktree), worktree.pr?.url].filter(Boolean).join(" "),
+    "host's error": worktree.pr_unknown,
     "in use by": usersOf(worktree),
     agent: agent && `${agent.name} ${agent.state} (${ago(agent.since)})`,
     "queued messages": countOf(worktree.messages.queued),

@@ -1,23 +1,10 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { closeClients, connect } from "../mcp/client";
 import { itOnUnix, makeRepository, read, temporaryFolder, write } from "../support/sandbox";
-import { cliPath, startWtask, wtask, wtaskJson } from "../support/wtask";
-
-/** Runs the command on a real terminal, and types the answer when it asks. */
-function onTerminal(cwd: string, answer: string, ...args: string[]) {
-  const script = `
-import os, pty, sys
-def read(terminal):
-    text = os.read(terminal, 4096)
-    if b"[y/N]" in text: os.write(terminal, sys.argv[1].encode() + b"\\n")
-    return text
-pty.spawn(sys.argv[2:], read)`;
-  const command = ["-c", script, answer, process.execPath, cliPath, ...args];
-  return spawnSync("python3", command, { cwd, encoding: "utf8", timeout: 30_000 }).stdout;
-}
+import { onTerminal } from "../support/terminal";
+import { startWtask, wtask, wtaskJson } from "../support/wtask";
 
 describe("the first worktree, with no configuration", () => {
   it("says what is missing, and the advice works", async () => {
@@ -49,11 +36,11 @@ describe("the first worktree, with no configuration", () => {
     write(main, { ".env": "PORT=3000" });
     const copied = (name: string) => existsSync(join(`${main}.worktrees`, name, ".env"));
     const question = /Copy \.env into new worktrees\?/;
-    assert.match(onTerminal(main, "n", "create", "a"), question);
-    assert.doesNotMatch(onTerminal(main, "y", "create", "b"), /\?|wtask init/);
+    assert.match(await onTerminal(main, "n", "create", "a"), question);
+    assert.doesNotMatch(await onTerminal(main, "y", "create", "b"), /\?|wtask init/);
     assert.deepEqual([copied("a"), copied("b")], [false, false]);
-    assert.match(onTerminal(main, "y", "setup", "a"), question);
-    assert.doesNotMatch(onTerminal(main, "n", "create", "c"), question);
+    assert.match(await onTerminal(main, "y", "setup", "a"), question);
+    assert.doesNotMatch(await onTerminal(main, "n", "create", "c"), question);
     assert.deepEqual([copied("a"), copied("c")], [true, true]);
     const { PORT, WTASK_PORT } = await wtaskJson(main, "env", "a");
     assert.equal(PORT, WTASK_PORT);

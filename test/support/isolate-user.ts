@@ -1,5 +1,5 @@
 // Loaded before every suite, so that no test reads or writes the developer's own git or wtask files.
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -19,6 +19,10 @@ writeFileSync(
   auto = false
 `,
 );
+
+// Only the tests that have a stand-in host may start gh or glab.
+mkdirSync(join(home, "config", "wtask"), { recursive: true });
+writeFileSync(join(home, "config", "wtask", "config.json"), '{"forge": false}');
 
 Object.assign(process.env, {
   GIT_CONFIG_GLOBAL: join(home, "gitconfig"),

@@ -24,9 +24,12 @@ function addBulkCommands(program: Command, session: Session): void {
         fetch,
         deleteBranches,
       }: Partial<Record<"apply" | "fetch" | "deleteBranches", boolean>>) => {
-        const { upkeep } = await session.open();
+        const { upkeep, forge } = await session.open();
         const controls = session.controls();
-        if (fetch) await upkeep.fetchTargets(controls);
+        if (fetch) {
+          await upkeep.fetchTargets(controls);
+          await forge.refresh(controls);
+        }
         const result = await upkeep.clean({ apply, deleteBranches }, controls);
         const sizes = new Map<string, number | null>();
         if (!apply && !session.json) {

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { thisWorktree } from "../here";
 import type { Session } from "../session";
 import { addIntegrateCommand } from "./integrate";
+import { addPullRequestCommands } from "./pull-request";
 import { addPushCommand } from "./push";
 import { addReviewCommands, fileTable } from "./review";
 import { addUpdateCommand } from "./update";
@@ -39,4 +40,5 @@ export function addIntegrationCommands(program: Command, session: Session): void
     });
 
   addPushCommand(program, session);
+  addPullRequestCommands(program, session);
 }

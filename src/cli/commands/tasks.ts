@@ -1,14 +1,17 @@
 import type { Command } from "commander";
-import type { Task, WorktreeManager } from "../../core/manager";
+import type { Task, TaskFields, WorktreeManager } from "../../core/manager";
 import { invalid, printable, shorten } from "../../core/shared";
 import { repeated, taskId } from "../arguments";
 import { ago, fields, printableLines, table, type Style } from "../format";
 import { thisTask } from "../here";
 import type { Session } from "../session";
 import { addAttemptCommands } from "./attempts";
+import { addIssueTask, offerIssueText } from "./task-issues";
 
 type Tasks = WorktreeManager["tasks"];
 type Id = number | undefined;
+
+type AddOptions = Omit<TaskFields, "subject"> & { issue?: string };
 
 interface FieldOptions {
   subject?: string;
@@ -42,13 +45,21 @@ export function addTaskCommands(program: Command, session: Session): void {
   };
 
   task
-    .command("add <subject...>")
+    .command("add [subject...]")
     .description("add a task")
     .option("--description <text>", "what there is to do")
     .option("--blocked-by <id>", "a task that must be completed first", repeated(taskId))
-    .action(async (words: string[], options: { description?: string; blockedBy?: number[] }) => {
-      const { tasks } = await session.open();
-      report("Added", await tasks.add({ ...options, subject: words.join(" ") }));
+    .option("--issue <number|url>", "take its text from an issue on GitHub or GitLab")
+    .action(async (words: string[], { issue, ...options }: AddOptions) => {
+      const subject = words.length > 0 ? words.join(" ") : undefined;
+      if (issue !== undefined) {
+        const manager = await session.open();
+        const known = manager.tasks.list().map(({ id }) => id);
+        const result = await addIssueTask(session, manager, issue, { ...options, subject });
+        return report(known.includes(result.id) ? "Found" : "Added", result);
+      }
+      if (subject === undefined) throw invalid("bad_call", "Give the task a subject, or --issue.");
+      report("Added", await (await session.open()).tasks.add({ ...options, subject }));
     });
 
   task
@@ -63,7 +74,8 @@ export function addTaskCommands(program: Command, session: Session): void {
   onTask("show", "show a task").action(async (id: Id) => {
     const manager = await session.open();
     const found = manager.tasks.get(id ?? (await thisTask(manager)));
-    session.print(found, () => renderTask(found));
+    const task = await offerIssueText(session, manager, found);
+    session.print(task, () => renderTask(task));
   });
 
   onTask("edit", "change a task's text or blockers")
@@ -141,6 +153,7 @@ function renderTask(task: Task): string {
   const summary = fields({
     task: `#${task.id} ${task.subject}`,
     status: { text: task.status, style: STATUS_STYLES[task.status] },
+    issue: task.issue?.url,
     owner: task.owner,
     "blocked by": blockers(task),
     worktree: task.last_worktree && `${task.last_worktree} (${task.worktree_state})`,

@@ -21,15 +21,20 @@ export function addWorktreeCommands(program: Command, session: Session): void {
     .command("list")
     .alias("ls")
     .description("list the worktrees, the main checkout first")
-    .option("--status", "add changes, and whether each is merged and verified")
+    .option("--status", "add changes, pull requests, and whether each is merged and verified")
     .option("--conflicts", CONFLICTS)
     .option("--all", "add removed worktrees")
     .action(
       async ({ status, conflicts, all }: StateOptions & { status?: boolean; all?: boolean }) => {
         const manager = await session.open();
         const listed = await manager.worktrees.list({ removed: all });
-        const worktrees =
-          status || conflicts ? await manager.worktrees.states(listed, { conflicts }) : listed;
+        const [worktrees] =
+          status || conflicts
+            ? await Promise.all([
+                manager.worktrees.states(listed, { conflicts }),
+                manager.forge.refreshInBackground(listed),
+              ])
+            : [listed];
         session.warnOf(manager.ledgerProblem());
         session.print({ worktrees }, () =>
           renderWorktrees(worktrees, tasksById(manager), manager.location.currentPath),
@@ -44,6 +49,7 @@ export function addWorktreeCommands(program: Command, session: Session): void {
     .action(async (name: string | undefined, options: StateOptions) => {
       const manager = await session.open();
       const worktree = await manager.worktrees.status(name, options);
+      await manager.forge.refreshInBackground([worktree]);
       session.warnOf(manager.ledgerProblem());
       session.print(worktree, () => {
         const { verdict, main } = worktree;

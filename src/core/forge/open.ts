@@ -86,7 +86,8 @@ async function findOrOpen(
 ): Promise<Pick<OpenedPullRequest, "pr" | "created">> {
   const { home, projects, remote } = remotes;
   const place = projects.get(pushed.remote);
-  const source = place?.host === home.host ? place.project : null;
+  const isCheckedOut = pushed.pull_request !== undefined;
+  const source = !isCheckedOut && place?.host === home.host ? place.project : null;
   const [asked] = await pushedWorktrees(repo, remotes, [worktree]);
   const { branch } = pushed;
   const one = {
@@ -106,6 +107,7 @@ async function findOrOpen(
   // Work that is merged needs no second one.
   const isMerged = found?.state === "merged" && found.head === worktree.head;
   if (found && (isOpen(found) || isMerged || one.number)) return { pr: found, created: false };
+  if (!source) throw failed("no_pull_request", t('"{0}" has no pull request.', worktree.name));
 
   const task = taskOfWorktree(repo.store.ledger(), worktree);
   const { git } = repo;
@@ -119,7 +121,7 @@ async function findOrOpen(
     .filter(Boolean)
     .join("\n\n");
   const made = await api.open({
-    ...{ source: source ?? home.project, branch, base, body, draft },
+    ...{ source, branch, base, body, draft },
     title: shorten(title.replace(/\s+/g, " ").trim() || branch, MAX_TITLE),
   });
   return { pr: stateOf(made), created: true };

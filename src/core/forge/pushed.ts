@@ -7,7 +7,7 @@ import {
   type Remotes,
 } from "../hosts";
 import { chooseRemote } from "../integration";
-import { defaultBranch, type Worktree } from "../model";
+import { defaultBranch, pullSourceOf, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { now } from "../shared";
 import { answerKey, readHostAnswers, type PullRequestState } from "../store";
@@ -34,14 +34,21 @@ export async function pushedWorktrees(
     await repo.git.lines(["for-each-ref", "--format=%(refname)", "refs/remotes/"]),
   );
   const answers = readHostAnswers(repo.store).worktrees;
+  const records = repo.store.ledger().worktrees;
   const fallback = await defaultBranch(repo);
   return worktrees.flatMap((worktree) => {
-    const { main, status, branch, base } = worktree;
+    const { main, status, branch } = worktree;
     if (main || status === "removed" || !branch || branch === fallback) return [];
     const key = answerKey(worktree);
     const known = answers[key]?.pr ?? null;
-    const number =
-      Number(/^refs\/(?:pull|merge-requests)\/(\d+)\/head$/.exec(base?.ref ?? "")?.[1]) || null;
+    const record = records.find((it) => it.key === worktree.key);
+    const pull = record && pullSourceOf(record);
+    if (pull) {
+      // The same number is another pull request on another remote.
+      const project = remotes.projects.get(pull.remote ?? remotes.remote)?.project ?? null;
+      const number = isSameProject(project, remotes.home.project) && record.pull_request?.number;
+      return number ? { worktree, key, branch, number, known, source: null } : [];
+    }
     const hosted = [...remotes.projects].filter(([, { host }]) => host === remotes.home.host);
     const own = pushRemote(remotes, branch);
     // The host deletes a merged branch, and a fetch then prunes our copy of it.
@@ -50,8 +57,8 @@ export async function pushedWorktrees(
     const having = hosted.filter(([remote]) => copies.has(trackingRef({ remote, branch })));
     const isOwn = ([remote]: [string, HostProject]): boolean => remote === own;
     const source = having.find(isOwn) ?? having[0] ?? (wasPushed ? hosted.find(isOwn) : undefined);
-    if (!source && !number && !known) return [];
-    return { worktree, key, branch, number, known, source: source?.[1].project ?? null };
+    if (!source && !known) return [];
+    return { worktree, key, branch, number: null, known, source: source?.[1].project ?? null };
   });
 }
 

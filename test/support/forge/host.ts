@@ -137,6 +137,7 @@ export class StandInHost extends World {
     fs.chmodSync(join(home, ".config/glab-cli/config.yml"), 0o600);
     return {
       PATH: `${join(home, "bin")}${delimiter}${process.env.PATH}`,
+      XDG_CONFIG_HOME: join(home, ".config"),
       GH_CONFIG_DIR: join(home, ".config/gh"),
       GLAB_CONFIG_DIR: join(home, ".config/glab-cli"),
     };

@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { describeOn, makeHostedProject } from "../core/forge/support";
+import { closeClients, connect } from "../mcp/client";
+import { eventually } from "../support/sandbox";
+import { onTerminal } from "../support/terminal";
+import { wtask, wtaskJson } from "../support/wtask";
+
+describeOn("github", "issues and pull requests on the command line", () => {
+  afterEach(closeClients);
+
+  it("shows an issue only at a terminal, and to agents only after a yes", async () => {
+    const { host, main } = await makeHostedProject("github");
+    host.addIssue({ title: "Stranger's title", body: "Stranger's text" });
+    const lead = await connect(main);
+    const added = await wtask(main, "task", "add", "--issue", "1");
+    assert.match(added.stdout, /Added #1 Issue #1/);
+    assert.match(await onTerminal(main, "n", "task", "show", "1"), /Stranger's text/);
+    const seen = [
+      added,
+      await wtaskJson(main, "task", "show", "1"),
+      await lead.call("task_get", { task_id: 1 }),
+      await lead.call("worktree_events"),
+    ];
+    assert.doesNotMatch(JSON.stringify(seen), /Stranger/);
+    await onTerminal(main, "y", "task", "show", "1");
+    assert.match(JSON.stringify(await lead.call("task_get", { task_id: 1 })), /Stranger's text/);
+  });
+
+  it("opens one, follows it in the background, and shows its feedback only at a terminal", async () => {
+    const { host, main, manager, committed } = await makeHostedProject("github");
+    await committed("fix");
+    assert.equal((await wtaskJson(main, "push", "fix", "--draft")).pr.state, "draft");
+    host.pulls[0].checks = [{ name: "test", state: "failed", log: "Stranger's log" }];
+    assert.match((await wtask(main, "list", "--status")).stdout, /#1 draft \(/);
+    await eventually(async () => (await manager.worktrees.list())[1].pr?.checks === "failed");
+    assert.match((await wtask(main, "pr", "fix")).stdout, /#1 draft, checks failed/);
+
+    const piped = await wtask(main, "pr", "fix", "--feedback");
+    assert.match(piped.stderr, /only to a person/);
+    const shown = await onTerminal(main, "n", "pr", "fix", "--feedback");
+    assert.match(shown, /> Stranger's log[^]*Nothing was sent/);
+    assert.deepEqual(await manager.steering.waitingMessages("fix", {}), []);
+  });
+});
