@@ -1,6 +1,6 @@
 import { readClaude, readCodex, readCopilot, readGemini, readOpenCode } from "./events";
 import type { EventReader } from "./events";
-import { watchClaude, watchCodex, watchCopilot, type SignalReader } from "./signals";
+import { watchClaude, watchCodex, watchCopilot, watchOpenCode, type SignalReader } from "./signals";
 
 /**
  * How to run one agent. In arguments, `${prompt}` is what it is told, `${conversation}` the id of
@@ -90,11 +90,12 @@ export const KNOWN_AGENTS = new Map<string, KnownAgent>(
         withMessage: words("--prompt-interactive ${prompt}"),
       },
       unattended: {
-        permission: words("--approval-mode auto_edit"),
+        permission: words("--include-directories=${tmp} --approval-mode auto_edit"),
         first: words("--output-format stream-json --session-id ${conversation} --prompt ${prompt}"),
         followUp: words("--output-format stream-json --resume ${conversation} --prompt ${prompt}"),
         read: readGemini,
       },
+      // No flag gives it hooks for one run, so it has no signals.
       trust: "--skip-trust",
     },
     copilot: {
@@ -122,6 +123,7 @@ export const KNOWN_AGENTS = new Map<string, KnownAgent>(
         followUp: words("run --format json --session ${conversation} ${prompt}"),
         read: readOpenCode,
       },
+      signals: { read: watchOpenCode },
     },
     // It has no way to take a first message and stay open, and no mode between asking and yes to all.
     aider: { interactive: words("--message ${prompt}") },

@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { ifPresent, listIfPresent, readTextIfPresent, samePath } from "../system";
 import { list, text } from "./events";
 
@@ -20,10 +21,14 @@ export interface WatchedRun {
   conversation: string;
   isReopened: boolean;
   env: Record<string, string | undefined>;
+  /** An empty folder that lasts as long as the run. */
+  scratch: string;
+  /** Gives the agent one more variable. */
+  pass: (name: string, value: string) => void;
 }
 
 /** Called before the agent starts. What it returns gives the latest news, if there is any. */
-export type SignalReader = (run: WatchedRun) => () => Signal | undefined;
+export type SignalReader = (run: WatchedRun) => (() => Signal | undefined) | undefined;
 
 const CLAUDE_ACTIVITIES = new Map<string, Signal["activity"]>([
   ["busy", "running"],
@@ -103,6 +108,39 @@ export const watchCopilot: SignalReader = ({ conversation, env }) => {
   return () => {
     const activity = news().map(activityOf).findLast(Boolean);
     return activity && { activity };
+  };
+};
+
+/** OpenCode keeps its sessions in a database, but tells a plugin of them. */
+const OPENCODE_PLUGIN = `import { appendFileSync } from "node:fs";
+const subagents = new Set();
+export const Report = async () => ({
+  event: async ({ event: { type, properties: { info, sessionID, status } = {} } }) => {
+    if (type === "session.created" && info.parentID) subagents.add(info.id);
+    const isAboutDialog = /^(permission|question)\\./.test(type);
+    if (!isAboutDialog && (type !== "session.status" || subagents.has(sessionID))) return;
+    const line = JSON.stringify(isAboutDialog ? { type } : { type: status.type, sessionID });
+    appendFileSync(new URL("events.jsonl", import.meta.url), line + "\\n");
+  },
+});
+`;
+
+export const watchOpenCode: SignalReader = ({ env, scratch, pass }) => {
+  // The user's own extra configuration comes first.
+  if (env.OPENCODE_CONFIG) return undefined;
+  const [plugin, config] = [join(scratch, "report.mjs"), join(scratch, "opencode.json")];
+  writeFileSync(plugin, OPENCODE_PLUGIN);
+  writeFileSync(config, JSON.stringify({ plugin: [pathToFileURL(plugin).href] }));
+  pass("OPENCODE_CONFIG", config);
+  const news = followLines(join(scratch, "events.jsonl"), "start");
+  let conversation: string | undefined;
+  return () => {
+    const events = news();
+    if (events.length === 0) return undefined;
+    conversation = events.map((it) => text(it, "sessionID")).findLast(Boolean) ?? conversation;
+    const type = text(events.at(-1), "type");
+    if (type.endsWith(".asked")) return { activity: "asking", conversation };
+    return { activity: type === "idle" ? "idle" : "running", conversation };
   };
 };
 

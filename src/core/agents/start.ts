@@ -4,11 +4,12 @@ import type { Agent, Starter } from "../model";
 import type { Repository } from "../repository";
 import type { RunControls } from "../run";
 import { hasErrorCode, t } from "../shared";
-import { hasKeyboard, type ProcessResult } from "../system";
+import { hasKeyboard, inScratchFolder, type ProcessResult } from "../system";
 import { choose, type AgentProgram } from "./catalog";
-import { interactiveCommand } from "./command";
+import { interactiveCommand, type AgentCommand } from "./command";
 import { engage, isStopCode, type Ending, type Engagement } from "./engage";
 import { promptFor } from "./prompt";
+import type { Signal } from "./signals";
 
 export interface StartOptions extends Starter {
   /** What it is told first, after the task if the conversation is new. */
@@ -75,13 +76,24 @@ async function converse(
   const command = await interactiveCommand(program, run, record.path);
   if (command.includes(conversation)) engaged.noteConversation(conversation);
 
-  const watched = {
-    folder: record.path,
-    conversation,
-    isReopened,
-    env: { ...process.env, ...env },
-  };
-  const read = orNothing(() => program.known?.signals?.read(watched));
+  const { signals } = program.known ?? {};
+  if (!signals) return { ...(await engaged.run({ command }, controls)), wasHeard: false };
+  return inScratchFolder((scratch) => {
+    const added: Record<string, string> = {};
+    const pass = (name: string, value: string): void => void (added[name] = value);
+    const watched = { folder: record.path, conversation, isReopened, scratch, pass };
+    const read = orNothing(() => signals.read({ ...watched, env: { ...process.env, ...env } }));
+    if (read && isSilent) engaged.noteSignal({ activity: "idle" });
+    return runWatched(engaged, { command, env: added }, read, controls);
+  });
+}
+
+async function runWatched(
+  engaged: Engagement,
+  request: AgentCommand,
+  read: (() => Signal | undefined) | undefined,
+  controls: RunControls,
+): Promise<ProcessResult & { wasHeard: boolean }> {
   let wasHeard = false;
   const look = (): void => {
     const signal = read && orNothing(read);
@@ -89,10 +101,9 @@ async function converse(
     wasHeard = true;
     engaged.noteSignal(signal);
   };
-  if (read && isSilent) engaged.noteSignal({ activity: "idle" });
   const timer = read && setInterval(look, LOOK_MS);
   try {
-    const result = await engaged.run({ command }, controls);
+    const result = await engaged.run(request, controls);
     look();
     return { ...result, wasHeard };
   } finally {
