@@ -7,6 +7,7 @@ import { addRowCommands } from "./editor/commands/rows";
 import { addStatusActions } from "./editor/commands/status-actions";
 import { addTaskCommands } from "./editor/commands/tasks";
 import { Editor } from "./editor/editor";
+import { activateForge } from "./editor/forge/activate";
 import { activateIntegration } from "./editor/integration/activate";
 import { activateRemoval } from "./editor/removal/activate";
 import { activateServers } from "./editor/servers/activate";
@@ -33,6 +34,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     activateSetup,
     activateIntegration,
     activateSteering,
+    activateForge,
     activateServers,
     activateRemoval,
     showSpareNote,

@@ -1,6 +1,7 @@
 export {
   create,
   describeOutsideFolders,
+  isPullRequestAddress,
   startRefs,
   type CreatedWorktree,
   type CreateRequest,

@@ -37,7 +37,7 @@ export function parsePullRequest(text: string): PullRequestAddress {
   );
 }
 
-export function isPullRequestAddress(text: string): boolean {
+export function isPullRequestAddress(_: Repository, text: string): boolean {
   return ADDRESS.test(text.trim());
 }
 

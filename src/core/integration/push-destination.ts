@@ -1,4 +1,10 @@
-import { fetchPullTip, isValidBranchName, listRemoteRefs, type RemoteBranch } from "../git";
+import {
+  fetchPullTip,
+  isValidBranchName,
+  listRemoteRefs,
+  readGitConfig,
+  type RemoteBranch,
+} from "../git";
 import { defaultBranch, remoteOfPull, type PullSource, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { hasErrorCode, invalid, refused, shellWord, t, type Controls } from "../shared";
@@ -12,12 +18,14 @@ export async function branchOfPull(
   controls: Controls,
 ): Promise<RemoteBranch> {
   const remotes = await repo.git.lines(["remote"]);
-  const chosen = to === undefined ? source.pushed_to : await parsePlace(repo, remotes, to);
-  if (chosen) return requireThere(repo, chosen, controls);
+  if (to !== undefined) return requireThere(repo, await parsePlace(repo, remotes, to), controls);
   const remote = await remoteOfPull(repo, source);
+  const number = worktree.pull_request?.number ?? 0;
+  const named = remote ? await askHost(repo, { remotes, remote, number }, controls) : null;
+  const known = named ?? source.pushed_to;
+  if (known) return requireThere(repo, known, controls);
   if (!remote) throw unknownPullRemote(worktree);
 
-  const number = worktree.pull_request?.number ?? 0;
   const tip = await fetchPullTip(repo.git, { remote, ref: source.ref }, controls);
   const found = tip ? await branchesAt(repo, worktree, { remotes, remote, tip }, controls) : [];
   if (found.length === 1 && found[0]) return found[0];
@@ -43,6 +51,33 @@ export async function branchOfPull(
       details: { branches },
     },
   );
+}
+
+/** Null without gh or glab, or if they get no answer. */
+async function askHost(
+  repo: Repository,
+  { remotes, remote, number }: { remotes: string[]; remote: string; number: number },
+  controls: Controls,
+): Promise<RemoteBranch | null> {
+  const head = await pullRequestHead(repo, remote, number, controls);
+  if (!head) return null;
+  const { branch, url, open, canPush } = head;
+  if (!open || !canPush) {
+    throw refused(
+      "pull_request_branch",
+      open
+        ? t(
+            "You may not push to the branch of pull request {0}. Its author can allow that.",
+            number,
+          )
+        : t("Pull request {0} is merged or closed. Nothing was pushed.", number),
+    );
+  }
+  if (url === null) return { remote, branch };
+  const config = await readGitConfig(repo.git, "^remote\\..*\\.url$");
+  const fork = remotes.find((it) => config.get(`remote.${it}.url`) === url);
+  // The address is shown and stored, so it must hold no token.
+  return { remote: fork ?? url.replace(/^(https?:\/\/)[^/]*@/, "$1"), branch };
 }
 
 /** Git does not say which branch a pull request is from, only which are at its commit. */

@@ -2,6 +2,8 @@ import type * as vscode from "vscode";
 import type { CreateRequest, Starter, Task } from "../../core/manager";
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
+import { askForInbox, inboxItems, type InboxItem } from "../forge/inbox";
+import { workAt } from "../forge/issues";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
 import { isUsable, mostRecentFirst, worktreeOfTask } from "../model/rows";
 import { createWorktree } from "../setup/create-flow";
@@ -14,8 +16,9 @@ import { askText, iconButton, pickWithButtons } from "../ui/prompts";
 import { enterWorktree } from "../windows";
 import { askToGoAhead } from "./go-ahead";
 
-type EnterItem = vscode.QuickPickItem &
+type OwnItem = vscode.QuickPickItem &
   ({ row: WorktreeRow } | { start: StartChoice | undefined; task?: Task });
+type EnterItem = OwnItem | InboxItem;
 
 export function addEnterCommands(editor: Editor): void {
   editor.command("enter", async (...args) => {
@@ -37,14 +40,18 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
   const openHere = iconButton("window", t("Open in This Window"));
   const otherBase = iconButton("git-branch", t("Start from Somewhere Else…"));
   const stayHere = iconButton("new-folder", t("Create Without Opening"));
-  const starts = await startChoices(project);
+  const { forge, worktrees: core } = project.manager;
+  const [starts, host] = await Promise.all([
+    startChoices(project),
+    forge.available().catch(() => null),
+  ]);
   const [usual] = starts;
 
   const worktrees = mostRecentFirst(
     editor.model.rows.filter((row) => isUsable(row) && !row.current),
   );
   const tasks = project.tasks.filter((task) => task.status !== "completed" && !task.worktree);
-  const existing: EnterItem[] = [
+  const existing: OwnItem[] = [
     ...worktrees.map((row) => ({ ...worktreeItem(editor.model, row), row, buttons: [openHere] })),
     ...tasks.toReversed().map((task) => ({
       label: `$(circle-large-outline) ${inertLabel(taskLabel(task))}`,
@@ -62,14 +69,35 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
     buttons: [otherBase, stayHere],
     start,
   }));
-  const { item, button, typed } = await pickWithButtons([...fresh, ...existing], {
+  const isAddress = (text: string): boolean =>
+    core.isPullRequestAddress(text) || (host !== null && forge.isReference(text));
+  const linked: EnterItem[] = starts.map((start, index) => ({
+    label: `$(issues) ${index === 0 ? t("Start from this issue or pull request") : inertLabel(t("Start this issue from {0}", start.from))}`,
+    alwaysShow: true,
+    buttons: [otherBase, stayHere],
+    start,
+  }));
+  let inbox: EnterItem[] = [];
+  const readInbox = (): void => {
+    inbox = inboxItems(project).map((it) =>
+      "address" in it ? { ...it, buttons: [stayHere] } : it,
+    );
+  };
+  if (host) readInbox();
+  const firstFor = (text: string): EnterItem[] => (isAddress(text) ? linked : fresh);
+  const { item, button, typed } = await pickWithButtons<EnterItem>([...fresh, ...existing], {
     title:
       editor.model.projects.length > 1
         ? t("Enter Worktree: {0}", project.name)
         : t("Enter Worktree"),
-    placeholder: t("Type what you want to do, or choose a worktree or a task"),
+    placeholder: host
+      ? t("Type what you want to do or an issue's #number, or choose a worktree or a task")
+      : t("Type what you want to do, or choose a worktree or a task"),
+    revise: (text) => [...firstFor(text), ...existing, ...inbox],
+    later: host ? askForInbox(project).then(readInbox) : undefined,
     keepOrder: true,
-    highlight: (text) => existing.find((it) => text === "" || isNamedBy(it, text)) ?? fresh[0],
+    highlight: (text) =>
+      existing.find((it) => text === "" || isNamedBy(it, text)) ?? firstFor(text)[0],
   });
 
   if ("row" in item) {
@@ -78,13 +106,21 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
     await enterWorktree(editor, row.project, row.worktree, button && "thisWindow", starter);
     return;
   }
-  const work: CreateRequest =
-    item.task === undefined
-      ? { newTask: { subject: typed.trim() || (await askSubject()) } }
-      : { taskId: item.task.id };
+  if ("problem" in item) throw item.problem;
   const open = button !== stayHere;
-  const starter = open ? await askStarter(project, item.task) : undefined;
-  const start = button === otherBase ? await pickStartPoint(project) : item.start?.request;
+  let task = "start" in item ? item.task : undefined;
+  if ("address" in item || (!task && isAddress(typed))) {
+    const found = await workAt(project, "address" in item ? item.address : typed);
+    if ("pr" in found) return void (await createWorktree(editor, project, found, { open }));
+    if (found.worktree && open) return enterTask(editor, { kind: "task", project, task: found });
+    task = found;
+  }
+  const work: CreateRequest = task
+    ? { taskId: task.id }
+    : { newTask: { subject: typed.trim() || (await askSubject()) } };
+  const starter = open ? await askStarter(project, task) : undefined;
+  const chosen = "start" in item ? item.start : usual;
+  const start = button === otherBase ? await pickStartPoint(project) : chosen?.request;
   await createWorktree(editor, project, { ...start, ...work }, { open, starter });
 }
 
@@ -93,7 +129,7 @@ async function askStarter({ manager }: Project, task: Task | undefined): Promise
 }
 
 /** Text that only resembles a worktree or a task is the subject of a new one. */
-function isNamedBy(item: EnterItem, typed: string): boolean {
+function isNamedBy(item: OwnItem, typed: string): boolean {
   const { task, worktree } = "row" in item ? item.row : { task: item.task, worktree: undefined };
   const names = task
     ? [task.subject, `#${task.id}`, String(task.id), taskLabel(task), worktree?.name]

@@ -3,7 +3,7 @@ import type { WorktreeManager } from "../../core/manager";
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { HandOver } from "../hand-over";
-import type { Pushed } from "../integration/move-changes";
+import type { Pushed } from "../forge/push";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isLinked, isOwn, isUsable } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
@@ -16,6 +16,8 @@ import { leaveWorktree } from "../windows";
 
 interface ExitItem extends vscode.QuickPickItem {
   run(reason: string | undefined): PromiseLike<unknown>;
+  /** What its button does, if not to ask for a reason. */
+  onButton?(): PromiseLike<unknown>;
 }
 
 const noticeAhead = new HandOver<string>("notice");
@@ -30,21 +32,30 @@ export function addExitCommands(editor: Editor): void {
       accepts: own.length > 0 ? isOwn : isLinked,
       preferCurrent: true,
     });
-    const { item, button } = await pickWithButtons(exitItems(editor, row), {
+    // A mistake in the configuration must not keep the user from leaving.
+    const host = await row.project.manager.forge.available().catch(() => null);
+    const { item, button } = await pickWithButtons(exitItems(editor, row, host !== null), {
       title: t("Exit {0}", row.task ? taskLabel(row.task, 60) : row.worktree.name),
       placeholder: dotted(...stateSentences(row)) || t("Keep or remove this worktree"),
     });
-    await item.run(button && (await askText({ prompt: t("Your reason, for the record") })));
+    if (button && item.onButton) await item.onButton();
+    else await item.run(button && (await askText({ prompt: t("Your reason, for the record") })));
   });
 }
 
-function exitItems(editor: Editor, row: WorktreeRow): ExitItem[] {
+function exitItems(editor: Editor, row: WorktreeRow, isHosted: boolean): ExitItem[] {
   const { worktree, task, project } = row;
   const unfinished = task !== undefined && task.status !== "completed";
   const buttons = [iconButton("comment", t("With a Reason…"))];
   const keep = async (reason: string | undefined, completeTask: boolean): Promise<void> => {
     await project.manager.worktrees.keep(idOf(row), { reason, completeTask });
     await leaveWorktree(row);
+  };
+  const push = async (command: string): Promise<void> => {
+    const pushed = await vscode.commands.executeCommand<Pushed | undefined>(command, row);
+    if (!pushed) return;
+    if (pushed.notice && row.current) noticeAhead.send(editor, row, pushed.notice);
+    await keep(undefined, false);
   };
 
   const items: (ExitItem | false)[] = [
@@ -82,15 +93,9 @@ function exitItems(editor: Editor, row: WorktreeRow): ExitItem[] {
       worktree.branch !== null && {
         label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
         description: t("The worktree is kept"),
-        run: async () => {
-          const pushed = await vscode.commands.executeCommand<Pushed | undefined>(
-            "worktreeTasks.push",
-            row,
-          );
-          if (!pushed) return;
-          if (pushed.notice && row.current) noticeAhead.send(editor, row, pushed.notice);
-          await keep(undefined, false);
-        },
+        buttons: isHosted ? [iconButton("git-pull-request-draft", t("As a Draft"))] : [],
+        run: () => push("worktreeTasks.push"),
+        onButton: () => push("worktreeTasks.pushDraft"),
       },
   ];
   return items.filter((item) => item !== false);

@@ -1,16 +1,16 @@
 import * as vscode from "vscode";
 import type { Update, UpdateResult } from "../../core/manager";
-import { invalid, linesOf, printable, t } from "../../core/shared";
+import { cancelled, invalid, linesOf, printable, t, toWtaskError } from "../../core/shared";
 import { Editor } from "../editor";
 import { Project, type WorktreeRow } from "../model/project";
 import { idOf, isWorkable } from "../model/rows";
+import { sendButton, sendFailureToAgent } from "../steering/send";
 import { chooseProject, chooseWorktree, chooseWorktrees, type Some } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { someOf } from "../ui/labels";
-import { showInfo, showWarning, withProgress } from "../ui/messages";
+import { ask, showInfo, showWarning, withProgress } from "../ui/messages";
 import { pickOne } from "../ui/prompts";
 import { saveFirst } from "../ui/save-first";
-import { sendButton, sendFailureToAgent } from "../steering/send";
 import { resolveConflicts } from "./merge-editor";
 import { noteUri } from "./revisions";
 import { Runner } from "./runner";
@@ -43,8 +43,11 @@ export function addUpdateCommands(editor: Editor, runner: Runner): void {
     }
     const update = await runner.run({
       ...job,
-      work: (choice, controls) =>
-        integration.updateFromTarget(idOf(row), { ...choice, rebase }, controls),
+      work: async (choice, controls) => {
+        const attempt = (trust?: string): Promise<Update> =>
+          integration.updateFromTarget(idOf(row), { ...choice, rebase, trust }, controls);
+        return attempt().catch(async (error: unknown) => attempt(await askToTrust(error)));
+      },
     });
     editor.inBackground(showUpdate(editor, row, update));
   });
@@ -69,6 +72,15 @@ export function addUpdateCommands(editor: Editor, runner: Runner): void {
     });
     await undo(editor, row.project, [row.worktree.path]);
   });
+}
+
+/** Gives the pull request's new commit, if that stopped the update and the user trusts it. */
+async function askToTrust(error: unknown): Promise<string> {
+  const { code, message, details } = toWtaskError(error);
+  if (code !== "untrusted_code" || typeof details.commit !== "string") throw error;
+  const question = t("Trust the pull request up to commit {0}?", details.commit.slice(0, 8));
+  if (!(await ask(question, message, t("Trust and Update")))) throw cancelled();
+  return details.commit;
 }
 
 function namesOf(rows: readonly WorktreeRow[]): string {

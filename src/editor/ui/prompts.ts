@@ -46,12 +46,15 @@ export interface PickOptions<Item> {
   highlight?: (typed: string) => Item | undefined;
   /** Typing hides items, but moves none. */
   keepOrder?: boolean;
+  /** The items for this text. It is asked again once `later` has settled. */
+  revise?: (typed: string) => readonly Item[];
+  later?: Promise<unknown>;
 }
 
 /** A quick pick whose items have buttons, and whose typed text counts too. */
 export function pickWithButtons<Item extends vscode.QuickPickItem>(
   items: readonly Item[],
-  { title, placeholder, highlight, keepOrder }: PickOptions<Item>,
+  { title, placeholder, highlight, keepOrder, revise, later }: PickOptions<Item>,
 ): Promise<Picked<Item>> {
   const pick = vscode.window.createQuickPick<Item>();
   Object.assign(pick, {
@@ -62,7 +65,22 @@ export function pickWithButtons<Item extends vscode.QuickPickItem>(
     // VS Code honours it, although its typings lack it.
     sortByLabel: !keepOrder,
   });
+  let isOpen = true;
+  const update = (typed: string): boolean => {
+    const next = revise?.(typed.trim()) ?? items;
+    if (next.length === pick.items.length && next.every((it, at) => it === pick.items[at]))
+      return false;
+    pick.items = next;
+    return true;
+  };
+  void later?.then(() => {
+    // Rows that arrive late must not move the highlight.
+    const { activeItems } = pick;
+    if (isOpen && update(pick.value))
+      pick.activeItems = activeItems.filter((it) => pick.items.includes(it));
+  });
   const follow = (typed: string): void => {
+    update(typed);
     const item = highlight?.(typed.trim());
     if (item) pick.activeItems = [item];
   };
@@ -76,7 +94,10 @@ export function pickWithButtons<Item extends vscode.QuickPickItem>(
     pick.onDidTriggerItemButton(({ item, button }) => resolve({ item, button, typed: pick.value }));
     pick.onDidHide(() => reject(cancelled()));
     pick.show();
-  }).finally(() => pick.dispose());
+  }).finally(() => {
+    isOpen = false;
+    pick.dispose();
+  });
 }
 
 export function iconButton(icon: string, tooltip: string): vscode.QuickInputButton {

@@ -1,5 +1,6 @@
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
+import { followPullRequests } from "../forge/follow";
 import type { Project, WorktreeRow } from "../model/project";
 import { mostRecentFirst } from "../model/rows";
 import { inertMessage } from "../ui/inert-text";
@@ -18,6 +19,7 @@ export function showWorktreesView(editor: Editor): void {
     },
   );
   model.setVisible(view.visible);
+  followPullRequests(editor, view);
   editor.own(view.onDidChangeVisibility(({ visible }) => model.setVisible(visible)));
   editor.own(
     model.onDidChange(() => {
