@@ -5,6 +5,7 @@ import {
   readGitConfig,
   type RemoteBranch,
 } from "../git";
+import { pullRequestHead } from "../hosts";
 import { defaultBranch, remoteOfPull, type PullSource, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { hasErrorCode, invalid, refused, shellWord, t, type Controls } from "../shared";

@@ -26,8 +26,8 @@ export function activateSetup(editor: Editor): void {
   editor.command("create", async (...args) => {
     const project = await chooseProject(model, args);
     const start = await pickStartPoint(project);
-    const name = (start.branch ?? start.pr) === undefined ? await askName(project) : undefined;
-    await createWorktree(editor, project, { ...start, name }, { open: true });
+    const names = (start.branch ?? start.pr) === undefined ? await askNameOrBranch(project) : {};
+    await createWorktree(editor, project, { ...start, ...names }, { open: true });
   });
 
   editor.command("runSetup", async (...args) => {
