@@ -23,10 +23,6 @@ export type * from "./api/agents";
 export type {
   Feedback,
   HeldIssue,
-  HostItem,
-  HostLink,
-  HostProject,
-  Inbox,
   OpenedPullRequest,
   OpenOptions,
   PullRequestState,
@@ -50,6 +46,7 @@ export type {
 export type * from "./api/workflows";
 export type * from "./api/worktrees";
 export type { GitCall, StatusEntry } from "./git";
+export type { HostItem, HostLink, HostProject, Inbox } from "./hosts";
 export type { Starter } from "./model";
 export type { Host } from "./repository";
 export type { LoggedEvent } from "./store";

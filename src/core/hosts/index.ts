@@ -1,1 +1,15 @@
+export { connect } from "./connect";
+export type { HostApi, HostItem, HostLink, HostPullRequest, Inbox, ReviewThread } from "./host-api";
+export { PROGRAMS } from "./known-hosts";
+export {
+  availableProject,
+  isSameProject,
+  projectAt,
+  requireForgeOn,
+  requireRemotes,
+  takeHint,
+  usableRemotes,
+  type HostProject,
+  type Remotes,
+} from "./project";
 export { pullRequestHead } from "./pull-request-head";

@@ -21,6 +21,7 @@ import {
 import { exists } from "../system";
 import { explainingHooks, type FailedHook } from "./failed-hook";
 import { fileList } from "./file-list";
+import { NO_HOOKS } from "./strategies";
 
 interface Place {
   name: string;
@@ -94,9 +95,10 @@ async function commitStaged(
   const source =
     message === null ? ["--cleanup=strip", "--no-edit"] : ["--cleanup=whitespace", "--file=-"];
   const options = { input: message ?? undefined, signal, onStderr: onOutput, timeoutMs: null };
+  const settings = isUntrusted(facts.record) ? NO_HOOKS : [];
   await explainingHooks(
     git,
-    (traced) => traced.run(["commit", "--quiet", ...source], options),
+    (traced) => traced.run([...settings, "commit", "--quiet", ...source], options),
     (failure) => commitRefused(name, failure),
   );
 }

@@ -97,6 +97,7 @@ function taskNode(
     task.status === "in_progress" || task.owner ? "releasable" : "",
     task.worktree || !(completed || attempts) ? "enterable" : "",
     attempts ? "attempted" : "",
+    task.issue ? "fromIssue" : "",
   ].join(" ");
   return { kind: "task", project, task, item };
 }
