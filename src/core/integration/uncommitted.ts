@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isUntrusted } from "../config";
 import {
   findPausedCommand,
   Git,
@@ -51,7 +52,8 @@ export async function commitAll(
   if (status.length === 0) return;
   const git = await stageAll(repo, facts, status);
   const staged = await git.run(["diff-index", "--cached", "--quiet", "HEAD"], { expect: [0, 1] });
-  if (staged.exitCode !== 0) await commitStaged(git, facts.name, message, controls);
+  const settings = isUntrusted(facts.record) ? NO_HOOKS : [];
+  if (staged.exitCode !== 0) await commitStaged(git, facts.name, message, controls, settings);
 }
 
 /** Ends a paused merge with the files as they are, under the message that git has ready. */
@@ -91,11 +93,11 @@ async function commitStaged(
   name: string,
   message: string | null,
   { signal, onOutput }: Controls,
+  settings: readonly string[] = [],
 ): Promise<void> {
   const source =
     message === null ? ["--cleanup=strip", "--no-edit"] : ["--cleanup=whitespace", "--file=-"];
   const options = { input: message ?? undefined, signal, onStderr: onOutput, timeoutMs: null };
-  const settings = isUntrusted(facts.record) ? NO_HOOKS : [];
   await explainingHooks(
     git,
     (traced) => traced.run([...settings, "commit", "--quiet", ...source], options),
