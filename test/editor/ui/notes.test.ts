@@ -12,7 +12,8 @@ describe("a task's notes", () => {
     await tasks.waitForRow("#1 Fix login");
     await tasks.chooseFromMenu("#1 Fix login", "Add Note…");
     await window.quickPick.waitFor(/Add a note to #1/);
-    await window.quickPick.answer("Try OAuth");
+    await window.quickPick.type("Try OAuth");
+    await window.quickPick.accept();
     await tasks.waitForRow("#1 Fix login 1 note");
     assert.equal((await wtaskJson(main, "task", "show", "1")).notes[0].text, "Try OAuth");
 
