@@ -50,6 +50,8 @@ const NEXT_STEPS: Record<string, string> = {
   task_has_attempts: CHOICE_IS_THE_USERS,
   attempt_not_chosen: CHOICE_IS_THE_USERS,
   message_needed: "Pass a message.",
+  setup_cancelled: 'Finish it by running "wtask setup" in the worktree, or tell the user.',
+  agent_needed: "Pass one of them as agent. If there is none, tell the user.",
   no_claim: LOOK_FOR_WORK,
   claim_open: "Call task_complete or task_release with its task_id first.",
   no_worktree:

@@ -40,7 +40,7 @@ export function addAgentTool(tools: Toolbox): void {
 const callId = z.string().min(1).max(100).describe("Of a call that answered still_running.");
 
 const awaited = worktree
-  .pick({ name: true, task_id: true, agent: true, last_turn: true })
+  .pick({ name: true, task_id: true, agent: true, last_turn: true, needs_user: true })
   .extend({ at_work: z.boolean(), undelivered: z.int(), notes: taskWithNotes.shape.notes });
 
 /** It is no call of its own, or a wait that takes long would need another. */

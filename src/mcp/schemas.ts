@@ -16,6 +16,11 @@ const text = z.string().nullable();
 const time = z.number().nullable();
 const closeout = z.object({ action: z.string(), reason: text, at: z.number() }).nullable();
 
+const work = {
+  work: text.describe('Where "wtask work" stands with it.'),
+  needs_user: z.object({ reason: z.string(), message: z.string() }).nullable(),
+};
+
 export const taskStatus = z.enum(["pending", "in_progress", "completed"]);
 
 export const task = z.object({
@@ -32,6 +37,8 @@ export const task = z.object({
     .array(z.string())
     .describe("Worktrees that try it, of which the user will choose one."),
   closeout,
+  ...work,
+  summary: text.describe("What its agent said that it did."),
   created_at: time,
   updated_at: time,
 });
@@ -73,6 +80,7 @@ export const worktree = z.object({
     })
     .nullable()
     .describe("How its agent's last unattended turn ended, and what it was refused."),
+  ...work,
   setup: z.object({ state: z.string(), step: text }).nullable(),
   packages: z
     .enum(["current", "outdated"])

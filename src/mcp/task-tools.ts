@@ -37,6 +37,7 @@ export function addTaskReadingTools(tools: Toolbox): void {
         .filter(({ status }) => status === (input.status ?? status))
         .map(({ notes, ...it }) => ({
           ...it,
+          summary: it.summary && shorten(it.summary, LISTED_DESCRIPTION_LENGTH),
           note_count: notes.length,
           description: it.description && shorten(it.description, LISTED_DESCRIPTION_LENGTH),
         }));

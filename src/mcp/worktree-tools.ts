@@ -57,13 +57,14 @@ function addUsingTools(tools: Toolbox): void {
       task_id: taskId.optional().describe("The task to bind to it."),
       base_ref: ref.describe("The branch, tag or commit to start from."),
       branch: ref.describe("An existing branch to continue on instead."),
+      new_branch: ref.describe("The new branch's exact name, if it matters."),
     },
     output: reachable.extend({ existed: z.boolean() }),
-    call: async ({ name, task_id, base_ref, branch }, controls) =>
+    call: async ({ name, task_id, base_ref, branch, new_branch }, controls) =>
       withAccess(
         manager,
         await manager.workflows.createReady(
-          { name, taskId: task_id, from: base_ref, branch },
+          { name, taskId: task_id, from: base_ref, branch, newBranch: new_branch },
           controls,
         ),
       ),

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { configure, projectWithTask } from "../core/agents/support";
-import { read } from "../support/sandbox";
+import { eventually, read, write } from "../support/sandbox";
 import { closeClients, connect } from "./client";
 
 describe("what a teammate gets and hears", () => {
@@ -17,6 +19,27 @@ describe("what a teammate gets and hears", () => {
     const all = await manager.worktrees.list();
     assert.equal(all.length, 3);
     assert.match(read(all.find((it) => it.task_id === 2).path, "setup.txt"), /ready/);
+  });
+
+  it("the rest of a setup that a cancelled claim left", async () => {
+    const script = `const fs = require("fs"); fs.writeFileSync("begun", "");
+      setInterval(() => fs.existsSync("go") && process.exit(), 10);`;
+    const { main, manager } = await projectWithTask({ "setup.js": script });
+    configure(main, { setup: ["node setup.js"] });
+    await manager.tasks.add({ subject: "Search" });
+    const { client, call } = await connect(main, "one");
+    const controller = new AbortController();
+    const request = { name: "task_claim", arguments: { task_id: 2 } };
+    const cancelled = assert.rejects(client.callTool(request, { signal: controller.signal }));
+    await eventually(() => manager.tasks.get(2).worktree);
+    const { path } = await manager.worktrees.get("search");
+    await eventually(() => existsSync(join(path, "begun")));
+    controller.abort();
+    await cancelled;
+    await eventually(() => manager.tasks.get(2).owner === null);
+    write(path, { go: "" });
+    await call("task_claim", { task_id: 2 });
+    assert.equal((await manager.worktrees.get("search")).setup.state, "done");
   });
 
   it("no claim where no worktree can be made", async () => {

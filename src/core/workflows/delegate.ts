@@ -5,6 +5,7 @@ import {
   findLive,
   findTask,
   get,
+  hasLiveRun,
   hasTeammate,
   isAtWork,
   locateUsable,
@@ -113,7 +114,7 @@ export async function waitForAgents(
 function isBusy(repo: Repository, ledger: Ledger, record: WorktreeRecord): boolean {
   const agent = currentAgent(record, liveLeases(repo.store));
   if (agent && isAtWork(agent)) return agent.state !== "waiting";
-  if (hasCourier(record)) return true;
+  if (hasCourier(record) || hasLiveRun(record.work)) return true;
   const task = taskWorkedOn(ledger, record);
   if (task && hasTeammate(task)) return task.status !== "completed";
   const since = Math.max(record.last_turn?.at ?? 0, now() - START_SECONDS);

@@ -12,6 +12,7 @@ import {
   type Worktree,
 } from "../model";
 import type { Repository } from "../repository";
+import { runSetup } from "../setup";
 import { hasErrorCode, shellWord, t, toWtaskError, type Controls } from "../shared";
 import { getWithParents } from "../state";
 import {
@@ -49,9 +50,12 @@ export async function claimNextTask(
 ): Promise<Task> {
   const wasHeld = findTask(repo.store.ledger(), id).owner === owner;
   const task = await claimNext(repo, owner, id);
-  if (task.worktree !== null) return withBlockersWork(repo, task, controls);
   try {
-    await createReady(repo, { taskId: id }, controls);
+    if (task.worktree === null) await createReady(repo, { taskId: id }, controls);
+    else {
+      await finishSetup(repo, task.worktree, controls);
+      await bringBlockersWork(repo, id, controls);
+    }
   } catch (error) {
     // The cause matters more than a claim that someone else has ended meanwhile.
     if (!wasHeld) await releaseClaim(repo, owner, id).catch(() => undefined);
@@ -62,6 +66,21 @@ export async function claimNextTask(
     if (claimed.owner === owner) markTold(ledger, claimed, owner, ["worktree"]);
     return describeTask(ledger, claimed);
   });
+}
+
+/** A claim that was cancelled or killed leaves its worktree half set up. */
+async function finishSetup(repo: Repository, name: string, controls?: Controls): Promise<void> {
+  const { setup, path } = await get(repo, name);
+  if (setup?.state === "failed")
+    repo.warn(t('The setup of "{0}" has failed, so it may not be ready.', name));
+  if (setup?.state !== "cancelled") return;
+  try {
+    await runSetup(repo, path, controls);
+  } catch (error) {
+    if (!hasErrorCode(error, "setup_failed")) throw error;
+    const { message, details } = toWtaskError(error);
+    repo.warn(`${message}\n${String(details.output)}`);
+  }
 }
 
 export async function changeTaskAsLead(
