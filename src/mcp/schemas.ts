@@ -38,6 +38,7 @@ export const task = z.object({
     .describe("Worktrees that try it, of which the user will choose one."),
   closeout,
   ...work,
+  issue: z.object({ number: z.int(), url: z.string(), agreed: z.boolean() }).nullable(),
   summary: text.describe("What its agent said that it did."),
   created_at: time,
   updated_at: time,
@@ -46,6 +47,7 @@ export const task = z.object({
 export const noteText = z.string().min(1).max(TEXT_LIMITS.note);
 
 export const taskWithNotes = task.extend({
+  withheld: z.string().optional(),
   notes: z.array(z.object({ author: z.string(), text: z.string(), at: z.number() })),
   next_offset: z.int().nullable().describe("Pass it to task_get as offset for the later notes."),
 });
@@ -81,6 +83,21 @@ export const worktree = z.object({
     .nullable()
     .describe("How its agent's last unattended turn ended, and what it was refused."),
   ...work,
+  pr: z
+    .object({
+      number: z.int(),
+      url: z.string(),
+      state: z.string(),
+      checks: z.string(),
+      review: z.string(),
+      head: z.string(),
+      base: z.string(),
+      merged_as: text,
+      checked_at: z.number(),
+    })
+    .nullable()
+    .describe("Its pull request, as the host last described it."),
+  pr_unknown: text.describe("Why pr may be old or missing."),
   setup: z.object({ state: z.string(), step: text }).nullable(),
   packages: z
     .enum(["current", "outdated"])

@@ -19,7 +19,7 @@ const EFFECTS = {
   reads: { readOnlyHint: true, openWorldHint: false },
   adds: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
   overwrites: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
-  /** The project's own setup commands, which may well download packages. */
+  /** It reaches the network, as the project's own setup commands may well do. */
   setsUp: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
   /** Teardown runs the project's own commands too. */
   removes: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },

@@ -106,6 +106,7 @@ function addReadingTools(tools: Toolbox): void {
     output: z.object({ worktrees: z.array(worktreeState), ...paging }),
     call: async ({ include_removed, status, conflicts, offset }) => {
       const listed = await manager.worktrees.list({ removed: include_removed });
+      await manager.forge.refreshInBackground(listed);
       const all =
         status || conflicts ? await manager.worktrees.states(listed, { conflicts }) : listed;
       const { items, ...page } = pageOf(all, offset);
@@ -124,6 +125,7 @@ function addReadingTools(tools: Toolbox): void {
     }),
     call: async ({ name, conflicts }) => {
       const { verdict, ...state } = await manager.worktrees.status(name, { conflicts });
+      await manager.forge.refreshInBackground([state]);
       if (!verdict) return { ...state, verdict };
       const { blocks, at_risk, noted } = verdict;
       return {

@@ -68,7 +68,7 @@ export async function claimNextTask(
   });
 }
 
-/** A claim that was cancelled or killed leaves its worktree half set up. */
+/** A claim that was cancelled leaves its worktree half set up. */
 async function finishSetup(repo: Repository, name: string, controls?: Controls): Promise<void> {
   const { setup, path } = await get(repo, name);
   if (setup?.state === "failed")
