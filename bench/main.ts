@@ -16,6 +16,7 @@ import { scaleEvents, scaleTasks, scaleUntracked, scaleWorktrees } from "./scena
 import { stack } from "./scenarios/stack";
 import { updateAll } from "./scenarios/update-all";
 import { wide } from "./scenarios/wide";
+import { scaleWork, work } from "./scenarios/work";
 
 const scenarios: Record<string, Scenario> = {
   "life-cycle": lifeCycle,
@@ -29,6 +30,8 @@ const scenarios: Record<string, Scenario> = {
   "update-all": updateAll,
   mcp,
   wide,
+  work,
+  "scale-work": scaleWork,
   "scale-worktrees": scaleWorktrees,
   "scale-tasks": scaleTasks,
   "scale-events": scaleEvents,

@@ -114,6 +114,7 @@ function stateOf(worktree: WorktreeState): Cell {
     worktree.packages === "outdated" && "packages outdated",
     ...worktree.servers.map(({ name, state }) => state === "failed" && `${name} failed`),
     agent?.state === "waiting" && "agent waiting",
+    worktree.needs_user && status !== "removed" && "needs you",
     worktree.locked && "locked",
     worktree.foreign && "foreign",
     worktree.ephemeral && "temporary",

@@ -138,7 +138,9 @@ function renderTasks(tasks: readonly Task[]): string {
     ["ID", "STATUS", "SUBJECT", "WORKTREE", "OWNER", "BLOCKED BY"],
     tasks.map((task) => [
       `#${task.id}`,
-      { text: task.status, style: STATUS_STYLES[task.status] },
+      task.needs_user
+        ? { text: "needs you", style: "yellow" }
+        : { text: task.status, style: STATUS_STYLES[task.status] },
       shorten(task.subject, 60),
       task.worktree ?? task.attempts.join(" "),
       task.owner ?? "",
@@ -154,6 +156,7 @@ function renderTask(task: Task): string {
     task: `#${task.id} ${task.subject}`,
     status: { text: task.status, style: STATUS_STYLES[task.status] },
     issue: task.issue?.url,
+    work: task.needs_user ? null : task.work,
     owner: task.owner,
     "blocked by": blockers(task),
     worktree: task.last_worktree && `${task.last_worktree} (${task.worktree_state})`,
@@ -161,11 +164,17 @@ function renderTask(task: Task): string {
     integrated: integration && `into ${integration.target} as ${integration.commit.slice(0, 12)}`,
     updated: ago(task.updated_at),
   });
+  const told = [
+    task.needs_user && `It needs you: ${task.needs_user.message}`,
+    task.summary && `The agent's summary: ${task.summary}`,
+  ].flatMap((text) => (text ? printableLines(text) : []));
   const notes = task.notes.map(
     ({ author, text, at }) =>
       `Note by ${printable(author)}, ${ago(at)}:\n${printableLines(text).replace(/^/gm, "  ")}`,
   );
-  return [summary, ...(description ? [printableLines(description)] : []), ...notes].join("\n\n");
+  return [summary, ...(description ? [printableLines(description)] : []), ...told, ...notes].join(
+    "\n\n",
+  );
 }
 
 function blockers(task: Task): string {

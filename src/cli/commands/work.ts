@@ -15,6 +15,8 @@ interface WorkOptions {
   retries?: number;
   timeout?: number;
   stop?: boolean;
+  /** For the editor, which hears only standard error: no progress, and the outcomes go there. */
+  detached?: boolean;
 }
 
 export function addWorkCommand(program: Command, session: Session): void {
@@ -38,15 +40,21 @@ export function addWorkCommand(program: Command, session: Session): void {
         "timeout",
       ]),
     )
+    .addOption(new Option("--detached").hideHelp())
     .action(async (ids: number[] | undefined, options: WorkOptions) => {
       const manager = await session.open();
       if (options.stop) return stop(session, manager, ids);
       const { agent: agents, timeout: timeoutSeconds, ...rest } = options;
       const plan = manager.work.plan({ ...rest, ids, agents, timeoutSeconds });
-      if (plan.ids.length > 0) announce(session, manager, plan.verifies);
-      const progress = new WorkProgress(session, manager.tasks.list(), plan.ids.length);
       // Left inside a worktree, this process would itself count as working there.
       process.chdir(tmpdir());
+      if (options.detached) {
+        const tasks = await manager.work.run(plan, { signal: stopSignal() });
+        process.stderr.write(`${JSON.stringify({ tasks })}\n`);
+        return;
+      }
+      if (plan.ids.length > 0) announce(session, manager, plan.verifies);
+      const progress = new WorkProgress(session, manager.tasks.list(), plan.ids.length);
       const tasks = await manager.work
         .run(plan, { signal: stopSignal(), ...progress.controls })
         .finally(() => progress.end());

@@ -3,6 +3,7 @@ export {
   markWorkNoticed as markNoticed,
   planWork as plan,
   stopWork as stop,
+  workDetached as runDetached,
   workNotice as notice,
   workThrough as run,
   type TaskOutcome,

@@ -27,19 +27,19 @@ export async function finishMerge(shift: Shift): Promise<string[]> {
   const { repo, name, path, gitDir, work, controls } = shift;
   if (!work.conflicts) return [];
   const git = repo.git.inCheckout(path);
-  if ((await findPausedCommand(git.inGitDir(gitDir))) === "merge") {
-    const status = await readStatus(git);
-    const unmerged = conflictedPaths(status);
-    const before = new Map(work.conflicts.map((it) => [it.path, it.digest]));
-    const open = [...new Set([...before.keys(), ...unmerged])].filter((file) => {
-      const text = textOf(path, file);
-      // A deleted or binary file has no markers, so only a change shows that a choice was made.
-      const isUntouched = (before.get(file) ?? digest(text)) === digest(text);
-      return MARKER.test(text) || (isUntouched && unmerged.includes(file));
-    });
-    if (open.length > 0) return open;
+  const status = await readStatus(git);
+  const unmerged = conflictedPaths(status);
+  const before = new Map(work.conflicts.map((it) => [it.path, it.digest]));
+  // The agent may have staged or committed a file with its markers.
+  const open = [...new Set([...before.keys(), ...unmerged])].filter((file) => {
+    const text = textOf(path, file);
+    // A deleted or binary file has no markers, so only a change shows that a choice was made.
+    const isUntouched = (before.get(file) ?? digest(text)) === digest(text);
+    return MARKER.test(text) || (isUntouched && unmerged.includes(file));
+  });
+  if (open.length > 0) return open;
+  if ((await findPausedCommand(git.inGitDir(gitDir))) === "merge")
     await commitMerge(repo, { name, path }, status, controls);
-  }
   await shift.save({ conflicts: null });
   return [];
 }
