@@ -4,6 +4,7 @@ export type ErrorCode =
   | "agent_needed"
   | "agent_not_unattended"
   | "agent_running"
+  | "agent_takes_no_prompt"
   | "agents_unapproved"
   | "ambiguous_name"
   | "ambiguous_ref"

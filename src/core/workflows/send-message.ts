@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   addMessage,
+  available,
   becomeCourier,
   chooseUnattended,
   commentFeedback,
@@ -145,6 +146,7 @@ export function routeMessage(
   const atWork = last && isAtWork(last) ? last : null;
   if (atWork?.lease && options.agent !== undefined && options.agent !== atWork.name)
     refuseSecondAgent(repo, record);
+  if (atWork?.lease) requirePrompt(repo, atWork.name);
   if (hasCourier(record)) return { action: "none", agent: last?.name ?? null };
   if (atWork?.lease) return { action: "after_turn", agent: atWork.name };
   const task = taskWorkedOn(ledger, record);
@@ -154,10 +156,20 @@ export function routeMessage(
   requireVariables(repo);
   refuseCancelledSetup(record);
   const agent = chooseUnattended(repo, options.agent ?? lastAgentIn(repo, record)).name;
+  requirePrompt(repo, agent);
   // To go on with an agent's work is no new start.
   if (task && !(record.agent && task.status === "in_progress"))
     requireStartable(ledger, task, { agent });
   return { action: "start", agent };
+}
+
+function requirePrompt(repo: Repository, agent: string): void {
+  const command = available(repo).find(({ name }) => name === agent)?.command;
+  if (!command || command.some((word) => word.includes("${prompt}"))) return;
+  throw refused(
+    "agent_takes_no_prompt",
+    t('The command of the agent "{0}" has no {1}, so no message can reach it.', agent, "${prompt}"),
+  );
 }
 
 /** Runs a turn for what is queued, until nothing is. Null if another process does that. */

@@ -22,7 +22,7 @@ describe("steering", () => {
     await steering.saveComment("fix", { ...COMMENT, id, text: "Why two?" });
     await rejectsWith(steering.sendComments("fix", { agent: "nobody" }), "agent_needed");
     assert.match((await wtask(main, "remove", "fix")).stderr, /comments have not been sent/);
-    await wtaskJson(main, "remove", "fix", "--discard");
+    await wtaskJson(main, "remove", "fix", "--discard", "--release-task");
     await wtaskJson(main, "restore", "fix");
     write(path, { "a.txt": "zero\none\ntwo\n" });
     await steering.sendComments("fix");
@@ -65,6 +65,11 @@ describe("steering", () => {
     });
     await steering.send("fix", "late");
     assert.match(bot.prompts()[0], /\nearly\n\nlate$/);
+  });
+
+  it("refuses a message that the agent's command has no place for", async () => {
+    const { steering } = await project({ agents: { bot: ["git", "status"] } });
+    await rejectsWith(steering.send("fix", "hello"), "agent_takes_no_prompt");
   });
 
   it("starts no blocked task", async () => {
