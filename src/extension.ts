@@ -19,6 +19,7 @@ import { showStatusBar } from "./editor/views/status-bar";
 import { showTasksView } from "./editor/views/tasks-view";
 import { publishWelcomeState } from "./editor/views/welcome";
 import { showWorktreesView } from "./editor/views/worktrees-view";
+import { activateWork } from "./editor/work/activate";
 
 export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
   const started = performance.now();
@@ -35,6 +36,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     activateIntegration,
     activateSteering,
     activateForge,
+    activateWork,
     activateServers,
     activateRemoval,
     showSpareNote,

@@ -4,6 +4,7 @@ import { printable, shorten, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project, TaskRow } from "../model/project";
 import { dotted, taskLabel } from "../ui/labels";
+import { workNote } from "../work/work-notes";
 import { TakenBack } from "./taken-back";
 import { groupNode, nodeId, showTree, type TreeNode } from "./tree";
 
@@ -63,7 +64,9 @@ function taskNode(
   const { notes } = task;
   const noted =
     notes.length > 0 && (notes.length === 1 ? t("1 note") : t("{0} notes", notes.length));
+  const work = workNote(task);
   const facts = [
+    work?.tooltip ?? work?.text,
     attempts,
     task.worktree && t("Worktree: {0}", task.worktree),
     task.owner && t("Claimed by {0}", task.owner),
@@ -74,12 +77,13 @@ function taskNode(
   const item = new vscode.TreeItem(taskLabel(task));
   item.id = nodeId(project, task.id);
   item.description = printable(
-    dotted(blocked, task.worktree, attempts, task.owner, integrated, noted),
+    dotted(work?.text, blocked, task.worktree, attempts, task.owner, integrated, noted),
   );
   item.tooltip = [
     taskLabel(task, 300),
     ...facts,
     ...shorten(task.description ?? "", 1000).split(/\r?\n/),
+    ...shorten(task.summary ?? "", 600).split(/\r?\n/),
     ...notes
       .slice(-3)
       .map(({ author, text }) => `${author}: ${shorten(text.replace(/\s+/g, " "), 200)}`),
@@ -87,12 +91,13 @@ function taskNode(
     .flatMap((line) => (line ? [printable(line)] : []))
     .join("\n");
   item.accessibilityInformation = { label: printable(dotted(taskLabel(task), status, ...facts)) };
-  item.iconPath = iconOf(task, blockers.length > 0);
+  item.iconPath = work?.icon ?? iconOf(task, blockers.length > 0);
   item.contextValue = [
     "task",
     completed ? "completed" : "unfinished",
     task.worktree ? "bound" : "unbound",
     task.owner ? "claimed" : "unclaimed",
+    ...(task.worktree && (task.work ?? task.summary) ? ["agentLog"] : []),
     ...(noted ? ["noted"] : []),
     task.status === "in_progress" || task.owner ? "releasable" : "",
     task.worktree || !(completed || attempts) ? "enterable" : "",

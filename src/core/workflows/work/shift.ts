@@ -47,7 +47,6 @@ export async function beginShift(
 ): Promise<Shift> {
   const facts = await locateUsable(repo, key);
   const { name, path, gitDir, branch, record } = facts;
-  await clearUpAfterKill(repo, facts);
   const obstacle = await obstacleToWork(repo, facts);
   if (obstacle) throw new PassedOver(obstacle);
 
@@ -104,7 +103,7 @@ function stepToResume(work: WorkRecord, record: WorktreeRecord): WorkRecord["ste
   return work.step === "agent" && !hasFinishedTurn(record) ? "agent" : "verify";
 }
 
-/** Why an agent must not be set to work here. */
+/** Why an agent must not be set to work here, once a killed run has been cleared up. */
 export async function obstacleToWork(
   repo: Repository,
   facts: UsableWorktree,
@@ -113,12 +112,13 @@ export async function obstacleToWork(
   try {
     requireTrusted(record);
     if (hasLiveRun(record.work)) throw takenByAnother(name);
-    // After a kill, the files are taken for the agent's: it was at work on them.
-    if (record.work?.holder) return null;
+    await clearUpAfterKill(repo, facts);
     refuseSecondAgent(repo, record);
   } catch (error) {
     return toWtaskError(error);
   }
+  // After a kill, the files are taken for the agent's: it was at work on them.
+  if (record.work?.holder) return null;
   if (await holdsOnlyAgentsWork(repo, facts)) return null;
   return refused(
     "uncommitted_work",
