@@ -34,5 +34,10 @@ export async function becomeCourier(repo: Repository, key: string): Promise<Cour
     });
     return !serving;
   };
-  return { leaveIfIdle: () => leave(true), leave: async () => void (await leave(false)) };
+  return {
+    leaveIfIdle: () => leave(true),
+    leave: async () => {
+      await leave(false);
+    },
+  };
 }

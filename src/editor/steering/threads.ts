@@ -80,7 +80,10 @@ export class Threads {
   }
 
   cancel(comment: ShownComment): void {
-    if (comment.saved.id === undefined) return comment.thread.dispose();
+    if (comment.saved.id === undefined) {
+      comment.thread.dispose();
+      return;
+    }
     comment.body = comment.saved.text;
     this.setMode(comment, vscode.CommentMode.Preview);
     this.follow();
