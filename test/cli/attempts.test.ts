@@ -135,7 +135,7 @@ describe("wtask work --attempts", () => {
       [2, /1 to 20/, "1", "--attempts", "0"],
       [2, /once it is chosen/, "1", "--attempts", "2", "--integrate"],
       [2, /--attempts 2/, "1", "--agent", "bad"],
-      [2, /nobody/, "1", "--attempts", "2", "--agent", "nobody"],
+      [2, /one of these agents/, "1", "--attempts", "2", "--agent", "nobody"],
       [3, /already has the worktree/, "2", "--attempts", "2"],
     ];
     for (const [expected, message, ...args] of calls) {

@@ -53,7 +53,7 @@ async function choose(
   const word = shellWord(chosen.name);
   report(session, choice, error, [
     `Chose ${chosen.name} for #${task.id}, which is ${statusOf(task)}.`,
-    removed.length > 0 && `Moved to the trash: ${removed.join(", ")}. Their branches stay.`,
+    removed.length > 0 && `Moved to the trash: ${removed.join(", ")}. No branch was deleted.`,
     `To merge it: wtask integrate ${word}`,
     `To undo: wtask task choose --undo ${word}`,
   ]);
