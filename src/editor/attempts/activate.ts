@@ -6,11 +6,20 @@ import { chooseTasks, chooseWorktree } from "../ui/choose";
 import { taskLabel } from "../ui/labels";
 import { chooseAttempt, receiveUndoOfChoice } from "./choose";
 import { compareAttempts } from "./compare";
+import { startAttempts } from "./start";
 
 export function activateAttempts(editor: Editor): void {
   const { model } = editor;
   editor.rowContributions.push({ notes: attemptNotes });
   model.forEachProject((project) => receiveUndoOfChoice(editor, project));
+
+  editor.command("startAttempts", async (clicked) => {
+    const [row] = await chooseTasks(model, [clicked], {
+      placeholder: t("Choose the task to try several ways"),
+      accepts: ({ task }) => task.status !== "completed" && task.worktree === null,
+    });
+    await startAttempts(editor, row);
+  });
 
   editor.command("compareAttempts", async (clicked) => {
     const row = clicked as Partial<WorktreeRow> | undefined;

@@ -28,12 +28,22 @@ export async function workThrough(editor: Editor, args: unknown[]): Promise<void
     return;
   }
   const integrate = await askWhetherToMerge(plan);
+  await startRun(editor, project, { ...plan, integrate }, (tasks) => report(project, tasks));
+}
+
+/** Returns once the run has been started. `onEnd` is called if this window is still open then. */
+export async function startRun(
+  editor: Editor,
+  { manager: { work } }: Project,
+  plan: WorkPlan,
+  onEnd: (tasks: TaskOutcome[]) => Promise<void>,
+): Promise<void> {
   const notice = work.notice();
   if (notice && !(await ask(t("Let an agent work unattended?"), notice, t("Start"))))
     throw cancelled();
   work.markNoticed();
-  work.runDetached({ ...plan, integrate }).then(
-    (tasks) => editor.inBackground(report(project, tasks)),
+  work.runDetached(plan).then(
+    (tasks) => editor.inBackground(onEnd(tasks)),
     (error: unknown) => reportError(editor.log, error),
   );
 }
