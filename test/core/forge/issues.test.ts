@@ -8,7 +8,7 @@ describeOnBoth("starting from an issue", (kind) => {
     host.addIssue({
       number: 12,
       title: "Stranger's\ntitle",
-      body: "Stranger's \u001b[8m$(text)\u{e0041}\r\nMore",
+      body: "Stranger's \u200b$(text)\u{e0041}\r\nMore",
     });
     const item = await forge.lookUp("#12");
     const task = await forge.addIssueTask(item);
