@@ -3,7 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describeWithHosts, letAMinutePass, startHost } from "../../support/forge/host";
 import { openManager } from "../../support/manager";
-import { commit, eventually, git, read, temporaryFolder } from "../../support/sandbox";
+import {
+  commit,
+  eventually,
+  git,
+  read,
+  temporaryFolder,
+  withEnvironment,
+} from "../../support/sandbox";
 import { openEditor } from "../support/open-editor";
 import type { Window } from "../support/window";
 
@@ -102,7 +109,7 @@ describeWithHosts("work that starts as an issue", () => {
     assert.doesNotMatch(JSON.stringify(await manager.tasks.list()), /Slow search|Ignore/);
 
     // Only the list has been asked for: the view has not been in sight.
-    assert.equal((await manager.worktrees.get("pr-2")).pr, null);
+    assert.equal((await withEnvironment(host.env, () => manager.worktrees.get("pr-2"))).pr, null);
     const { worktrees, tasks } = await window.openViews();
     await worktrees.waitForRow(/^pr-2 .*PR 2 open/);
     await tasks.chooseFromMenu(/Issue #1/, "Show Issue");
