@@ -40,7 +40,7 @@ export async function updateFromTarget(
   wanted: string,
   options: UpdateOptions = {},
   controls: Controls = {},
-  run: string = uniqueKey(),
+  run = uniqueKey(),
 ): Promise<Update> {
   let found = await describeWorktree(repo, requireLinked(await locateUsable(repo, wanted)));
   const isUsual = options.from === undefined && !options.detach && !options.keepWork;
@@ -67,7 +67,7 @@ export async function updateFromPull(
   worktree: Worktree,
   options: UpdateOptions,
   controls: Controls,
-  run: string = uniqueKey(),
+  run = uniqueKey(),
 ): Promise<Update | null> {
   const tip = await fetchOwnPull(repo, worktree, options.fetch ?? false, controls);
   if (!tip) return null;

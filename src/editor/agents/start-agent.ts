@@ -3,6 +3,7 @@ import type { Task, Worktree } from "../../core/manager";
 import { attemptEach, cancelled, printable, t } from "../../core/shared";
 import { askToGoAhead } from "../commands/go-ahead";
 import type { Editor } from "../editor";
+import { offerHeldIssue } from "../forge/issues";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
 import { isWorkable, worktreeOfTask } from "../model/rows";
 import { askApproval, askForVariables } from "../setup/approval";
@@ -45,6 +46,7 @@ export async function startAgent(editor: Editor, args: unknown[]): Promise<void>
     }
     const agent = atWork ?? chosen.get(project) ?? (await chooseAgent(editor, project));
     if (!atWork) chosen.set(project, agent);
+    if (task && !atWork) await offerHeldIssue(project, task);
     const anyway = !!atWork || (await mayGoAhead(assignment, agent));
     const { name, path } =
       worktree ?? (await createWorktree(editor, project, { taskId: task?.id }, { open: false }));

@@ -111,7 +111,10 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
   let task = "start" in item ? item.task : undefined;
   if ("address" in item || (!task && isAddress(typed))) {
     const found = await workAt(project, "address" in item ? item.address : typed);
-    if ("pr" in found) return void (await createWorktree(editor, project, found, { open }));
+    if ("pr" in found) {
+      await createWorktree(editor, project, found, { open });
+      return;
+    }
     if (found.worktree && open) return enterTask(editor, { kind: "task", project, task: found });
     task = found;
   }

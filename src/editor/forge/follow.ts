@@ -14,7 +14,7 @@ export function followPullRequests(editor: Editor, view: vscode.TreeView<unknown
       following = view.visible ? follow(editor, project) : undefined;
     };
     project.own(view.onDidChangeVisibility(adapt));
-    project.own(new vscode.Disposable(() => following?.dispose()));
+    project.own(new vscode.Disposable(() => void following?.dispose()));
     adapt();
   });
 }
