@@ -127,6 +127,7 @@ export {
   type TaskFields,
 } from "./transitions";
 export { readOwner } from "./trash-owner";
+export { refuseIfUnread } from "./unread-issue";
 export { enter, environmentFor, keep, type KeepOptions } from "./visit";
 export { folderOf, gitDirOf, isFolderOf, isReplaced, mayBeItsOwn } from "./whereabouts";
 export { hasLiveRun, type NeedsUser, type WorkRecord, type WorkState } from "./work";

@@ -7,6 +7,7 @@ import {
   markClaimed,
   markCompleted,
   refuseIfAttempted,
+  refuseIfUnread,
   requireStartable,
   worktreeOfTask,
 } from "../../model";
@@ -40,6 +41,7 @@ export function obstacleToTake(
   attempts: string[] | null = null,
 ): WtaskError | null {
   try {
+    refuseIfUnread(task);
     if (attempts) checkBindable(ledger, task);
     else if (!worktreeOfTask(ledger, task.id)) refuseIfAttempted(ledger, task.id);
     requireStartable(ledger, { ...task, blocked_by: [] }, { owner: claimant(), agent });
