@@ -8,7 +8,7 @@ export async function addNote(
   repo: Repository,
   id: number,
   text: string,
-  author: string = process.env.WTASK_AGENT || (loginName() ?? "user"),
+  author = process.env.WTASK_AGENT || (loginName() ?? "user"),
 ): Promise<Task> {
   findTask(repo.store.ledger(), id);
   return repo.store.transact((tx) => {
