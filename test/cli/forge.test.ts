@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describeOn, makeHostedProject } from "../core/forge/support";
 import { closeClients, connect } from "../mcp/client";
-import { eventually } from "../support/sandbox";
+import { eventually, write } from "../support/sandbox";
 import { onTerminal } from "../support/terminal";
 import { wtask, wtaskJson } from "../support/wtask";
 
@@ -15,7 +15,13 @@ describeOn("github", "issues and pull requests on the command line", () => {
     const added = await wtask(main, "task", "add", "--issue", "1");
     assert.match(added.stdout, /Added #1 Issue #1/);
     assert.match(await onTerminal(main, "n", "task", "show", "1"), /Stranger's text/);
+    write(main, {
+      ".git/wtask/config.json": JSON.stringify({ agents: { echo: ["echo", "${prompt}"] } }),
+    });
+    const worked = await wtask(main, "work", "--agent", "echo");
+    assert.match(worked.stdout + worked.stderr, /agents may not read yet/);
     const seen = [
+      worked,
       added,
       await wtaskJson(main, "task", "show", "1"),
       await lead.call("task_get", { task_id: 1 }),
@@ -28,7 +34,9 @@ describeOn("github", "issues and pull requests on the command line", () => {
 
   it("opens one, follows it in the background, and shows its feedback only at a terminal", async () => {
     const { host, main, manager, committed } = await makeHostedProject("github");
-    await committed("fix");
+    const { id } = await manager.tasks.add({ subject: "Fix" });
+    await committed("fix", { taskId: id });
+    await (await connect(main, "mate")).call("task_claim", { task_id: id });
     assert.equal((await wtaskJson(main, "push", "fix", "--draft")).pr.state, "draft");
     host.pulls[0].checks = [{ name: "test", state: "failed", log: "Stranger's log" }];
     assert.match((await wtask(main, "list", "--status")).stdout, /#1 draft \(/);
@@ -40,5 +48,7 @@ describeOn("github", "issues and pull requests on the command line", () => {
     const shown = await onTerminal(main, "n", "pr", "fix", "--feedback");
     assert.match(shown, /> Stranger's log[^]*Nothing was sent/);
     assert.deepEqual(await manager.steering.waitingMessages("fix", {}), []);
+    await onTerminal(main, "y", "pr", "fix", "--feedback");
+    assert.match((await manager.steering.waitingMessages("fix", {}))[0].text, /> Stranger's log$/);
   });
 });

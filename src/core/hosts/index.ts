@@ -1,6 +1,7 @@
 export { connect } from "./connect";
 export type { HostApi, HostItem, HostLink, HostPullRequest, Inbox, ReviewThread } from "./host-api";
 export { PROGRAMS } from "./known-hosts";
+export { notePushed } from "./note-pushed";
 export {
   availableProject,
   isSameProject,

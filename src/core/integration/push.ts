@@ -7,6 +7,7 @@ import {
   type GitResult,
   type RemoteBranch,
 } from "../git";
+import { notePushed } from "../hosts";
 import {
   defaultBranch,
   describeWorktree,
@@ -112,6 +113,7 @@ export async function push(
       ...(replaced && { replaced }),
     };
   }
+  await notePushed(repo, worktree, remote);
   const addresses = [
     config.get(`remote.${remote}.pushurl`) ?? config.get(`remote.${remote}.url`) ?? remote,
     await git.text(["remote", "get-url", "--push", "--", remote], { expect: [0, 2] }),

@@ -56,6 +56,15 @@ describeOn("github", "a merged pull request", () => {
     assert.equal((await refreshed("fix")).merged?.state, "unmerged");
   });
 
+  it("is found although its branch was deleted before we first asked", async () => {
+    const { host, main, manager, committed, refreshed } = await makeHostedProject("github");
+    await committed("fix");
+    await manager.integration.push("fix");
+    host.merge(host.addPull({ branch: "wt/fix" }).number, { "fix.txt": "resolved\n" });
+    git(main, "update-ref", "-d", "refs/remotes/origin/wt/fix");
+    assert.equal((await refreshed("fix")).merged?.state, "integrated");
+  });
+
   it("does not count if it went into another branch", async () => {
     const { host, main, pushed, refreshed } = await makeHostedProject("github");
     await pushed("fix");
