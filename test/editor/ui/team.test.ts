@@ -39,7 +39,9 @@ describe("a team of agents", () => {
 
     const { path } = await manager.worktrees.get("check-out");
     await worktrees.chooseFromMenu("check-out", "Review Changes");
-    await new ReviewComments(window).write("items.length", "Name this check.", "Send to Agent");
+    const comments = new ReviewComments(window);
+    await comments.write("items.length", "Name this check.");
+    await comments.send();
     await eventually(async () => {
       const { last_turn, used_by } = await manager.worktrees.get(path);
       return last_turn.summary.includes("copied your message") && used_by.length === 0;
