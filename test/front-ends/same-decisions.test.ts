@@ -65,6 +65,16 @@ const DECISIONS: [string, Given, keyof Driver, Request, RegExp | object][] = [
     { name: "other", branch: "wt/fix" },
     /already checked out/,
   ],
+  [
+    "a task that has attempts",
+    async ({ manager }) => {
+      await manager.tasks.add({ subject: "Try" });
+      await manager.worktrees.create({ taskId: 1, attempt: 1 });
+    },
+    "create",
+    { ...fix, task: 1 },
+    /has attempts: try-attempt-1/,
+  ],
   ["a task that is absent", async () => null, "create", { ...fix, task: 9 }, /no task #9/],
   [
     "setup",

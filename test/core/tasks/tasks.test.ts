@@ -29,8 +29,14 @@ describe("tasks", () => {
       worktree: null,
       worktree_state: "unbound",
       last_worktree: null,
+      attempts: [],
       closeout: null,
       integration: null,
+      issue: null,
+      notes: [],
+      work: null,
+      needs_user: null,
+      summary: null,
     });
   });
 
