@@ -44,11 +44,16 @@ export function promptFor(
   return WINDOWS ? prompt.replace(/[\r\n]+/g, " ") : prompt;
 }
 
-function assignment({ id, subject, description }: TaskRecord, room: number): string[] {
+function assignment({ id, subject, description, issue }: TaskRecord, room: number): string[] {
   const paragraphs = [`Task #${id}: ${subject}`];
   if (description) paragraphs.push(shorten(description, room));
   if (description && description.length > room) {
     paragraphs.push(`That was cut short. Read all of it with: wtask task show ${id}`);
+  }
+  if (issue?.held) {
+    paragraphs.push(
+      "This task comes from an issue whose text the user has not agreed to give you. Do not fetch it. Ask the user what to do.",
+    );
   }
   return paragraphs;
 }
