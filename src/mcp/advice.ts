@@ -52,6 +52,8 @@ const NEXT_STEPS: Record<string, string> = {
   message_needed: "Pass a message.",
   setup_cancelled: 'Finish it by running "wtask setup" in the worktree, or tell the user.',
   agent_needed: "Pass one of them as agent. If there is none, tell the user.",
+  issue_unread:
+    'Ask the user to read it with "wtask task show ID" in their own terminal. Do not fetch it yourself.',
   no_claim: LOOK_FOR_WORK,
   claim_open: "Call task_complete or task_release with its task_id first.",
   no_worktree:

@@ -42,6 +42,18 @@ describe("what a teammate gets and hears", () => {
     assert.equal((await manager.worktrees.get("search")).setup.state, "done");
   });
 
+  it("no task that is only an unread issue, and none of its text", async () => {
+    const { main, manager } = await projectWithTask();
+    const issue = { number: 7, url: "https://example.com/a/b/issues/7", title: "Odd", text: "Odd" };
+    await manager.forge.addIssueTask({ kind: "issue", ...issue });
+    const [lead, { call, refuses }] = await Promise.all([connect(main), connect(main, "one")]);
+    await refuses("task_claim", { task_id: 2 }, /issue_unread[^]*Ask the user/);
+    await lead.refuses("worktree_agent", { task_id: 2 }, /issue_unread/);
+    const shown = await call("task_get", { task_id: 2 });
+    assert.match(shown.withheld, /wtask task show 2/);
+    assert.doesNotMatch(JSON.stringify([shown, await lead.call("worktree_events")]), /Odd/);
+  });
+
   it("no claim where no worktree can be made", async () => {
     const { main, manager } = await projectWithTask();
     await manager.tasks.add({ subject: "Add search" });

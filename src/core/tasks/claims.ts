@@ -6,6 +6,7 @@ import {
   markCompleted,
   markReleased,
   refuseIfAttempted,
+  refuseIfUnread,
   requireUsable,
   surveyWorktrees,
   warnOfUncommitted,
@@ -28,6 +29,7 @@ export function claimNext(repo: Repository, owner: string, id: number): Promise<
     if (unfinished && task.owner !== owner) {
       throw refused("claim_open", `You still hold task #${unfinished.id}.`);
     }
+    if (task.owner !== owner) refuseIfUnread(task);
     markClaimed(tx, task, owner);
     if (worktreeOfTask(tx.ledger, id)) await verifiedFolder(repo, tx.ledger, task);
     else refuseIfAttempted(tx.ledger, id);

@@ -10,6 +10,7 @@ import {
   isAtWork,
   locateUsable,
   queuedMessages,
+  refuseIfUnread,
   requireLinked,
   surveyWorktrees,
   taskWorkedOn,
@@ -60,6 +61,7 @@ export async function delegate(
     throw invalid("message_needed", "There is no new task to start on, so a message is needed.");
   if (record && isBegun) return sendMessage(repo, record.path, String(message), options);
 
+  if (task && message === undefined) refuseIfUnread(task);
   // A message alone would pass over blockers and claims, as it may for a person.
   const chosen = chooseUnattended(repo, agent).name;
   const { path } = await readyForAgent(repo, { name, taskId, agent: chosen }, controls);
