@@ -31,7 +31,7 @@ export function inOrder(...replies: (Reply | Script)[]): Script {
 }
 
 /** A model that is still thinking. */
-export const never: Script = () => new Promise(() => {});
+export const never = () => new Promise<Reply>(() => {});
 
 export async function startModel(script: Script) {
   const requests: ModelRequest[] = [];

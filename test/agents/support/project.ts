@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { listWithFolders } from "../../../src/core/system/process-table";
-import { makeRepository, write } from "../../support/sandbox";
+import { eventually, makeRepository, write } from "../../support/sandbox";
 import { startModel, type Script } from "./model";
 import { openTerminal } from "./terminal";
 import { run, userEnvironment } from "./user";
@@ -38,7 +38,13 @@ export async function projectWith(script: Script, main = makeRepository()) {
       const { id } = await wtask("task", "add", name);
       return { id, path: (await wtask("create", name, `--task=${id}`)).path };
     },
-    stateOf: async (name: string) => (await wtask("status", name)).agent?.state,
+    /** Waits until the worktree's agent is shown in this state. */
+    async isIn(name: string, state: string) {
+      let shown: string;
+      await eventually(
+        async () => (shown = (await wtask("status", name)).agent?.state) === state,
+      ).catch(() => assert.fail(`The agent is shown as ${shown}, not as ${state}.`));
+    },
     /** The user's own settings for Claude Code. */
     setClaude: (settings: object) =>
       write(env.HOME, { ".claude/settings.json": JSON.stringify(settings) }),

@@ -1,5 +1,5 @@
 // A terminal that a test types into and reads, which tmux draws.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { eventually, temporaryFolder } from "../../support/sandbox";
 
@@ -20,9 +20,9 @@ export function openTerminal(env: NodeJS.ProcessEnv, cwd: string, ...command: st
     screen,
     shows,
     press,
-    /** An Enter that comes with the text would be taken for part of a paste. */
+    /** Pasted, because Codex takes fast typing for a paste, and the Enter for a part of it. */
     async enter(text: string) {
-      tmux("send-keys", "-l", text);
+      tmux("set-buffer", text, ";", "paste-buffer", "-p");
       await shows(new RegExp(RegExp.escape(text)));
       press("Enter");
     },
@@ -32,6 +32,6 @@ export function openTerminal(env: NodeJS.ProcessEnv, cwd: string, ...command: st
       const again = setInterval(() => screen() === dialog && press(key), 300);
       await shows(outcome).finally(() => clearInterval(again));
     },
-    close: () => void tmux("kill-server"),
+    close: () => void spawnSync("tmux", [...server, "kill-server"], { env }),
   };
 }

@@ -19,6 +19,7 @@ export function userEnvironment(main: string, modelUrl: string) {
     ".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n",
     ".claude.json": JSON.stringify({
       hasCompletedOnboarding: true,
+      hasSeenAutoDefaultNudge: true,
       projects: { [main]: { hasTrustDialogAccepted: true } },
     }),
     ".codex/config.toml": `model = "stand-in"
