@@ -11,7 +11,15 @@ import {
 } from "../model";
 import type { Repository } from "../repository";
 import { holdWorktree, setupLease, variablesOf, type Held } from "../run";
-import { hasErrorCode, refused, shellWord, t, toWtaskError, type Controls } from "../shared";
+import {
+  cancelled,
+  hasErrorCode,
+  refused,
+  shellWord,
+  t,
+  toWtaskError,
+  type Controls,
+} from "../shared";
 import type { WorktreeRecord } from "../store";
 import { runNotingLocks } from "./note-locks";
 import { provisionFiles } from "./provision";
@@ -73,7 +81,9 @@ export async function runSetup(
     const didNothing = commands?.length === 0 && provided === 0;
     const state = commands ? "done" : "pending";
     await setState(repo, facts, didNothing ? null : { state, step: null }, "after");
-  } catch (error) {
+  } catch (thrown) {
+    // A step that was ended by Stop exits like one that failed.
+    const error = lease.wasStopped() ? cancelled() : thrown;
     const state = hasErrorCode(error, "cancelled") ? "cancelled" : "failed";
     log.write(`${toWtaskError(error).message}\n`);
     await setState(repo, facts, { state, step }, "failed");
