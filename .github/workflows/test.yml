@@ -67,3 +67,18 @@ jobs:
           name: screenshots
           path: .cache/screenshots
           include-hidden-files: true
+
+  agents:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 26
+          cache: npm
+      - run: sudo apt-get update && sudo apt-get install --yes tmux
+      - name: Allow the user namespace that keeps the agents off the network
+        run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+      - run: npm ci
+      - run: npm run test:agents
