@@ -55,9 +55,15 @@ async function offerFeedback(
   }
   const controls = session.controls();
   const { message, pr } = await forge.feedback(name, controls);
-  if (!message) return session.note(`#${pr.number} has no failed check and no unresolved comment.`);
+  if (!message) {
+    session.note(`#${pr.number} has no failed check and no unresolved comment.`);
+    return;
+  }
   session.note(`${message}\n`);
-  if (!(await session.confirm("Send this to the agent?"))) return session.note("Nothing was sent.");
+  if (!(await session.confirm("Send this to the agent?"))) {
+    session.note("Nothing was sent.");
+    return;
+  }
   // Left inside a worktree, this process would itself count as working there.
   process.chdir(tmpdir());
   reportSent(

@@ -56,7 +56,8 @@ export function addTaskCommands(program: Command, session: Session): void {
         const manager = await session.open();
         const known = manager.tasks.list().map(({ id }) => id);
         const result = await addIssueTask(session, manager, issue, { ...options, subject });
-        return report(known.includes(result.id) ? "Found" : "Added", result);
+        report(known.includes(result.id) ? "Found" : "Added", result);
+        return;
       }
       if (subject === undefined) throw invalid("bad_call", "Give the task a subject, or --issue.");
       report("Added", await (await session.open()).tasks.add({ ...options, subject }));

@@ -9,8 +9,12 @@ export async function notePushed(
   worktree: Worktree,
   remote: string,
 ): Promise<void> {
-  if (!(await usableRemotes(repo))?.projects.has(remote)) return;
-  await changeHostAnswers(repo.store, ({ worktrees }) => {
-    worktrees[answerKey(worktree)] ??= { pr: null, problem: null, fetched_for: null };
-  });
+  try {
+    if (!(await usableRemotes(repo))?.projects.has(remote)) return;
+    await changeHostAnswers(repo.store, ({ worktrees }) => {
+      worktrees[answerKey(worktree)] ??= { pr: null, problem: null, fetched_for: null };
+    });
+  } catch {
+    // The push has happened, and must not look as if it had failed.
+  }
 }
