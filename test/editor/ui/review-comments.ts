@@ -16,8 +16,19 @@ export class ReviewComments {
     const line = editor.locator(".view-lines:not(.line-delete) > .view-line", { hasText: code });
     // The mark in the margin comes once the extension has said which lines take comments.
     await editor.locator(".comment-range-glyph").first().waitFor({ state: "attached" });
-    await line.first().hover({ position: { x: 4, y: 4 } });
-    await editor.locator(".comment-range-glyph.line-hover").click();
+    // The plus follows the mouse's moves, and goes whenever the diff or the margin is drawn anew.
+    const clickPlus = async () => {
+      await page.mouse.move(0, 0);
+      await line.first().hover({ position: { x: 4, y: 4 } });
+      return editor
+        .locator(".comment-range-glyph.line-hover")
+        .click({ timeout: 5000 })
+        .then(
+          () => true,
+          () => page.locator(".comment-form-container:visible").count(),
+        );
+    };
+    await until(clickPlus, Boolean, "the plus in the margin");
     const form = page.locator(".review-widget .comment-form-container:visible");
     await form.locator(".monaco-editor").click();
     await page.keyboard.insertText(text);
