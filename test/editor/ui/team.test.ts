@@ -55,7 +55,7 @@ describe("a team of agents", () => {
     await window.dialog.waitFor(/Commit the uncommitted work in "check-out"/);
     await window.dialog.click("Commit All");
     for (const id of [1, 2, 3, 4, 5, 6]) await eventually(() => manager.tasks.get(id).integration);
-    await window.notifications.waitFor(/"check-out" is in main/);
+    await window.notifications.waitFor(/"check-out" is verified and in main/);
 
     assert.equal(git(main, "rev-list", "--count", `${before}..main`), "6");
     assert.match(read(main, "src/shipping.js"), /cents >= 2500/);
