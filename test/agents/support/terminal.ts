@@ -28,8 +28,7 @@ export function openTerminal(env: NodeJS.ProcessEnv, cwd: string, ...command: st
     },
     /** A dialog drops the keys that come just after it appears. */
     async choose(key: string, outcome: RegExp) {
-      const dialog = screen();
-      const again = setInterval(() => screen() === dialog && press(key), 300);
+      const again = setInterval(() => /esc to cancel/i.test(screen()) && press(key), 1500);
       await shows(outcome).finally(() => clearInterval(again));
     },
     close: () => void spawnSync("tmux", [...server, "kill-server"], { env }),
