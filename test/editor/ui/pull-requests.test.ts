@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describeWithHosts, letAMinutePass, startHost } from "../../support/forge/host";
+import {
+  describeWithHosts,
+  letAMinutePass,
+  startHost,
+  type StandInHost,
+} from "../../support/forge/host";
 import { openManager } from "../../support/manager";
 import {
   commit,
@@ -13,6 +18,10 @@ import {
 } from "../../support/sandbox";
 import { openEditor } from "../support/open-editor";
 import type { Window } from "../support/window";
+
+/** As from a terminal: otherwise VS Code takes PATH from a login shell, and misses the host's gh. */
+const openWith = (host: StandInHost, main: string) =>
+  openEditor(main, { env: { ...host.env, VSCODE_CLI: "1" } });
 
 const shownText = (window: Window, text: string) =>
   window.page.locator(".editor-instance .view-line", { hasText: text }).first().waitFor();
@@ -36,7 +45,7 @@ describeWithHosts("work that starts as an issue", () => {
     const listen = "require('fs').writeFileSync(process.argv[1], process.argv[2])";
     const agents = { ear: [process.execPath, "-e", listen, heard, "${prompt}"] };
     await manager.setup.updatePrivateConfig({ agents });
-    const window = await openEditor(main, { env: host.env });
+    const window = await openWith(host, main);
     const { quickPick, notifications } = window;
     const { worktrees } = await window.openViews();
 
@@ -77,7 +86,7 @@ describeWithHosts("work that starts as an issue", () => {
     await lookAgain(window, main);
     await worktrees.waitForRow(/^fix-login (?=.*PR 3 merged)(?=.*(?<!PR 3 )merged)/);
     await window.runCommand("Clean Up Worktrees");
-    await quickPick.waitForItem(/^fix-login completes task #1/);
+    await quickPick.waitForItem(/^fix-login .*completes task #1/);
     await quickPick.accept();
     await notifications.waitFor('Removed "fix-login"');
     assert.ok(!existsSync(path));
@@ -93,7 +102,7 @@ describeWithHosts("work that starts as an issue", () => {
     host.addPull({ title: "Add a cache", branch: "theirs", reviewRequested: true });
     const main = host.clone();
     const { manager } = await openManager(main);
-    const window = await openEditor(main, { env: host.env });
+    const window = await openWith(host, main);
     const { quickPick } = window;
     await window.waitForStatusBar("0 worktrees");
 
