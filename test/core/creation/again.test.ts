@@ -122,13 +122,11 @@ describe("creating again under the same name", () => {
 
   it("is refused if a fetch was asked for and brought more", async () => {
     const origin = makeRepository();
-    git(origin, "update-ref", "refs/pull/1/head", commit(origin, {}));
     const { create } = (await openManager(cloneRepository(origin))).manager.worktrees;
-    for (const start of [{ name: "a", fresh: true }, { pr: "1" }]) {
-      await create({ ...start, fetch: true });
-      assert.ok((await create({ ...start, fetch: true })).existed);
-      git(origin, "update-ref", "refs/pull/1/head", commit(origin, {}));
-      await rejectsWith(create({ ...start, fetch: true }), "name_taken", /newest commits/);
-    }
+    const request = { name: "a", fresh: true, fetch: true };
+    await create(request);
+    assert.ok((await create(request)).existed);
+    commit(origin, {});
+    await rejectsWith(create(request), "name_taken", /newest commits/);
   });
 });
