@@ -14,6 +14,8 @@ const leads = {
     call: (tool: string, input: object) => ({ namespace: "mcp__tasks", tool, input }),
     command: [
       ..."codex exec --sandbox workspace-write Lead".split(" "),
+      // Or it begins without the tools of a server that is slow to start.
+      "--config=mcp_servers.tasks.required=true",
       '--config=mcp_servers.tasks.default_tools_approval_mode="approve"',
     ],
   },
