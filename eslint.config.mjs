@@ -71,6 +71,10 @@ export default defineConfig(
   },
   forbidImports(["src/extension.ts", "src/editor/**"], simpleGit, processes, otherFrontEnds),
   forbidImports(["src/cli/**", "src/mcp/**"], vscode, simpleGit, processes, frontEnds),
+  forbidImports(["src/webview/**"], {
+    regex: "^(?!\\./)",
+    message: "The board's page only shows what it is sent.",
+  }),
   forbidImports(["src/core/**"], vscode, simpleGit, processes),
   forbidImports(["src/core/system/**"], vscode, simpleGit),
   forbidImports(["src/core/git/runner.ts"], vscode),

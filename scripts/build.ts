@@ -19,6 +19,14 @@ const common: BuildOptions = {
   logLevel: "warning",
 };
 
+/** The task board also runs in whichever browser shows a remote editor. */
+const page: BuildOptions = {
+  platform: "browser",
+  format: "iife",
+  target: ["chrome134", "firefox128", "safari18"],
+  plugins: [],
+};
+
 const bundles: BuildOptions[] = [
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] },
   {
@@ -33,6 +41,8 @@ const bundles: BuildOptions[] = [
     banner: { js: "#!/usr/bin/env node" },
   },
   { entryPoints: ["src/mcp/main.ts"], outfile: "dist/mcp.js" },
+  { entryPoints: ["src/webview/main.ts"], outfile: "dist/board.js", ...page },
+  { entryPoints: ["src/webview/board.css"], outfile: "dist/board.css", ...page },
 ];
 
 runScript(async () => {

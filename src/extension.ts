@@ -1,6 +1,7 @@
 import type * as vscode from "vscode";
 import { activateAgents } from "./editor/agents/activate";
 import { createApi, type WorktreeTasksApi } from "./editor/api";
+import { activateBoard } from "./editor/board/activate";
 import { addEnterCommands } from "./editor/commands/enter";
 import { addExitCommands } from "./editor/commands/exit";
 import { addRowCommands } from "./editor/commands/rows";
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     showSpareNote,
     showWorktreesView,
     showTasksView,
+    activateBoard,
     publishWelcomeState,
   ]) {
     add(editor);

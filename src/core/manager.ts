@@ -49,6 +49,7 @@ export type { GitCall, StatusEntry } from "./git";
 export type { HostItem, HostLink, HostProject, Inbox } from "./hosts";
 export type { Starter } from "./model";
 export type { Host } from "./repository";
+export type { BoardCard, BoardColumn, NextStep } from "./state";
 export type { LoggedEvent } from "./store";
 export type { AttemptChoice, AttemptReport, SpareStatus } from "./workflows";
 

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { GitCall, Host } from "../core/manager";
 import { printable, t, useTranslator } from "../core/shared";
 import type { WorktreeRow } from "./model/project";
+import { Sight } from "./model/sight";
 import { WorkspaceModel } from "./model/workspace-model";
 import { reportError } from "./ui/errors";
 import { showWarning } from "./ui/messages";
@@ -32,6 +33,7 @@ export interface RowContribution {
 export class Editor {
   readonly log: vscode.LogOutputChannel;
   readonly model: WorkspaceModel;
+  readonly sight = new Sight();
   readonly rowContributions: RowContribution[] = [];
   readonly trees: vscode.TreeView<unknown>[] = [];
   private commandsUnderWay = 0;
@@ -49,6 +51,7 @@ export class Editor {
       },
     };
     this.model = this.own(new WorkspaceModel(host));
+    this.own(this.sight).onDidChange((visible) => this.model.setVisible(visible));
   }
 
   /** Disposes of it with the extension. */

@@ -41,14 +41,14 @@ describe("packaging", function () {
       files = await listFiles({ cwd: source, packageManager: PackageManager.None });
     });
 
-    it("is under 1 MB", () => {
+    it("is under 1.5 MB", () => {
       const { size } = fs.statSync(join(source, vsixName));
-      assert.ok(size < 1_000_000, `${size} bytes`);
+      assert.ok(size < 1_500_000, `${size} bytes`);
     });
 
     it("holds only what runs", () => {
       const expected =
-        /^((dist|l10n)\/[\w.-]+\.(js|json|txt)|media\/.+|package[\w.-]*\.json|(README|CHANGELOG)\.md|LICENSE)$/;
+        /^((dist|l10n)\/[\w.-]+\.(js|css|json|txt)|media\/.+|package[\w.-]*\.json|(README|CHANGELOG)\.md|LICENSE)$/;
       assert.deepEqual(
         files.filter((file) => !expected.test(file)),
         [],
@@ -61,6 +61,10 @@ describe("packaging", function () {
         named.filter((file) => !files.includes(file)),
         [],
       );
+    });
+
+    it("holds the task board's page", () => {
+      assert.ok(files.includes("dist/board.js") && files.includes("dist/board.css"));
     });
 
     it("carries the licences of the bundled packages", () => {

@@ -1,4 +1,5 @@
 export type { Starter, Task, TaskFields } from "../model";
+export { boardOf as board, type BoardCard, type BoardColumn, type NextStep } from "../state";
 export {
   add,
   addNote,

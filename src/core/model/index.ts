@@ -130,5 +130,12 @@ export { readOwner } from "./trash-owner";
 export { refuseIfUnread } from "./unread-issue";
 export { enter, environmentFor, keep, type KeepOptions } from "./visit";
 export { folderOf, gitDirOf, isFolderOf, isReplaced, mayBeItsOwn } from "./whereabouts";
-export { hasLiveRun, type NeedsUser, type WorkRecord, type WorkState } from "./work";
+export {
+  hasLiveRun,
+  isUnderWay,
+  type NeedsUser,
+  type WorkRecord,
+  type WorkState,
+  type WorkView,
+} from "./work";
 export { describeWorktree, describeWorktrees, type Worktree } from "./worktree";

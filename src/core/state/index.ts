@@ -1,3 +1,5 @@
+export { boardOf, type BoardCard } from "./board";
+export type { BoardColumn, NextStep } from "./next-step";
 export { readStates, type StateOptions } from "./read-states";
 export { readWorktreeStatus } from "./status";
 export { getWithParents, listWithParents } from "./with-parents";

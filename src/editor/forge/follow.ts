@@ -5,15 +5,15 @@ import type { Project } from "../model/project";
 /** Just over the core's own minute, so that no turn is passed over. */
 const INTERVAL_MS = 61_000;
 
-/** Keeps the rows' pull requests current, for as long as the view is in sight. */
-export function followPullRequests(editor: Editor, view: vscode.TreeView<unknown>): void {
+/** Keeps the rows' pull requests current, for as long as the view or the board is in sight. */
+export function followPullRequests(editor: Editor): void {
   editor.model.forEachProject((project) => {
     let following: vscode.Disposable | undefined;
     const adapt = (): void => {
       following?.dispose();
-      following = view.visible ? follow(editor, project) : undefined;
+      following = editor.sight.visible ? follow(editor, project) : undefined;
     };
-    project.own(view.onDidChangeVisibility(adapt));
+    project.own(editor.sight.onDidChange(adapt));
     project.own(new vscode.Disposable(() => void following?.dispose()));
     adapt();
   });

@@ -18,9 +18,9 @@ export function showWorktreesView(editor: Editor): void {
       return problem && model.projects.length > 0 ? inertMessage(problem.message) : undefined;
     },
   );
-  model.setVisible(view.visible);
-  followPullRequests(editor, view);
-  editor.own(view.onDidChangeVisibility(({ visible }) => model.setVisible(visible)));
+  editor.sight.set("tree", view.visible);
+  followPullRequests(editor);
+  editor.own(view.onDidChangeVisibility(({ visible }) => editor.sight.set("tree", visible)));
   editor.own(
     model.onDidChange(() => {
       const value = model.rows.filter((row) =>

@@ -31,7 +31,7 @@ export function activateWork(editor: Editor): void {
   editor.own(model.onDidChange(publish));
 }
 
-function hasRun({ tasks }: Project): boolean {
+export function hasRun({ tasks }: Project): boolean {
   return tasks.some(({ work }) => work !== null && work !== "needs_user" && work !== "interrupted");
 }
 
