@@ -1,8 +1,16 @@
 import type { HeldIssue } from "../core/manager";
 import type { Session } from "./session";
 
-/** Some agents give their commands a terminal. They say so with one of these. */
-const AGENT_VARIABLES = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT"];
+/** Some agents give their commands a terminal. They say so with one of these, and we do for any that we start. */
+const AGENT_VARIABLES = [
+  "WTASK_AGENT",
+  "CLAUDECODE",
+  "CODEX_THREAD_ID",
+  "COPILOT_CLI",
+  "GEMINI_CLI",
+  "OPENCODE",
+  "CURSOR_AGENT",
+];
 
 /** What an agent's command prints, the agent reads. So strangers' text is printed only for a person. */
 export function isPersonReading(session: Session): boolean {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describeOn, makeHostedProject } from "../core/forge/support";
 import { closeClients, connect } from "../mcp/client";
 import { eventually, write } from "../support/sandbox";
-import { onTerminal } from "../support/terminal";
+import { onTerminal, terminalCommand } from "../support/terminal";
 import { wtask, wtaskJson } from "../support/wtask";
 
 describeOn("github", "issues and pull requests on the command line", () => {
@@ -12,15 +12,22 @@ describeOn("github", "issues and pull requests on the command line", () => {
     const { host, main } = await makeHostedProject("github");
     host.addIssue({ title: "Stranger's title", body: "Stranger's text" });
     const lead = await connect(main);
+    const created = await lead.call("task_create", { issue: 1 });
     const added = await wtask(main, "task", "add", "--issue", "1");
-    assert.match(added.stdout, /Added #1 Issue #1/);
+    assert.match(added.stdout, /Found #1 Issue #1/);
     assert.match(await onTerminal(main, "n", "task", "show", "1"), /Stranger's text/);
-    write(main, {
-      ".git/wtask/config.json": JSON.stringify({ agents: { echo: ["echo", "${prompt}"] } }),
-    });
+    const agents = { echo: ["echo", "${prompt}"], eager: terminalCommand("y", "task", "show") };
+    write(main, { ".git/wtask/config.json": JSON.stringify({ agents }) });
     const worked = await wtask(main, "work", "--agent", "echo");
     assert.match(worked.stdout + worked.stderr, /agents may not read yet/);
+    await lead.call("worktree_create", { name: "fix", task_id: 1 });
+    const claimed = await (await connect(main, "mate")).attempt("task_claim", { task_id: 1 });
+    assert.match(claimed.content[0].text, /^issue_unread/);
+    const eager = await onTerminal(main, "y", "agent", "start", "fix", "--agent", "eager");
+    assert.match(eager, /kept from agents/);
     const seen = [
+      created,
+      eager,
       worked,
       added,
       await wtaskJson(main, "task", "show", "1"),

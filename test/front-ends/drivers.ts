@@ -7,6 +7,7 @@ export interface Request {
   name: string;
   from?: string;
   branch?: string;
+  newBranch?: string;
   task?: number;
   complete?: boolean;
 }
@@ -30,8 +31,8 @@ async function throughManager(main: string): Promise<Driver> {
     worktrees: await worktrees.states(await worktrees.list(), { conflicts: true }),
   });
   return {
-    create: ({ name, from, branch, task }) =>
-      decide(workflows.createReady({ name, from, branch, taskId: task })),
+    create: ({ name, from, branch, newBranch, task }) =>
+      decide(workflows.createReady({ name, from, branch, newBranch, taskId: task })),
     remove: ({ name, complete }) =>
       decide(removal.remove(name, { task: complete ? "complete" : undefined })),
     keep: ({ name }) => decide(worktrees.keep(name)),
@@ -48,12 +49,13 @@ async function throughCommand(main: string): Promise<Driver> {
     return answer.error ? { refusal: answer.error.message } : { answer };
   };
   return {
-    create: ({ name, from, branch, task }) =>
+    create: ({ name, from, branch, newBranch, task }) =>
       decide(
         "create",
         name,
         from && `--from=${from}`,
         branch && `--branch=${branch}`,
+        newBranch && `--new-branch=${newBranch}`,
         !!task && `--task=${task}`,
       ),
     remove: ({ name, complete }) => decide("remove", name, complete && "--complete-task"),
@@ -72,8 +74,8 @@ async function throughMcp(main: string): Promise<Driver> {
     return isError ? { refusal: content[0].text } : { answer: structuredContent };
   };
   return {
-    create: ({ name, from, branch, task }) =>
-      decide("create", { name, base_ref: from, branch, task_id: task }),
+    create: ({ name, from, branch, newBranch, task }) =>
+      decide("create", { name, base_ref: from, branch, new_branch: newBranch, task_id: task }),
     remove: ({ name, complete }) => decide("remove", { name, complete_task: complete }),
     keep: ({ name }) => decide("keep", { name }),
     status: ({ name }) => decide("status", { name, conflicts: true }),

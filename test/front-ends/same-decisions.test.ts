@@ -9,6 +9,7 @@ type Scenario = Awaited<ReturnType<typeof makeScenario>>;
 type Given = (scenario: Scenario) => Promise<unknown>;
 
 const fix = { name: "fix" };
+const dictated = "ana/eng-1234-users-are-logged-out-when-they-open-a-second-browser-tabs";
 const withWork: Given = ({ committed }) => committed("fix", { "a.txt": lines({ 2: "fix" }) });
 const withRemoteTopic: Given = async ({ main }) => {
   git(main, "remote", "add", "origin", main);
@@ -57,6 +58,20 @@ const DECISIONS: [string, Given, keyof Driver, Request, RegExp | object][] = [
     "create",
     { name: "topic", from: "main" },
     { branch: "wt/topic" },
+  ],
+  [
+    "a dictated branch",
+    async () => null,
+    "create",
+    { ...fix, newBranch: dictated },
+    { branch: dictated },
+  ],
+  [
+    "a dictated branch that the remote has",
+    withRemoteTopic,
+    "create",
+    { ...fix, newBranch: "topic" },
+    /remote already has/,
   ],
   [
     "a branch in use",

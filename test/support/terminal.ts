@@ -10,14 +10,19 @@ def read(terminal):
     return text
 pty.spawn(sys.argv[2:], read)`;
 
-/** Runs the command on a real terminal, and types the answer when it asks. Returns what it shows. */
+/** The words that run the command on a real terminal, and type the answer when it asks. */
+export function terminalCommand(answer: string, ...args: string[]) {
+  return ["python3", "-c", SCRIPT, answer, process.execPath, cliPath, ...args];
+}
+
+/** Runs that, and returns what it shows. */
 export async function onTerminal(cwd: string, answer: string, ...args: string[]) {
-  const command = ["-c", SCRIPT, answer, process.execPath, cliPath, ...args];
+  const [program, ...command] = terminalCommand(answer, ...args);
   // The tests themselves may be run by an agent, which the command would notice.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) => !/^(CLAUDE|CODEX|GEMINI|OPENCODE|CURSOR)/.test(name),
+      ([name]) => !/^(CLAUDE|CODEX|GEMINI|OPENCODE|CURSOR|COPILOT|WTASK_AGENT)/.test(name),
     ),
   );
-  return (await promisify(execFile)("python3", command, { cwd, env })).stdout;
+  return (await promisify(execFile)(program, command, { cwd, env })).stdout;
 }

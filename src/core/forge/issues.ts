@@ -92,9 +92,20 @@ export async function addIssueTask(
     });
   }
   return repo.store.transact((tx) => {
+    const known = tx.ledger.tasks.find(
+      ({ issue, status }) => issue?.url === url && status !== "completed",
+    );
+    if (known && !hasAll(known, fields)) {
+      throw refused(
+        "issue_taken",
+        t("Issue {0} has task #{1} already. Change that one instead.", number, known.id),
+        {
+          details: { task_id: known.id },
+        },
+      );
+    }
     const task =
-      tx.ledger.tasks.find(({ issue, status }) => issue?.url === url && status !== "completed") ??
-      insertTask(tx, { ...fields, subject: fields.subject ?? standInSubject(number) });
+      known ?? insertTask(tx, { ...fields, subject: fields.subject ?? standInSubject(number) });
     if (!task.issue || task.issue.held) {
       task.issue = { number, url, held: fitted(item) };
       if (agreed) letThrough(tx, task);
@@ -122,9 +133,21 @@ export function agreeToIssue(repo: Repository, id: number, shown?: HeldIssue): P
   });
 }
 
-/** The subject that the task has, or will have once the user agrees. */
-export function titleOfTask({ subject, issue }: TaskRecord): string {
-  return (issue && subject === standInSubject(issue.number) && issue.held?.title) || subject;
+/** Null while it only stands in for a title that is kept from agents. */
+export function ownSubject({ subject, issue }: TaskRecord): string | null {
+  return issue?.held && subject === standInSubject(issue.number) ? null : subject;
+}
+
+/** Once the user has agreed, the issue's text follows their own description. */
+function hasAll(
+  task: TaskRecord,
+  { subject = task.subject, description, blockedBy = [] }: Partial<TaskFields>,
+): boolean {
+  return (
+    subject === task.subject &&
+    (task.description ?? "").startsWith(description ?? "") &&
+    blockedBy.every((id) => task.blocked_by.includes(id))
+  );
 }
 
 function letThrough(tx: Transaction, task: TaskRecord): void {
@@ -132,7 +155,7 @@ function letThrough(tx: Transaction, task: TaskRecord): void {
   if (!issue?.held) return;
   const description = [task.description, issue.url, issue.held.text].filter(Boolean).join("\n\n");
   changeTask(tx, task, "task.updated", {
-    subject: titleOfTask(task),
+    subject: ownSubject(task) ?? (issue.held.title || task.subject),
     description: shorten(description, TEXT_LIMITS.description),
     issue: { ...issue, held: null },
   });

@@ -13,7 +13,7 @@ import type { Repository } from "../repository";
 import { failed, refused, shellWord, shorten, t, toWtaskError, type Controls } from "../shared";
 import { getWithParents } from "../state";
 import { answerKey, type PullRequestState } from "../store";
-import { titleOfTask } from "./issues";
+import { ownSubject } from "./issues";
 import { askAbout, isOpen, pushedWorktrees, stateOf } from "./pushed";
 import { hostBranchOfTarget } from "./record-merged";
 import { remember } from "./refresh";
@@ -39,7 +39,7 @@ export async function openPullRequest(
   controls: Controls = {},
 ): Promise<OpenedPullRequest> {
   const remotes = await requireRemotes(repo);
-  const base = await baseOf(repo, remotes, await getWithParents(repo, wanted));
+  const base = await baseOf(repo, remotes, await getWithParents(repo, wanted), controls);
   const pushed = await push(repo, wanted, options, controls);
   try {
     const worktree = await get(repo, wanted);
@@ -114,9 +114,9 @@ async function findOrOpen(
   const tip = worktree.head ?? branch;
   const start = await resolveCommit(git, trackingRef({ remote, branch: base }));
   const template = await readTemplate(git, start ?? tip, api.templates);
-  const title = task
-    ? titleOfTask(task)
-    : await titleOfCommits(git, tip, start ?? worktree.base?.commit);
+  // A merge copies the title into the history, which every agent reads.
+  const title =
+    (task && ownSubject(task)) ?? (await titleOfCommits(git, tip, start ?? worktree.base?.commit));
   const body = [task?.issue && closingReference(task.issue, home), template]
     .filter(Boolean)
     .join("\n\n");
@@ -128,7 +128,13 @@ async function findOrOpen(
 }
 
 /** A stacked worktree's goes against its parent's branch, so that it shows only its own work. */
-async function baseOf(repo: Repository, { remote }: Remotes, worktree: Worktree): Promise<string> {
+async function baseOf(
+  repo: Repository,
+  remotes: Remotes,
+  worktree: Worktree,
+  controls: Controls,
+): Promise<string> {
+  const { remote, home } = remotes;
   const { name, parents, stands_on, pr } = worktree;
   if (pr && isOpen(pr)) return pr.base;
   if (parents.length > 1) {
@@ -148,8 +154,24 @@ async function baseOf(repo: Repository, { remote }: Remotes, worktree: Worktree)
     throw refused("no_target", t('"{0}" has no target branch.', name));
   }
   const parent = await get(repo, key);
+  const [pushed] = await pushedWorktrees(repo, remotes, [parent]);
+  // A checked-out pull request's branch has another name on the host.
+  const head = pushed?.number ? await connect(repo, home, controls).head(pushed.number) : null;
+  if (head && isSameProject(head.source, home.project)) return head.branch;
   const { branch } = parent;
-  if (branch && (await resolveCommit(repo.git, trackingRef({ remote, branch })))) return branch;
+  if (!head && branch && (await resolveCommit(repo.git, trackingRef({ remote, branch }))))
+    return branch;
+  if (head || (pushed?.source && !isSameProject(pushed.source, home.project))) {
+    throw refused(
+      "parent_not_pushed",
+      t(
+        '"{0}" builds on "{1}", whose branch is in a fork and cannot be a base. Wait until that is merged.',
+        name,
+        parent.name,
+      ),
+      { details: { parent: parent.name } },
+    );
+  }
   throw refused(
     "parent_not_pushed",
     t(

@@ -15,7 +15,12 @@ import { isSameProject } from "./project";
 
 const FIELDS = `iid webUrl state draft createdAt sourceBranch targetBranch diffHeadSha mergeCommitSha
   detailedMergeStatus sourceProject { fullPath } headPipeline { status }
-  approvedBy(first: 1) { nodes { id } }`;
+  approved approvedBy(first: 1) { nodes { id } }
+  reviewers { nodes { mergeRequestInteraction { reviewState } } }`;
+
+const reviewerSchema = z.object({
+  mergeRequestInteraction: z.nullable(z.object({ reviewState: z.nullable(z.string()) })),
+});
 
 const requestSchema = z.object({
   iid: z.string().check(z.regex(/^\d+$/)),
@@ -31,6 +36,8 @@ const requestSchema = z.object({
   sourceProject: z.nullable(z.object({ fullPath: z.string() })),
   headPipeline: z.nullable(z.object({ status: z.string() })),
   approvedBy: z.nullable(z.object({ nodes: z.array(z.unknown()) })),
+  approved: z.boolean(),
+  reviewers: z.nullable(z.object({ nodes: z.array(reviewerSchema) })),
 });
 
 export function gitLabPath(project: string): string {
@@ -141,19 +148,14 @@ const CHECKS: Record<string, HostPullRequest["checks"]> = {
   SKIPPED: "none",
 };
 
-const REVIEWS: Record<string, HostPullRequest["review"]> = {
-  REQUESTED_CHANGES: "changes_requested",
-  NOT_APPROVED: "required",
-};
-
 function describe(request: z.infer<typeof requestSchema>): HostPullRequest {
-  const { state, draft, headPipeline, detailedMergeStatus, approvedBy } = request;
+  const { state, draft, headPipeline } = request;
   return {
     number: Number(request.iid),
     url: request.webUrl,
     state: state === "merged" || state === "closed" ? state : draft ? "draft" : "open",
     checks: headPipeline ? (CHECKS[headPipeline.status] ?? "pending") : "none",
-    review: REVIEWS[detailedMergeStatus ?? ""] ?? (approvedBy?.nodes.length ? "approved" : "none"),
+    review: reviewOf(request),
     head: request.diffHeadSha ?? "",
     base: request.targetBranch,
     merged_as: request.mergeCommitSha,
@@ -161,4 +163,14 @@ function describe(request: z.infer<typeof requestSchema>): HostPullRequest {
     source: request.sourceProject?.fullPath ?? null,
     created_at: Date.parse(request.createdAt) / 1000,
   };
+}
+
+/** The merge status names only the first obstacle, which may be a draft or an open thread. */
+function reviewOf(request: z.infer<typeof requestSchema>): HostPullRequest["review"] {
+  const { detailedMergeStatus, reviewers, approved, approvedBy } = request;
+  const given = reviewers?.nodes.map((it) => it.mergeRequestInteraction?.reviewState) ?? [];
+  if ([detailedMergeStatus, ...given].includes("REQUESTED_CHANGES")) return "changes_requested";
+  if (detailedMergeStatus === "NOT_APPROVED") return "required";
+  if (!approvedBy?.nodes.length) return "none";
+  return approved ? "approved" : "required";
 }

@@ -77,6 +77,7 @@ export type ErrorCode =
   | "invalid_settings"
   | "invalid_text"
   | "issue_changed"
+  | "issue_taken"
   | "issue_unread"
   | "landing_stuck"
   | "ledger_too_new"

@@ -8,7 +8,9 @@ describeOnBoth("starting from an issue", (kind) => {
     host.addIssue({
       number: 12,
       title: "Stranger's\ntitle",
-      body: "Stranger's \u200b$(text)\u{e0041}\r\nMore",
+      body:
+        "Stranger's \u200b$(text)\u{e0041}\r\nMore" +
+        `${"\n \u2800".repeat(99)}\nFar${" ".repeat(999)}off`,
     });
     const item = await forge.lookUp("#12");
     const task = await forge.addIssueTask(item);
@@ -19,7 +21,10 @@ describeOnBoth("starting from an issue", (kind) => {
     assert.doesNotMatch(published + read(main, ".git/wtask/events.jsonl"), /stranger/i);
 
     const held = forge.heldIssue(task.id)!;
-    assert.deepEqual([held.title, held.text], ["Stranger's title", "Stranger's $(text)\nMore"]);
+    assert.deepEqual(
+      [held.title, held.text],
+      ["Stranger's title", "Stranger's $(text)\nMore\n\n\nFar off"],
+    );
     const agreed = await forge.agreeToIssue(task.id, held);
     assert.deepEqual(
       [agreed.subject, agreed.description],
@@ -39,6 +44,9 @@ describeOnBoth("starting from an issue", (kind) => {
     await rejectsWith(forge.agreeToIssue(id, shown), "issue_changed");
     await forge.agreeToIssue(id, forge.heldIssue(id)!);
     issue.body = "Third";
+    await forge.addIssueTask(item, { subject: "Mine" });
+    for (const fields of [{ subject: "Other" }, { description: "Do it" }, { blockedBy: [id] }])
+      await rejectsWith(forge.addIssueTask(item, fields), "issue_taken");
     await forge.addIssueTask(await forge.lookUp("1"));
     const tasks = manager.tasks.list().map(({ subject, description }) => [subject, description]);
     assert.deepEqual(tasks, [["Mine", `${item.url}\n\nSecond`]]);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { pullRequestHead } from "../../../src/core/hosts/pull-request-head";
 import { openRepository } from "../../../src/core/model/open-repository";
-import { git, rejectsWith } from "../../support/sandbox";
+import { cloneRepository, commit, git, rejectsWith } from "../../support/sandbox";
 import { describeOnBoth, makeHostedProject } from "./support";
 
 const files = {
@@ -13,7 +13,7 @@ describeOnBoth("opening a pull request", (kind) => {
   it("has the task's title, the closing reference and the template, and is opened once", async () => {
     const { host, manager, forge, committed } = await makeHostedProject(kind, { files });
     host.addIssue({ title: '@file "$(x)" {owner} :id' });
-    const task = await forge.addIssueTask(await forge.lookUp("1"));
+    const task = await forge.addIssueTask(await forge.lookUp("1"), { agreed: true });
     await committed("fix", { taskId: task.id });
     const opened = await forge.openPullRequest("fix", { draft: true });
     assert.deepEqual([opened.created, opened.pr.state], [true, "draft"]);
@@ -28,6 +28,27 @@ describeOnBoth("opening a pull request", (kind) => {
     ]);
     assert.deepEqual((await manager.worktrees.status("fix")).pr, opened.pr);
     assert.equal((await forge.openPullRequest("fix")).created, false);
+  });
+
+  it("puts no title that is kept from agents where a merge would copy it into the history", async () => {
+    const { host, forge, committed } = await makeHostedProject(kind);
+    host.addIssue({ title: "Stranger's title" });
+    await committed("fix", { taskId: (await forge.addIssueTask(await forge.lookUp("1"))).id });
+    await forge.openPullRequest("fix");
+    assert.partialDeepStrictEqual(host.pulls, [{ title: "Add fix", body: "Closes #1" }]);
+  });
+
+  it("goes against the branch of a checked-out pull request below it, unless a fork has that", async () => {
+    const { host, manager, forge, committed } = await makeHostedProject(kind);
+    const author = cloneRepository(host.bare);
+    commit(author, { "theirs.txt": "1" });
+    git(author, "push", "origin", "HEAD:refs/heads/theirs", "HEAD:refs/pull/7/head");
+    const below = host.addPull({ number: 7, branch: "theirs", source: "stranger/app" });
+    await manager.workflows.createAndSetUp({ pr: "7", trust: true }, { trust: true });
+    await committed("above", { from: "wt/pr-7" });
+    await rejectsWith(forge.openPullRequest("above"), "parent_not_pushed", /in a fork/);
+    below.source = "acme/app";
+    assert.equal((await forge.openPullRequest("above")).pr.base, "theirs");
   });
 
   it("goes against a parent's branch, which it does not push unasked", async () => {
@@ -55,6 +76,8 @@ describeOnBoth("opening a pull request", (kind) => {
     const { pr } = await forge.openPullRequest("fix");
     assert.equal(host.pulls[0].source, "me/app");
     assert.equal((await refreshed("fix")).pr?.number, pr.number);
+    await committed("above", { from: "wt/fix" });
+    await rejectsWith(forge.openPullRequest("above"), "parent_not_pushed", /in a fork/);
 
     const repo = await openRepository(main, {});
     const head = { branch: "wt/fix", url: git(main, "config", "remote.origin.url"), open: true };

@@ -40,6 +40,17 @@ describeOnBoth("a pull request's state", (kind) => {
     });
   });
 
+  it("is not approved while a review is in the way, beside other obstacles", async () => {
+    const { host, pushed, refreshed } = await makeHostedProject(kind);
+    await pushed("fix");
+    const threads = [{ path: "a.ts", line: 1, notes: ["No"] }];
+    const pull = host.addPull({ branch: "wt/fix", threads });
+    for (const review of ["changes_requested", "required"] as const) {
+      pull.review = review;
+      assert.equal((await refreshed("fix")).pr?.review, review);
+    }
+  });
+
   it("is not that of a fork's branch or an old one of the same name, on whichever page", async () => {
     const { host, main, pushed, refreshed } = await makeHostedProject(kind);
     host.pageSize = 2;

@@ -32,14 +32,18 @@ const SCHEMA = `
     iid: String! webUrl: String state: State! draft: Boolean! createdAt: String!
     sourceBranch: String! targetBranch: String! diffHeadSha: String mergeCommitSha: String
     detailedMergeStatus: MergeStatus sourceProject: Project headPipeline: Pipeline
-    allowCollaboration: Boolean approvedBy(first: Int): Users
+    allowCollaboration: Boolean approved: Boolean! approvedBy(first: Int): Users reviewers: Reviewers
   }
   enum State { opened closed locked merged }
-  enum MergeStatus { MERGEABLE NOT_APPROVED REQUESTED_CHANGES }
+  enum MergeStatus { MERGEABLE NOT_APPROVED REQUESTED_CHANGES DISCUSSIONS_NOT_RESOLVED }
   type Pipeline { status: PipelineStatus! }
   enum PipelineStatus { SUCCESS FAILED RUNNING }
   type Users { nodes: [User] }
   type User { id: ID! }
+  type Reviewers { nodes: [Reviewer] }
+  type Reviewer { mergeRequestInteraction: Interaction }
+  type Interaction { reviewState: ReviewState }
+  enum ReviewState { UNREVIEWED APPROVED REQUESTED_CHANGES }
 `;
 
 export async function answerAsGitLab(world: World, request: Request): Promise<Reply> {
@@ -79,6 +83,11 @@ function requestOf(pull: Pull) {
     changes_requested: "REQUESTED_CHANGES",
     approved: "MERGEABLE",
   };
+  const reviewStates = {
+    required: "UNREVIEWED",
+    changes_requested: "REQUESTED_CHANGES",
+    approved: "APPROVED",
+  };
   return {
     ...pull,
     iid: String(pull.number),
@@ -89,7 +98,10 @@ function requestOf(pull: Pull) {
     diffHeadSha: pull.head,
     // It merges by fast-forward, so only the REST API names the commit.
     mergeCommitSha: null,
-    detailedMergeStatus: holds[pull.review ?? "approved"],
+    // It names only the first obstacle.
+    detailedMergeStatus: pull.threads.some(({ resolved }) => !resolved)
+      ? "DISCUSSIONS_NOT_RESOLVED"
+      : holds[pull.review ?? "approved"],
     sourceProject: {
       fullPath: pull.source,
       userPermissions: { pushCode: pull.source === PROJECT },
@@ -98,7 +110,14 @@ function requestOf(pull: Pull) {
     headPipeline: checks && {
       status: { passed: "SUCCESS", failed: "FAILED", pending: "RUNNING" }[checks],
     },
-    approvedBy: { nodes: pull.review === "approved" ? [{ id: "1" }] : [] },
+    // One approval is given, whether or not it is enough.
+    approvedBy: { nodes: pull.review ? [{ id: "1" }] : [] },
+    approved: pull.review !== "required",
+    reviewers: {
+      nodes: pull.review
+        ? [{ mergeRequestInteraction: { reviewState: reviewStates[pull.review] } }]
+        : [],
+    },
   };
 }
 
