@@ -34,6 +34,8 @@ export async function serve(
   warnings: string[],
 ): Promise<number> {
   const calls = new Calls(answerWithin);
+  // Each answer tries again, and reports a failure.
+  if (owner !== undefined) void manager.tasks.notePresence(owner).catch(() => undefined);
   const createServer = (): McpServer => {
     const instructions =
       owner === undefined ? leadInstructions(allowIntegrate) : TEAMMATE_INSTRUCTIONS;

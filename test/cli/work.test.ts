@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
-import { eventually, git, hasEnded, itOnUnix } from "../support/sandbox";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, git, hasEnded, itOnUnix, read, write } from "../support/sandbox";
+import { temporaryFolder, withEnvironment } from "../support/sandbox";
 import { projectWithAgent } from "../support/scripted-agent";
 import { startWtask, wtask, wtaskJson } from "../support/wtask";
 
@@ -35,6 +38,24 @@ describe("wtask work", () => {
     assert.doesNotMatch((await wtask(main, ...WORK, "1")).stderr, /with your rights/);
   });
 
+  it("lists all worktrees only once for each task", async () => {
+    const { main } = await projectWithAgent(`put("job")`, [[], []]);
+    const trace = join(temporaryFolder(), "trace");
+    await withEnvironment({ GIT_TRACE: trace }, () => wtaskJson(main, ...WORK));
+    assert.equal(read(trace).match(/git worktree list/g).length, 2);
+  });
+
+  it("keeps the agent's output apart from that of a server called agent", async () => {
+    const serve = { agent: `node -e "console.log('Serving'); process.exit(1)"` };
+    const script = `put("job"); console.log("Thinking")`;
+    const { main, manager } = await projectWithAgent(script, [[]], { serve });
+    await wtaskJson(main, ...WORK);
+    await wtask(main, "serve", "job-1");
+    const [agent, server] = await manager.servers.readLogs("job-1");
+    assert.match(agent.output, /Thinking/);
+    assert.match(server.output, /Serving/);
+  });
+
   it("refuses bad input before it takes a task", async () => {
     const { main, manager } = await projectWithAgent("", [[]]);
     for (const bad of [["1", "9"], ["--jobs", "0"], ["--timeout", "0"], ["--agent=nobody"]])
@@ -58,12 +79,29 @@ describe("wtask work", () => {
     await goesOn(main);
   });
 
-  it("goes on after a kill, and ends the agent that outlived it", async () => {
+  it("goes on after a kill", async () => {
     const { main, child, finished, pid } = await halfDone();
     child.kill("SIGKILL");
     await finished;
     await goesOn(main);
     await hasEnded(pid);
+  });
+
+  it("ends its agent when killed, and takes no later edit for the agent's", async () => {
+    const { main, manager, child, pid } = await halfDone();
+    const { path } = await manager.worktrees.get("job-1");
+    child.kill("SIGKILL");
+    await hasEnded(pid);
+    const gitDir = git(path, "rev-parse", "--absolute-git-dir");
+    await eventually(() => Number(read(gitDir, "wtask-agent-until")) < Date.now() - 50);
+    const reason = async () =>
+      JSON.parse((await wtask(main, "work", "--json")).stdout).tasks[0].reason;
+    rmSync(join(path, "README.md"));
+    assert.equal(await reason(), "uncommitted_work");
+    git(path, "checkout", "README.md");
+    write(path, { half: "Mine\n" });
+    assert.equal(await reason(), "uncommitted_work");
+    assert.equal(git(path, "status", "--short"), "?? half");
   });
 
   it("shares the tasks with a second run", async () => {

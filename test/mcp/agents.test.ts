@@ -55,6 +55,19 @@ describe("a lead's agents", () => {
     assert.equal((await call("wait", { names: ["fix"] })).agents[0].last_turn.outcome, "done");
   });
 
+  it("are not waited for while a teammate's server is gone", async () => {
+    const { main } = await projectWithAgent();
+    const lead = await connect(main, undefined, { args: ["--answer-within", "0.1"] });
+    const isAtWork = async () => (await lead.call("wait", { names: ["fix"] })).agents[0].at_work;
+    const first = await connect(main, "one");
+    await first.call("task_claim", { task_id: 1 });
+    assert.equal(await isAtWork(), true);
+    await first.client.close();
+    await eventually(async () => !(await isAtWork()));
+    await connect(main, "one");
+    await eventually(isAtWork);
+  });
+
   it("pass over no blocker and no claim, with or without a message", async () => {
     const { main, manager, path } = await projectWithAgent();
     await manager.tasks.add({ subject: "First" });

@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { tmpdir } from "node:os";
+import { text } from "node:stream/consumers";
 import type { TaskOutcome, WorktreeManager } from "../../core/manager";
 import { invalid, printable, shellWord } from "../../core/shared";
 import { decimalNumber, repeated, taskId, wholeNumber } from "../arguments";
@@ -63,6 +64,11 @@ export function addWorkCommand(program: Command, session: Session): void {
         ["completed", "attempted", "taken"].includes(outcome);
       if (!tasks.every(isSettled)) session.exitCode = 1;
     });
+
+  program.command("guard-run", { hidden: true }).action(async () => {
+    const heard = await text(process.stdin);
+    await (await session.open()).work.guard(heard);
+  });
 }
 
 function announce(session: Session, manager: WorktreeManager, verifies: boolean): void {

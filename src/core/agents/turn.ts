@@ -12,8 +12,8 @@ import { engage, isStopCode, type Ending } from "./engage";
 import { promptFor } from "./prompt";
 import { Transcript } from "./transcript";
 
-/** The log that holds a worktree's unattended turns. */
-export const AGENT_LOG = "agent";
+/** The log that holds a worktree's unattended turns. No server can have this name. */
+export const AGENT_LOG = "(agent)";
 
 export interface TurnRequest {
   /** By default the one that worked here last, or the only one there is. */

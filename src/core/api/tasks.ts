@@ -9,6 +9,7 @@ export {
   edit,
   get,
   list,
+  notePresence,
   obstacle,
   obstacleToVisit,
   release,

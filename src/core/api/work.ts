@@ -1,5 +1,6 @@
 export type { NeedsUser, WorkState } from "../model";
 export {
+  guardRun as guard,
   markWorkNoticed as markNoticed,
   planWork as plan,
   stopWork as stop,

@@ -15,7 +15,7 @@ import {
   notePullSource,
   recordByKey,
   requireUsable,
-  surveyWorktrees,
+  surveyFor,
   type Worktree,
   type WorktreeFacts,
 } from "../model";
@@ -105,7 +105,7 @@ export async function confirmCreation(
   { newTask, taskId, attempt }: Pick<CreateRequest, "newTask" | "taskId" | "attempt">,
 ): Promise<WorktreeFacts> {
   record.operation = null;
-  const facts = (await surveyWorktrees(repo, tx.ledger)).find((it) => it.record === record);
+  const facts = (await surveyFor(repo, record.key, tx.ledger)).find((it) => it.record === record);
   if (facts?.health !== "ok")
     throw failed("not_registered", t("Git did not register {0}.", record.path));
   if (newTask) markBound(tx, insertTask(tx, newTask), record);

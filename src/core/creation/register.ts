@@ -208,7 +208,7 @@ async function unregister(repo: Repository, { key, path }: WorktreeRecord): Prom
   const isBegun = !isAnothers && listIfPresent(path).every((name) => name === ".git");
   if (isBegun || ours.some(({ isHere }) => isHere)) {
     // Never recursive: whatever else is in the folder is somebody's.
-    await rm(join(path, ".git"), { force: true });
+    if (exists(join(path, ".git"))) await rm(join(path, ".git"), { force: true });
     if (exists(path)) await rmdir(path);
   }
   for (const { gitDir } of ours) {

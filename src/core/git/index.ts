@@ -88,5 +88,11 @@ export {
 export { explainUnreachable } from "./unreachable";
 export { requireSupportedGit } from "./version";
 export { webAddressOf } from "./web-address";
-export { listRegistrations, readGitLink, writeGitLink, type Registration } from "./worktree-links";
-export { listGitWorktrees, retryingRaces, type GitWorktree } from "./worktree";
+export {
+  listRegistrations,
+  readGitLink,
+  readRegistration,
+  writeGitLink,
+  type Registration,
+} from "./worktree-links";
+export { listGitWorktrees, readGitWorktree, retryingRaces, type GitWorktree } from "./worktree";

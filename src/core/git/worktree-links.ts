@@ -13,11 +13,13 @@ export interface Registration {
 }
 
 export function listRegistrations(commonDir: string): Registration[] {
-  return listIfPresent(join(commonDir, "worktrees")).map((id) => {
-    const gitDir = join(commonDir, "worktrees", id);
-    const link = readTextIfPresent(join(gitDir, "gitdir"))?.trimEnd();
-    return { gitDir, path: link ? dirname(resolve(gitDir, link)) : null };
-  });
+  return listIfPresent(join(commonDir, "worktrees")).map((id) => readRegistration(commonDir, id));
+}
+
+export function readRegistration(commonDir: string, id: string): Registration {
+  const gitDir = join(commonDir, "worktrees", id);
+  const link = readTextIfPresent(join(gitDir, "gitdir"))?.trimEnd();
+  return { gitDir, path: link ? dirname(resolve(gitDir, link)) : null };
 }
 
 /** Where a checkout's `.git` file points. Null if there is no such file, or `.git` is a folder. */

@@ -1,6 +1,7 @@
-import { normalize } from "node:path";
+import { join, normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WtaskError } from "../shared";
+import { readTextIfPresent } from "../system";
 import type { Git } from "./runner";
 
 export interface GitWorktree {
@@ -32,6 +33,21 @@ export async function listGitWorktrees(git: Git): Promise<GitWorktree[]> {
     if (label === "locked") worktree.lock = value;
   }
   return worktrees.filter(({ path }, index) => index === 0 || !SCRATCH.test(path));
+}
+
+/** One entry of that list, at a cost that does not grow with it. Null where only the list can tell. */
+export async function readGitWorktree(
+  git: Git,
+  { gitDir, path }: { gitDir: string; path: string },
+): Promise<GitWorktree | null> {
+  const ask = ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"];
+  const [head, ref] = await git
+    .inGitDir(gitDir)
+    .lines(ask)
+    .catch(() => []);
+  if (!head || (ref !== "HEAD" && !ref?.startsWith("refs/heads/"))) return null;
+  const branch = ref === "HEAD" ? null : ref.slice("refs/heads/".length);
+  return { path, head, branch, lock: readTextIfPresent(join(gitDir, "locked"))?.trim() ?? null };
 }
 
 /** Another git briefly holds the config lock, or writes, unlocks or deletes a record that ours reads. */

@@ -16,6 +16,7 @@ import {
   findLive,
   readTargetRefs,
   requireReadable,
+  surveyFor,
   surveyWorktrees,
   type Worktree,
 } from "../model";
@@ -126,7 +127,8 @@ export async function usableWorktrees(repo: Repository, names: string[]): Promis
 }
 
 export async function usableWorktree(repo: Repository, name: string): Promise<Worktree> {
-  return (await usableWorktrees(repo, [name]))[0] as Worktree;
+  const found = findLive(repo, await surveyFor(repo, name), name);
+  return describeWorktree(repo, requireReadable(found));
 }
 
 export async function refsOfTarget(repo: Repository, target: string | null): Promise<Ref[]> {

@@ -3,7 +3,7 @@ import type { Repository } from "../repository";
 import { altersFiles, invalid, refused, shellWord, shorten, t } from "../shared";
 import { canonical, samePath } from "../system";
 import type { WorktreeFacts } from "./facts";
-import { surveyWorktrees } from "./survey";
+import { surveyFor } from "./survey";
 
 export type UsableWorktree = WorktreeFacts & { gitDir: string };
 
@@ -68,7 +68,7 @@ export function currentCheckout({ currentPath, openedFrom }: Repository): string
 
 /** Surveys, finds and checks, for a use case that only reads. */
 export async function locateUsable(repo: Repository, name: string): Promise<UsableWorktree> {
-  return requireUsable(findLive(repo, await surveyWorktrees(repo), name));
+  return requireUsable(findLive(repo, await surveyFor(repo, name), name));
 }
 
 export function requireLinked<T extends WorktreeFacts>(facts: T): T {

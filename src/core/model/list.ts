@@ -1,6 +1,6 @@
 import type { Repository } from "../repository";
 import { currentCheckout, findWorktree } from "./find";
-import { surveyWorktrees } from "./survey";
+import { surveyFor, surveyWorktrees } from "./survey";
 import { describeWorktree, describeWorktrees, type Worktree } from "./worktree";
 
 /** The main checkout comes first. What git knows is listed even if the ledger cannot be read. */
@@ -14,5 +14,5 @@ export async function list(repo: Repository, { removed = false } = {}): Promise<
 /** Without a name, the checkout that the repository was opened from. */
 export async function get(repo: Repository, name?: string): Promise<Worktree> {
   const wanted = name ?? currentCheckout(repo);
-  return describeWorktree(repo, findWorktree(repo, await surveyWorktrees(repo), wanted));
+  return describeWorktree(repo, findWorktree(repo, await surveyFor(repo, wanted), wanted));
 }

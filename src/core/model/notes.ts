@@ -1,5 +1,6 @@
 import { checkLength, invalid, now, t } from "../shared";
 import type { TaskRecord, Transaction } from "../store";
+import { livenessOf } from "../system";
 import { changeTask } from "./transitions";
 
 export function markNoted(tx: Transaction, task: TaskRecord, text: string, author: string): void {
@@ -14,4 +15,9 @@ export function markNoted(tx: Transaction, task: TaskRecord, text: string, autho
 /** Whether an MCP teammate holds the task. It hears of messages with its tool results. */
 export function hasTeammate({ owner, told }: TaskRecord): boolean {
   return told.some((it) => it.owner === owner);
+}
+
+/** Whether that teammate's server is running. */
+export function hasLiveTeammate({ owner, told }: TaskRecord): boolean {
+  return told.some((it) => it.owner === owner && !!it.server && livenessOf(it.server) !== "dead");
 }

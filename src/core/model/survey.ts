@@ -1,5 +1,12 @@
 import { basename, join } from "node:path";
-import { listGitWorktrees, listRegistrations, readGitLink, type GitWorktree } from "../git";
+import {
+  listGitWorktrees,
+  listRegistrations,
+  readGitLink,
+  readGitWorktree,
+  readRegistration,
+  type GitWorktree,
+} from "../git";
 import type { Repository } from "../repository";
 import { operationKind } from "../shared";
 import { newWorktreeRecord, type Ledger, type WorktreeRecord } from "../store";
@@ -28,6 +35,36 @@ export async function surveyWorktrees(repo: Repository, ledger?: Ledger): Promis
   if (after === before) return facts;
   const lasting = new Set(disagreements(reconcile(repo, listed, after)));
   return disagreements(facts).every((it) => lasting.has(it)) ? facts : surveyWorktrees(repo);
+}
+
+/**
+ * A survey in which to find one worktree. For the key or the path of a sound one, it holds only
+ * that, so that work in one worktree does not get slower with each other one.
+ */
+export async function surveyFor(
+  repo: Repository,
+  wanted: string,
+  ledger?: Ledger,
+): Promise<WorktreeFacts[]> {
+  const record = (ledger ?? repo.store.ledgerFile.read().ledger).worktrees.find(
+    ({ key, path, status }) => status !== "removed" && (key === wanted || path === wanted),
+  );
+  // A bare repository's primary checkout is found among all the worktrees.
+  const facts = record && repo.mainPath && (await factsIfSound(repo, record).catch(() => null));
+  return facts ? [facts] : surveyWorktrees(repo, ledger);
+}
+
+async function factsIfSound(
+  repo: Repository,
+  record: WorktreeRecord,
+): Promise<WorktreeFacts | null> {
+  const link = record.operation ? null : readGitLink(record.path);
+  if (!link) return null;
+  const { gitDir, path } = readRegistration(repo.commonDir, basename(link));
+  if (path !== record.path || readKey(gitDir) !== record.key) return null;
+  const entry = await readGitWorktree(repo.git, { gitDir, path });
+  const facts = entry && factsOf(entry, gitDir, record);
+  return facts?.health === "ok" && facts.path === path ? facts : null;
 }
 
 function disagreements(all: readonly WorktreeFacts[]): string[] {

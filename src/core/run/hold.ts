@@ -3,7 +3,7 @@ import {
   recordOf,
   requireLinked,
   requireUsable,
-  surveyWorktrees,
+  surveyFor,
   type UsableWorktree,
 } from "../model";
 import type { Repository } from "../repository";
@@ -36,7 +36,7 @@ export async function holdWorktree(
   let lease: HeldLease | undefined;
   try {
     return await repo.store.transact(async (tx) => {
-      const found = findLive(repo, await surveyWorktrees(repo, tx.ledger), name);
+      const found = findLive(repo, await surveyFor(repo, name, tx.ledger), name);
       const facts = requireUsable(requireLinked(found));
       const record = recordOf(tx, facts);
       const id = ownedMark(markOfWorktree(repo, record.key));

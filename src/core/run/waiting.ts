@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { findLive, surveyWorktrees } from "../model";
+import { findLive, surveyFor } from "../model";
 import type { Repository } from "../repository";
 import { cancelled, t, type Controls } from "../shared";
 import { liveLeases, type Lease } from "../store";
@@ -13,7 +13,7 @@ export async function waitForSetup(
   controls: Controls = {},
 ): Promise<void> {
   if (!liveLeases(repo.store).some(({ kind }) => kind === "setup")) return;
-  const { path } = findLive(repo, await surveyWorktrees(repo), name);
+  const { path } = findLive(repo, await surveyFor(repo, name), name);
   if (setupLease(repo, path)) controls.onProgress?.(t("Waiting for setup to finish…"));
   while (setupLease(repo, path)) {
     if (controls.signal?.aborted) throw cancelled();

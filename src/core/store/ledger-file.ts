@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { failed, refused, t, toWtaskError, type WtaskError } from "../shared";
 import { exists, readIfPresent, writeAtomically } from "../system";
 import { findContradiction } from "./contradictions";
+import { checkChanges, inPieces, keptText } from "./ledger-pieces";
 import { emptyLedger, LEDGER_VERSION, ledgerSchema, type Ledger } from "./schema";
 
 export interface LedgerReading {
@@ -39,10 +40,33 @@ export class LedgerFile {
     return this.cached.reading;
   }
 
-  /** Never stores what could not be read again. */
-  write(text: string): void {
+  /** A copy to change under the lock. `save` says whether there was a change to store. */
+  draft(): { ledger: Ledger; save(mainCheckout: string | null): boolean } {
+    const reading = this.read();
+    if (reading.problem) throw reading.problem;
+    let before = inPieces(reading.ledger, keptText);
+    const ledger = JSON.parse(before.text) as Ledger;
+    return {
+      ledger,
+      save: (mainCheckout) => {
+        let next = inPieces(ledger);
+        if (next.text === before.text) return false;
+        if (mainCheckout !== null && mainCheckout !== ledger.main_checkout)
+          next = inPieces(Object.assign(ledger, { main_checkout: mainCheckout }));
+        const checked = checkChanges(before, next);
+        this.write(`${next.text}\n`, checked);
+        before = { ...next, ledger: checked ?? this.read().ledger };
+        return true;
+      },
+    };
+  }
+
+  /** Never stores what could not be read again. `checked` is what the text is known to be read as. */
+  write(text: string, checked: Ledger | null = null): void {
     const bytes = Buffer.from(text);
-    const reading = this.parse(bytes);
+    const reading = checked
+      ? { ledger: checked, readable: true, problem: null }
+      : this.parse(bytes);
     if (reading.problem) {
       const reason = String(reading.problem.details.reason);
       throw failed("unexpected", t("The change was not saved. {0}", reason));

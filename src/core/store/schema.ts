@@ -20,7 +20,7 @@ function storedObject<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniOb
 
 const id = z.int().check(z.positive());
 
-const taskSchema = storedObject({
+export const taskSchema = storedObject({
   id,
   subject: z.string(),
   description: unset(z.string()),
@@ -59,7 +59,7 @@ const operationSchema = z.object({
   details: z.record(z.string(), z.unknown()),
 });
 
-const worktreeSchema = storedObject({
+export const worktreeSchema = storedObject({
   /** Also written into git's record of the worktree, which ties the two together. */
   key: z.string(),
   name: z.string(),

@@ -47,19 +47,11 @@ export class Store {
   /** Never spans a checkout, a fetch, a user's command or a dialog, and never nests. */
   transact<T>(work: (transaction: Transaction) => T | Promise<T>): Promise<T> {
     return this.locked(async () => {
-      const reading = this.ledgerFile.read();
-      if (reading.problem) throw reading.problem;
-      const ledger = structuredClone(reading.ledger);
-      let saved = JSON.stringify(ledger);
+      const draft = this.ledgerFile.draft();
+      const { ledger } = draft;
       const events: LoggedEvent[] = [];
       const save = (): void => {
-        if (JSON.stringify(ledger) !== saved) {
-          ledger.main_checkout = this.mainCheckout ?? ledger.main_checkout;
-          const text = JSON.stringify(ledger);
-          this.ledgerFile.write(`${text}\n`);
-          saved = text;
-          this.written = true;
-        }
+        if (draft.save(this.mainCheckout)) this.written = true;
         this.append(events.splice(0));
       };
       const emit = (event: string, fields?: EventFields): void => {

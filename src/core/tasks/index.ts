@@ -1,7 +1,7 @@
 export { adoptBlockers } from "./adopt-blockers";
 export { blockerWork, hasCompleted, hasWorkOf, type BlockerWork } from "./blocker-work";
 export { claimedFolder, claimNext, completeClaim, releaseClaim } from "./claims";
-export { markTold, takeNews } from "./news";
+export { markTold, notePresence, takeNews } from "./news";
 export { addNote, addTeammateNote } from "./notes";
 export { heldBackFrom, strangersBelow } from "./strangers";
 export {

@@ -1,7 +1,8 @@
-import { describeTask, type Task } from "../model";
+import { describeTask, hasLiveTeammate, type Task } from "../model";
 import type { Repository } from "../repository";
 import { digest } from "../shared";
 import type { Ledger, TaskRecord } from "../store";
+import { thisProcess } from "../system";
 
 // What a teammate has been told is in the ledger, as some clients start a new server for each turn.
 
@@ -16,12 +17,26 @@ export interface TaskNews extends Partial<Pick<Task, Field | "notes">> {
 
 /** Returns each change to the owner's tasks once. The last is that a task is no longer theirs. */
 export async function takeNews(repo: Repository, owner: string): Promise<TaskNews[]> {
+  await notePresence(repo, owner);
   const { ledger, problem } = repo.store.ledgerFile.read();
   if (problem || newsFor(ledger, owner).size === 0) return [];
   return repo.store.transact((tx) => {
     const news = newsFor(tx.ledger, owner);
     for (const task of news.keys()) markTold(tx.ledger, task, owner);
     return [...news.values()];
+  });
+}
+
+/** This server takes the place of one of the owner's that has ended. */
+export async function notePresence(repo: Repository, owner: string): Promise<void> {
+  const deserted = ({ tasks }: Ledger): TaskRecord["told"] =>
+    tasks.flatMap((task) =>
+      task.owner === owner && !hasLiveTeammate(task) ? (toldTo(task, owner) ?? []) : [],
+    );
+  const { ledger, problem } = repo.store.ledgerFile.read();
+  if (problem || deserted(ledger).length === 0) return;
+  await repo.store.transact((tx) => {
+    for (const told of deserted(tx.ledger)) told.server = thisProcess();
   });
 }
 
@@ -40,7 +55,8 @@ export function markTold(
     return;
   }
   task.told = task.told.filter((it) => it !== known);
-  if (task.owner === owner) task.told.push({ owner, notes: task.notes.length, fields });
+  if (task.owner === owner)
+    task.told.push({ owner, notes: task.notes.length, fields, server: thisProcess() });
 }
 
 export function toldTo(task: TaskRecord, owner: string): TaskRecord["told"][number] | undefined {

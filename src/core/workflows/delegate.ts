@@ -6,6 +6,7 @@ import {
   findTask,
   get,
   hasLiveRun,
+  hasLiveTeammate,
   hasTeammate,
   isAtWork,
   locateUsable,
@@ -118,7 +119,7 @@ function isBusy(repo: Repository, ledger: Ledger, record: WorktreeRecord): boole
   if (agent && isAtWork(agent)) return agent.state !== "waiting";
   if (hasCourier(record) || hasLiveRun(record.work)) return true;
   const task = taskWorkedOn(ledger, record);
-  if (task && hasTeammate(task)) return task.status !== "completed";
+  if (task && hasTeammate(task)) return task.status !== "completed" && hasLiveTeammate(task);
   const since = Math.max(record.last_turn?.at ?? 0, now() - START_SECONDS);
   return queuedMessages(repo, record).some(({ at }) => at > since);
 }

@@ -22,6 +22,7 @@ export { drop, prepare, status, type SpareStatus } from "./spare";
 export { readyForAgent } from "./start-agent";
 export { changeTaskAsLead, claimNextTask, claimTask, enterAndStart } from "./start-task";
 export { undoUpdates, updateAllAndFollow, updateAndFollow, updateSeveral } from "./update";
+export { guardRun } from "./work/after-kill";
 export { workDetached } from "./work/detach";
 export {
   markWorkNoticed,

@@ -15,7 +15,7 @@ async function projectWithAgent(script: string, config = {}) {
     ...project,
     agents,
     state: async () => (await worktrees.get("fix")).agent.state,
-    log: async () => (await servers.readLogs("fix", { only: "agent", lines: 1e6 }))[0].output,
+    log: async () => (await servers.readLogs("fix", { only: "(agent)", lines: 1e6 }))[0].output,
     prompt: () => read(project.path, "prompt.txt"),
   };
 }

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { editLedger } from "../../support/manager";
 import { eventually, git, installHook, itOnUnix, read, write } from "../../support/sandbox";
 import { projectWithAgent } from "../../support/scripted-agent";
@@ -95,6 +97,16 @@ describe("working through tasks", () => {
     write(path, { half: "Mine\n" });
     assert.deepEqual(brief(await work(manager, { ids: [1] })), ["passed_over: uncommitted_work"]);
     assert.equal(read(path, "half"), "Mine\n");
+  });
+
+  it("goes on once a root that could not be used is mended", async () => {
+    const { main, manager } = await projectWithAgent(`put("job")`, [[]], { root: "in/trees" });
+    write(main, { in: "" });
+    assert.equal((await work(manager))[0].outcome, "needs_user");
+    assert.equal((await manager.worktrees.list()).length, 1);
+    assert.equal(git(main, "branch", "--list", "wt/*"), "");
+    rmSync(join(main, "in"));
+    assert.deepEqual(brief(await work(manager, { ids: [1] })), ["completed"]);
   });
 
   it("keeps to its number of jobs, and makes the next worktree meanwhile", async () => {

@@ -1,4 +1,6 @@
 import * as z from "zod/mini";
+import { holderSchema } from "../../system";
+import { unset } from "./unset";
 
 export const notesFields = {
   /** Oldest first, and only ever added to. */
@@ -9,7 +11,13 @@ export const notesFields = {
   /** Each MCP teammate that holds the task, or has yet to hear otherwise, and what it was told. */
   told: z._default(
     z.array(
-      z.object({ owner: z.string(), notes: z.int(), fields: z.record(z.string(), z.string()) }),
+      z.object({
+        owner: z.string(),
+        notes: z.int(),
+        fields: z.record(z.string(), z.string()),
+        /** The MCP server through which it works. */
+        server: unset(holderSchema),
+      }),
     ),
     () => [],
   ),

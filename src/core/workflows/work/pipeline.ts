@@ -30,6 +30,7 @@ import {
   WtaskError,
   type Controls,
 } from "../../shared";
+import { beat } from "./after-kill";
 import { bringInTarget, finishMerge } from "./conflicts";
 import {
   beginShift,
@@ -100,11 +101,13 @@ export async function workInWorktree(
   };
   let courier: Courier | null = null;
   let shift: Shift | undefined;
+  let stopBeating: (() => void) | undefined;
   try {
     const record = recordByKey(repo.store.ledger(), key);
     courier = await becomeCourier(repo, key);
     if (!courier) throw new PassedOver(takenByAnother(record.name));
     shift = await beginShift(repo, key, settings.anew ?? false, controls);
+    stopBeating = beat(shift.gitDir);
     const job = { shift, settings, result };
     if (shift.work.step === "agent") await firstTurn(job, record.work && !settings.anew);
     else if (hasFinishedTurn(record)) await shift.save(summaryWith(shift, record.last_turn));
@@ -118,6 +121,7 @@ export async function workInWorktree(
     if (shift && result.why) shift.controls.onOutput?.(`${result.why.message}\n`);
     if (shift) await endShift(shift, result.why);
   } finally {
+    stopBeating?.();
     await courier?.leave();
   }
   return { ...result, summary: shift?.work.summary ?? null };

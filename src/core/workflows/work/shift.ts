@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { AGENT_LOG, refuseSecondAgent } from "../../agents";
 import { requireTrusted } from "../../config";
 import { clearLeftLocks, readStatus, recordLocks, refLocks, requireHead } from "../../git";
@@ -12,10 +11,11 @@ import {
   type WorkRecord,
 } from "../../model";
 import type { Repository } from "../../repository";
-import { appendLog, endLeases } from "../../run";
+import { appendLog } from "../../run";
 import { now, refused, t, toWtaskError, WtaskError, type Controls } from "../../shared";
 import type { WorktreeRecord } from "../../store";
 import { thisProcess } from "../../system";
+import { changedSinceKill, endOrphans } from "./after-kill";
 
 /** One run's hold on one worktree, and its place in the work there. */
 export interface Shift {
@@ -117,8 +117,6 @@ export async function obstacleToWork(
   } catch (error) {
     return toWtaskError(error);
   }
-  // After a kill, the files are taken for the agent's: it was at work on them.
-  if (record.work?.holder) return null;
   if (await holdsOnlyAgentsWork(repo, facts)) return null;
   return refused(
     "uncommitted_work",
@@ -129,8 +127,9 @@ export async function obstacleToWork(
 
 async function holdsOnlyAgentsWork(repo: Repository, facts: UsableWorktree): Promise<boolean> {
   const files = await readStatus(repo.git.inCheckout(facts.path));
-  const left = facts.record.work?.left;
-  return files.length === 0 || (!!left && left === (await contentOf(repo, facts)));
+  const { left, holder } = facts.record.work ?? {};
+  if (files.length === 0 || (holder && !changedSinceKill(facts, files))) return true;
+  return !!left && left === (await contentOf(repo, facts));
 }
 
 /** For a turn outside a run: what it adds to the agent's own work is the agent's too. */
@@ -161,7 +160,7 @@ async function clearUpAfterKill(repo: Repository, facts: UsableWorktree): Promis
   const { record, gitDir, branch } = facts;
   const killed = record.work?.holder;
   if (!killed || hasLiveRun(record.work)) return;
-  await endLeases(repo, facts, ({ holder }) => isDeepStrictEqual(holder, killed));
+  await endOrphans(repo, facts, killed);
   const refs = branch ? refLocks(repo.commonDir, `refs/heads/${branch}`) : [];
   await clearLeftLocks(repo, [...recordLocks(gitDir), ...refs]);
 }

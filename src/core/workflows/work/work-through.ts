@@ -5,6 +5,7 @@ import { attemptsOf, findTask, hasLiveRun, worktreeOfTask } from "../../model";
 import type { Repository } from "../../repository";
 import { t } from "../../shared";
 import type { TaskRecord } from "../../store";
+import { guarded } from "./after-kill";
 import { whyOf } from "./pipeline";
 import type { WorkPlan } from "./plan";
 import { makeWorktree, recoverWorktrees } from "./prepare";
@@ -31,7 +32,7 @@ export async function workThrough(
 ): Promise<TaskOutcome[]> {
   return untilStopped(repo, controls.signal, async (signal) => {
     await recoverWorktrees(repo, plan.ids);
-    return new Run(repo, plan, { ...controls, signal }).toTheEnd();
+    return guarded(repo, () => new Run(repo, plan, { ...controls, signal }).toTheEnd());
   });
 }
 
