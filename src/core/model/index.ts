@@ -66,7 +66,7 @@ export {
   nameFromBranch,
   nameFromText,
 } from "./names";
-export { hasTeammate, markNoted } from "./notes";
+export { hasLiveTeammate, hasTeammate, markNoted } from "./notes";
 export { openRepository } from "./open-repository";
 export { notePullSource, pullSourceOf, remoteOfPull, type PullSource } from "./pull-source";
 export {
@@ -89,7 +89,7 @@ export {
   requireStartable,
   type Starter,
 } from "./start-rule";
-export { KEY_FILE, readKey, surveyWorktrees } from "./survey";
+export { KEY_FILE, readKey, surveyFor, surveyWorktrees } from "./survey";
 export { targetBranches } from "./target-branches";
 export {
   branchMeantBy,
