@@ -31,7 +31,8 @@ export function cardElement(card: Card, labels: Labels): HTMLElement {
     element("h3", { title }, !!number && element("span", { class: "number" }, `${number} `), title),
     ...details(card),
     attempts.length > 0 && element("div", { class: "attempts" }, ...attempts.map(attempt)),
-    element("div", { class: "actions" }, stepOf(card), editable && tool("edit"), tool("more")),
+    stepOf(card),
+    element("div", { class: "tools" }, editable && tool("edit"), tool("more")),
   );
 }
 

@@ -63,7 +63,7 @@ export class Focus {
     };
     if (event.key in targets) targets[event.key]?.focus();
     else if (event.key === "Enter" && event.target === card && !event.repeat)
-      card.querySelector<HTMLElement>(".actions button")?.click();
+      card.querySelector<HTMLElement>(":scope > .step, .tool")?.click();
     else if (event.key === "F2") card.querySelector<HTMLElement>("[data-part=edit]")?.click();
     else return;
     event.preventDefault();

@@ -93,9 +93,11 @@ function failed(worktree: WorktreeState, task?: Task): Standing | null {
   return setup?.state === "failed" ? needsYou("set_up") : null;
 }
 
-function underReview({ pr, pr_unknown, head, changes }: WorktreeState): Standing | null {
+function underReview(worktree: WorktreeState): Standing | null {
+  const { pr, pr_unknown, head, changes, pull_request } = worktree;
   if (pr?.state !== "open" && pr?.state !== "draft") return null;
-  if (pr.head !== head) return inProgress("push");
+  // A pull request that was checked out is more likely to have moved on than to lack our commits.
+  if (pr.head !== head) return inProgress(pull_request ? "show_pull_request" : "push");
   if (pr.checks === "failed" || pr.review === "changes_requested") return needsYou("show_feedback");
   const waits = pr.state === "draft" || pr.checks === "pending" || pr.review === "required";
   const isReady = !waits && !pr_unknown && changes?.files === 0;

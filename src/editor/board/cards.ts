@@ -103,7 +103,7 @@ export class Cards {
 function taskFacts(task: Task, blockers: readonly Task[], row?: WorktreeRow): Fact[] {
   const facts = blockers.map((it): Fact => ({
     icon: "blocked",
-    text: t("waits for {0}", taskLabel(it, 32)),
+    text: t("waits for {0}", taskLabel(it)),
     tooltip: taskLabel(it, 300),
   }));
   const work = task.work === "agent" && row?.worktree.agent ? null : workNote(task);
