@@ -23,7 +23,10 @@ export function activateBoard(editor: Editor): void {
   });
   editor.own(
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-      deserializeWebviewPanel: (panel) => Promise.resolve(adopt(panel)),
+      deserializeWebviewPanel: (panel) => {
+        adopt(panel);
+        return Promise.resolve();
+      },
     }),
   );
 }

@@ -18,6 +18,8 @@ export class BoardPanel implements vscode.Disposable {
   private edits: vscode.Disposable[] = [];
   private cards: Cards | undefined;
   private sent = "";
+  /** The answer to a save that ended while the tab was hidden, and its page gone. */
+  private undelivered: ToPage | undefined;
   private timer: NodeJS.Timeout | undefined;
   private isVisible = false;
 
@@ -68,11 +70,16 @@ export class BoardPanel implements vscode.Disposable {
     );
     this.cards = new Cards(this.editor, this.sizes);
     const content = JSON.stringify(this.cards.board);
-    if (content !== this.sent) this.post({ type: "board", board: this.cards.board });
+    if (content !== this.sent)
+      void this.panel.webview.postMessage({
+        type: "board",
+        board: this.cards.board,
+      } satisfies ToPage);
     this.sent = content;
   }
 
-  private post(message: ToPage): void {
+  private answer(message: ToPage): void {
+    this.undelivered = this.isVisible || message.type === "edit" ? undefined : message;
     if (this.isVisible) void this.panel.webview.postMessage(message);
   }
 
@@ -80,7 +87,9 @@ export class BoardPanel implements vscode.Disposable {
     if (message.type === "ready") {
       await this.editor.model.ready;
       this.sent = "";
-      return this.redraw();
+      this.redraw();
+      if (this.undelivered) this.answer(this.undelivered);
+      return;
     }
     const key = message.type === "save" ? message.draft.key : message.key;
     const subject = this.cards?.subjects.get(key ?? "");
@@ -90,12 +99,14 @@ export class BoardPanel implements vscode.Disposable {
           saveDraft(this.editor, message.draft, subject),
         );
         this.redraw();
-        return this.post((answer as ToPage | undefined) ?? { type: "refused", message: "" });
+        this.answer((answer as ToPage | undefined) ?? { type: "refused", message: "" });
+        return;
       }
       case "edit": {
         if (!subject?.task) return;
         const [before, heading] = [textOf(subject.task), t("Edit Task #{0}", subject.task.id)];
-        return this.post({ type: "edit", draft: { key, heading, before, ...before } });
+        this.answer({ type: "edit", draft: { key, heading, before, ...before } });
+        return;
       }
       case "more":
         return subject && offerMoreActions(subject);
