@@ -4,6 +4,7 @@ import {
   diffChanges,
   Git,
   isCutShort,
+  replaceFiles,
   withScratchStore,
   type Span,
   type StatusEntry,
@@ -41,8 +42,11 @@ export function obstaclesTo(
   return [...new Set([...edited, ...filesInTheWay(top, changes)])];
 }
 
-export function moveFiles(git: Git, span: Span): Promise<void> {
-  return whenIndexIsFree(() => readTree(git, span));
+/** `few` are the span's changes, if `areFewAndUnedited` holds for them. */
+export function moveFiles(git: Git, span: Span, few?: readonly TreeChange[]): Promise<void> {
+  return whenIndexIsFree(async () => {
+    if (!few || !(await replaceFiles(git, few))) await readTree(git, span);
+  });
 }
 
 /** The user's `git add` fails while the index is locked, so it is refreshed only if it must be. */

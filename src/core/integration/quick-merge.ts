@@ -27,6 +27,8 @@ export interface QuickMerge extends UpdateStep {
   name: string;
   isFastForward: boolean;
   changes: readonly TreeChange[];
+  /** What `areFewAndUnedited` said of them. */
+  areFew: boolean;
 }
 
 const MERGE_HOOKS = [
@@ -66,7 +68,7 @@ export async function mergeQuickly(
   const real = merges.filter(({ isFastForward }) => !isFastForward);
   const commits = await writeCommits(git, real);
   const moved = await limit.map(merges, async (merge) => {
-    const { path, changes, intent, label, isFastForward } = merge;
+    const { path, changes, intent, label, isFastForward, areFew } = merge;
     const action = isFastForward ? "Fast-forward" : "Merge made by the 'ort' strategy.";
     const to = commits[real.indexOf(merge)] ?? intent.tip;
     const move = {
@@ -77,7 +79,7 @@ export async function mergeQuickly(
     };
     try {
       requireNoFilesInTheWay(path, changes);
-      await moveFiles(repo.git.inCheckout(path), move);
+      await moveFiles(repo.git.inCheckout(path), move, areFew ? changes : undefined);
       results.set(merge, to);
       return { ...move, merge };
     } catch (error) {

@@ -149,14 +149,16 @@ export async function requireNothingPaused(
     readStatus(git),
     findPausedCommand(git.inGitDir(gitDirOf(path))),
   ]);
-  if (status.some(({ kind }) => kind === "conflicted") || paused) {
-    throw refused(
-      "operation_paused",
-      t('A merge, rebase or the like is unfinished in "{0}". Finish or abort it first.', name),
-      { details: { name, path } },
-    );
-  }
+  if (status.some(({ kind }) => kind === "conflicted") || paused) throw stillPaused({ name, path });
   return status;
+}
+
+export function stillPaused({ name, path }: Place): WtaskError {
+  return refused(
+    "operation_paused",
+    t('A merge, rebase or the like is unfinished in "{0}". Finish or abort it first.', name),
+    { details: { name, path } },
+  );
 }
 
 function uncommittedWork(

@@ -1,7 +1,14 @@
 import { availableParallelism } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 import { requireTrusted } from "../config";
-import { Git, readGitSettings, shortRefName, type GitSettings, type TreeChange } from "../git";
+import {
+  findPausedCommand,
+  gitDirOf,
+  Git,
+  readGitSettings,
+  shortRefName,
+  type GitSettings,
+} from "../git";
 import {
   currentAgent,
   describeWorktrees,
@@ -14,9 +21,10 @@ import type { Repository } from "../repository";
 import { cancelled, refused, t, toWtaskError, WtaskError, type Controls } from "../shared";
 import { liveLeases } from "../store";
 import { uniqueKey } from "../system";
+import { areFewAndUnedited } from "./few-files";
 import { mergeQuickly, mergesPlainly, type QuickMerge } from "./quick-merge";
 import { findShortCuts, type ShortCut } from "./short-cuts";
-import { requireNothingPaused, settleUncommitted } from "./uncommitted";
+import { requireNothingPaused, stillPaused } from "./uncommitted";
 import { nameOfSource, withBlockers, type Update, type UpdateOptions } from "./update";
 import { requireNoStranger, tipsForUpdate, type UpdateTip } from "./update-from";
 import type { UpdateEnd, UpdateStep } from "./update-intent";
@@ -33,10 +41,7 @@ import {
   type Prepared,
 } from "./update-steps";
 
-export type UpdateAllOptions = Pick<
-  UpdateOptions,
-  "rebase" | "from" | "fetch" | "leaveUncommitted" | "trust"
->;
+export type UpdateAllOptions = Pick<UpdateOptions, "rebase" | "from" | "fetch" | "trust">;
 
 /** One worktree's line in the report of several updates. */
 export interface UpdateResult extends Omit<Update, "outcome" | "target" | "source"> {
@@ -263,43 +268,29 @@ async function prepare(
   if (obstacle) throw obstacle;
   const { target, tip } = tipOf(worktree);
   await requireNoStranger(repo, worktree, tip, options);
+  const shortCut = (await shortCuts).get(path);
   const git = repo.git.inCheckout(path);
-  const [status, shortCut] = await Promise.all([
-    requireNothingPaused(repo, worktree),
-    shortCuts.then((all) => all.get(path)),
-  ]);
+  // In a paused rebase, HEAD already has the target.
+  if (await findPausedCommand(git.inGitDir(gitDirOf(path)))) throw stillPaused(worktree);
   if (shortCut?.tree === null) return null;
-  const isPlain =
-    !options.rebase &&
-    status.length === 0 &&
-    mergesPlainly(settings.varyByCheckout ? await readGitSettings(repo, git) : settings);
-  const quickly = (
-    step: UpdateStep,
-    label: string,
-    fork: string | null,
-    changes: TreeChange[],
-  ): Ready => {
+  const own = shortCut && settings.varyByCheckout ? await readGitSettings(repo, git) : settings;
+  const isPlain = shortCut !== undefined && mergesPlainly(own);
+  const areFew = isPlain && (await areFewAndUnedited(git, shortCut.changes, own));
+  const status = areFew ? [] : await requireNothingPaused(repo, worktree);
+  if (isPlain && status.length === 0) {
+    const { tree, fork, changes } = shortCut;
     requireNoFilesInTheWay(path, changes);
-    const quick = { ...step, name, label, changes, isFastForward: fork === worktree.head };
+    const step = stepOf(worktree, { run, target, tip: tip.commit, tree, how: "merge" });
+    const label = shortRefName(tip.name);
+    const quick = { ...step, name, label, changes, areFew, isFastForward: fork === worktree.head };
     return { ...step, worktree, label, how: { quick } };
-  };
-  if (shortCut && isPlain) {
-    const step = stepOf(worktree, {
-      run,
-      target,
-      tip: tip.commit,
-      tree: shortCut.tree,
-      how: "merge",
-    });
-    return quickly(step, shortRefName(tip.name), shortCut.fork, shortCut.changes);
   }
 
   const source = await planSource(repo, worktree, tip, options);
   if (!source) return null;
-  if (status.length > 0) await settleUncommitted(repo, [worktree], options, controls);
   // Its hooks and merge drivers may be a stranger's.
   requireTrusted(worktree);
   const byGit = await tryUpdate(repo, worktree, source, { run, target });
-  await requireNothingLost(repo, byGit, options);
+  await requireNothingLost(repo, byGit, { ...options, leaveUncommitted: status.length > 0 });
   return { ...byGit, label: source.parent ?? source.label, how: { byGit } };
 }

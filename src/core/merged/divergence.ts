@@ -1,9 +1,11 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import type { Divergence } from "../git";
-import { countOnce, targetTips, warnUnknown, type Worktree } from "../model";
+import type { Divergence, Ref } from "../git";
+import { countOnce, readTargetRefs, standingOf, warnUnknown, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { memo } from "../shared";
+import { identityOf, readGraph, type Tip } from "./branch-history";
+import { readFooting } from "./footing";
 import { findLanded } from "./landed";
 import { Stacks } from "./stacks";
 
@@ -15,25 +17,43 @@ export async function ownDivergences(
   repo: Repository,
   worktrees: readonly Worktree[],
 ): Promise<(Divergence | null)[]> {
-  const tips = await targetTips(
+  const copies = await readTargetRefs(
     repo,
     worktrees.map(({ target }) => target),
   );
   const stacks = new Stacks(repo);
   return pLimit(availableParallelism()).map(worktrees, async (worktree) => {
     const { head, stands_on, foundations } = worktree;
+    const { tip, diverged } = await standingOf(repo, copies.get(worktree.target ?? "") ?? []);
     // With the target gone, the base is what is left to compare with.
-    const other = tips.get(worktree.target ?? "")?.commit ?? worktree.base?.commit;
+    const other = tip?.commit ?? worktree.base?.commit;
     if (!head || !other) return { ahead: 0, behind: 0 };
     const counting =
       stands_on.length + foundations.length === 0
         ? countOnce(repo, head, other)
         : countInStack(repo, stacks, { ...worktree, head }, other);
-    return counting.catch(warnUnknown(repo, worktree));
+    return counting
+      .then(async ({ ahead, behind }) => ({
+        ahead: diverged ? await countBeyond(repo, { ...worktree, head }, other, diverged) : ahead,
+        behind,
+      }))
+      .catch(warnUnknown(repo, worktree));
   });
 }
 
 const counted = memo<number>();
+
+/** What it has taken from a diverged upstream is not its own. */
+function countBeyond(repo: Repository, tip: Tip, target: string, upstream: Ref): Promise<number> {
+  const copies = [target, upstream.commit];
+  return counted(JSON.stringify([repo.commonDir, identityOf(tip), copies]), async () => {
+    const [beyond, footing] = await Promise.all([
+      readGraph(repo.git, tip.head, copies),
+      readFooting(repo, tip, target),
+    ]);
+    return [...beyond.keys()].filter((it) => footing?.own.has(it) ?? true).length;
+  });
+}
 
 async function countInStack(
   repo: Repository,

@@ -4,9 +4,18 @@ import { shortRefName, type Ref } from "../git";
 import { defaultBranch, firstTarget, readTargetRefs } from "../model";
 import type { Repository } from "../repository";
 import { memo, t, toWtaskError } from "../shared";
-import { identityOf, type BranchTip, type Tip } from "./branch-history";
+import {
+  identityOf,
+  readGraph,
+  readMoves,
+  rebasesIn,
+  type BranchTip,
+  type Tip,
+} from "./branch-history";
 import type { Equivalence } from "./equivalence";
-import { hasOwnCommits, isAtForeignBase } from "./own-commits";
+import { heldBy } from "./footing";
+import { findLanded } from "./landed";
+import { hasOwnCommits, isAtForeignBase, makesCommit, sharedOwnCommits } from "./own-commits";
 import { rankCopies } from "./unlanded";
 
 export type { BranchTip };
@@ -103,7 +112,29 @@ async function compare(repo: Repository, tip: Tip, refs: readonly Ref[]): Promis
   if (best.how) return found(best.how, ref);
   if (best.lacking.length > 0) return unmerged(best.lacking.length);
   if (best.footing && !best.footing.isInTarget) return NEW;
-  return (await hasOwnCommits(git, tip, ref.commit)) ? found("merged", ref) : NEW;
+  const hasWork =
+    (await hasOwnCommits(git, tip, ref.commit)) && !(await hasDroppedAll(repo, tip, ref.commit));
+  return hasWork ? found("merged", ref) : NEW;
+}
+
+/** Whether a reset has left a tip that the target contains with none of its work, in any form. */
+async function hasDroppedAll(repo: Repository, tip: Tip, target: string): Promise<boolean> {
+  const { head } = tip;
+  const moves = await readMoves(repo.git, tip.branch);
+  const resets = moves.map(({ action }) => /^(reset:|branch: Reset)/.test(action));
+  const latest = moves.findIndex(makesCommit);
+  if (latest < 0 || !resets.slice(0, latest).includes(true)) return false;
+  const kept = await sharedOwnCommits(repo.git, tip, { fork: head, target, moves, absorbed: [] });
+  if (kept.size > 0) return false;
+  for (const { after, onto } of rebasesIn(moves)) {
+    const copies = [...(await readGraph(repo.git, after, [onto])).keys()];
+    if ((await heldBy(repo.git, head, copies)).length > 0) return false;
+  }
+  // A reset to the target is how a branch goes on after a squash.
+  for (const { commit } of moves.filter((_, index) => resets[index - 1])) {
+    if ((await findLanded(repo, { ...tip, head: commit }, head)).how) return false;
+  }
+  return true;
 }
 
 function found(how: IntegratedState["how"], { name }: Ref): IntegratedState {

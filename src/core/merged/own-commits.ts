@@ -11,8 +11,12 @@ import {
 /** Reflog entries that move a branch without making a commit. */
 const ONLY_MOVES = /^(branch|reset|clone|fetch|rebase|pull.*\(finish\))\b|: fast-forward|^$/i;
 
+export function makesCommit({ action }: Move): boolean {
+  return !ONLY_MOVES.test(action);
+}
+
 export function commitsMadeIn(moves: readonly Move[]): Set<string> {
-  return new Set(moves.flatMap((it) => (ONLY_MOVES.test(it.action) ? [] : it.commit)));
+  return new Set(moves.filter(makesCommit).map(({ commit }) => commit));
 }
 
 /** Whether the tip is still where it started, on commits that are another branch's work. */

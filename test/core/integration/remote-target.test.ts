@@ -91,6 +91,23 @@ describe("a target whose upstream has moved", () => {
     git(main, "push");
   });
 
+  it("does not count what was taken from a diverged upstream as the worktree's own", async () => {
+    const { main, manager, integration, pushes } = await withColleague();
+    commit((await manager.worktrees.create({ name: "two", from: "wt/one" })).path, { two: "" });
+    pushes({ "b.txt": "1" });
+    pushes({ "b.txt": "2" });
+    await integration.updateFromTarget("one", { fetch: true, rebase: true });
+    await integration.updateFromTarget("two", { rebase: true });
+    commit(main, { "c.txt": "local" });
+    const counts = async (name: string) =>
+      /"ahead": ?(\d+),\s*"behind": ?(\d+)/
+        .exec((await wtask(main, "status", name, "--json")).stdout)
+        .slice(1)
+        .map(Number);
+    assert.deepEqual(await counts("one"), [1, 1]);
+    assert.deepEqual(await counts("two"), [1, 0]);
+  });
+
   it("names the update that resolves a conflict with a diverged upstream", async () => {
     const { main, pushes } = await withColleague();
     pushes({ "a.txt": lines({ 1: "theirs" }) });

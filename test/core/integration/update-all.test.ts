@@ -26,7 +26,7 @@ describe("updating all worktrees", () => {
       fresh: await edited("fresh"),
       near: await committed("near", { "a.txt": lines({ 15: "near" }) }),
       clash: await committed("clash", { "a.txt": lines({ 1: "mine" }) }),
-      dirty: await edited("dirty", { "c.txt": "c" }),
+      dirty: await edited("dirty", { "a.txt": lines({ 15: "edited" }) }),
       secret: await edited("secret", { "local.env": "mine" }),
       busy: await edited("busy"),
     };

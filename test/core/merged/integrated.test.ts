@@ -42,6 +42,37 @@ describe("integrated or not", () => {
     assert.equal(await check(), "new");
   });
 
+  it("calls a branch new once a reset has dropped all of its work", async () => {
+    const { main, path, check } = await withTwoCommits();
+    commit(main, { "c.txt": "1" });
+    git(path, "reset", "--hard", "main");
+    assert.equal(await check(), "new");
+    commit(main, { "c.txt": "2" });
+    git(path, "merge", "main");
+    assert.equal(await check(), "new");
+  });
+
+  it("judges a landed branch by the work that a reset leaves on it", async () => {
+    const { main, path, check } = await withTwoCommits();
+    commit(main, { "c.txt": "1" });
+    git(path, "rebase", "main");
+    git(main, "merge", "wt/fix");
+    git(path, "reset", "--hard", "HEAD~");
+    assert.equal(await check(), "merged");
+    git(path, "reset", "--hard", "HEAD~");
+    assert.equal(await check(), "new");
+  });
+
+  it("keeps a squashed branch merged when it is reset to the target", async () => {
+    const { main, path, check } = await withTwoCommits();
+    squash(main);
+    git(path, "reset", "--hard", "main");
+    assert.equal(await check(), "merged");
+    commit(path, { "d.txt": "given up" });
+    git(path, "reset", "--hard", "HEAD~");
+    assert.equal(await check(), "merged");
+  });
+
   it("sees a fast-forward, and a commit made after it", async () => {
     const { main, path, check } = await withTwoCommits();
     assert.equal(await check(), "unmerged 2");
