@@ -3,6 +3,7 @@ import { chmodSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path";
 import { diffChanges } from "../../../src/core/git/diff-changes";
 import { replaceFiles } from "../../../src/core/git/replace-files";
+import { Git } from "../../../src/core/git/runner";
 import { commit, git, itOnUnix, read, write } from "../../support/sandbox";
 import { makeScenario } from "./scenario";
 
