@@ -1,5 +1,5 @@
 // The `wtask` script. Compiling would take a quarter of a short command's time, so it runs the real
-// bundle from code that the first run compiled. Node has such a cache of its own only from 22.1 on.
+// bundle from code that the first run compiled. Node's `enableCompileCache` starts slower.
 import { accessSync, chmodSync, constants, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
