@@ -55,6 +55,7 @@ export {
   trackingRef,
   type RemoteBranch,
 } from "./remote-branch";
+export { isReplaceable, replaceFiles, skipsNoFiles } from "./replace-files";
 export { countDivergence, type Divergence } from "./rev-list";
 export { locateRepository, resolveCommit, resolveRefName, type GitLocation } from "./rev-parse";
 export { Git, type GitCall, type GitOptions, type GitResult, type GitSetup } from "./runner";
