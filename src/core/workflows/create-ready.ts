@@ -4,7 +4,7 @@ import { updateFromPull } from "../integration";
 import { get } from "../model";
 import type { Repository } from "../repository";
 import { runSetup, startSetup, warnIfUnconfigured, type SetupResult } from "../setup";
-import { t, toWtaskError, WtaskError, type Controls } from "../shared";
+import { refused, shellWord, t, toWtaskError, WtaskError, type Controls } from "../shared";
 import { followPackages } from "./follow-packages";
 
 export interface ReadyOptions {
@@ -34,7 +34,8 @@ export async function createAndSetUp(
 ): Promise<Readied> {
   const made = await create(repo, request, controls);
   const created = await withNewCommits(repo, made, { ...request, trust }, controls);
-  const { path, existed } = created;
+  const { path, existed, updated } = created;
+  const how = { existed, ...(updated && { updated }) };
   const untrusted = isUntrusted(created);
   const isDue = setup !== "skip" && ((!existed && !!created.setup) || (untrusted && !!trust));
   const skipped = isDue && untrusted && !trust ? "untrusted" : null;
@@ -50,10 +51,10 @@ export async function createAndSetUp(
       return { ...readied, started: true };
     }
     const { skipped: why, ...worktree } = await runSetup(repo, path, controls, options);
-    return { ...readied, worktree: { ...worktree, existed }, skipped: why };
+    return { ...readied, worktree: { ...worktree, ...how }, skipped: why };
   } catch (error) {
     const worktree = await get(repo, path).catch(() => created);
-    return { ...readied, worktree: { ...worktree, existed }, error: toWtaskError(error) };
+    return { ...readied, worktree: { ...worktree, ...how }, error: toWtaskError(error) };
   }
 }
 
@@ -76,8 +77,13 @@ async function withNewCommits(
     if (existed) await followPackages(repo, path, controls);
     return { ...(await get(repo, path)), existed, ...(existed && { updated: true }) };
   } catch (error) {
+    const { code, message, details } = toWtaskError(error);
+    if (existed && code === "uncommitted_work") {
+      // The usual hint names options that only an update has.
+      const hint = `Commit them, or: wtask update ${shellWord(created.name)} --commit MESSAGE`;
+      throw refused(code, message, { hint, details });
+    }
     if (existed) throw error;
-    const { message } = toWtaskError(error);
     repo.warn(t('"{0}" lacks the newest commits of its pull request. {1}', created.name, message));
     return created;
   }

@@ -13,6 +13,11 @@ describe("a pull request that has changed", () => {
     const { head, existed, updated } = await create({ fetch: true });
     assert.deepEqual([head, existed, updated, read(path, "README.md")], [tip, true, true, "mine"]);
     assert.equal((await create({ fetch: true })).updated, undefined);
+
+    gain({ "more.txt": "3" });
+    assert.equal((await create({ fetch: true }, true)).updated, true);
+    gain({ "README.md": "theirs" });
+    await assert.rejects(create({ fetch: true }), { hint: /wtask update pr-7 --commit/ });
   });
 
   it("is brought in by an update, before the target, and both are undone as one", async () => {
