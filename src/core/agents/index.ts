@@ -24,4 +24,4 @@ export {
 } from "./messages";
 export { startAgent, type StartOptions } from "./start";
 export { startInTmux, whereAgentIs } from "./tmux";
-export { AGENT_LOG, runTurn, type Turn, type TurnRequest } from "./turn";
+export { runTurn, type Turn, type TurnRequest } from "./turn";

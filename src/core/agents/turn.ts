@@ -3,7 +3,7 @@ import { requireTrusted } from "../config";
 import { locateUsable, type Starter } from "../model";
 import type { Repository } from "../repository";
 import { appendLog, type RunControls } from "../run";
-import { hasErrorCode, now, t, toWtaskError, type Controls } from "../shared";
+import { AGENT_LOG, hasErrorCode, now, t, toWtaskError, type Controls } from "../shared";
 import type { WorktreeRecord } from "../store";
 import type { ProcessResult } from "../system";
 import { chooseUnattended, lastAgentIn } from "./catalog";
@@ -11,9 +11,6 @@ import { unattendedCommand } from "./command";
 import { engage, isStopCode, type Ending } from "./engage";
 import { promptFor } from "./prompt";
 import { Transcript } from "./transcript";
-
-/** The log that holds a worktree's unattended turns. No server can have this name. */
-export const AGENT_LOG = "(agent)";
 
 export interface TurnRequest {
   /** By default the one that worked here last, or the only one there is. */

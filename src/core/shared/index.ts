@@ -1,3 +1,4 @@
+export { AGENT_LOG } from "./agent-log";
 export { attemptEach } from "./attempt-each";
 export type { Controls, WayOut } from "./controls";
 export { describePending, describeSettings } from "./describe-settings";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Task, Worktree } from "../../core/manager";
-import { attemptEach, cancelled, printable, t } from "../../core/shared";
+import { AGENT_LOG, attemptEach, cancelled, printable, t } from "../../core/shared";
 import { askToGoAhead } from "../commands/go-ahead";
 import type { Editor } from "../editor";
 import { offerHeldIssue } from "../forge/issues";
@@ -73,7 +73,7 @@ async function goToAgent(
   const { agents } = project.manager;
   const place = await agents.whereAgentIs(path);
   if (place === "log") {
-    const args = ["logs", "--follow", "--server=agent", "--", path];
+    const args = ["logs", "--follow", `--server=${AGENT_LOG}`, "--", path];
     openWtaskTerminal(project, { name: title, icon: "output", cwd: path, args }).show();
     return "shown";
   }

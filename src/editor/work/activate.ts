@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { t } from "../../core/shared";
+import { AGENT_LOG, t } from "../../core/shared";
 import { openWtaskTerminal } from "../agents/terminals";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
@@ -46,6 +46,6 @@ async function showAgentOutput(editor: Editor, args: unknown[]): Promise<void> {
     icon: "output",
     // Inside the worktree, it would count as a process that a removal disturbs.
     cwd: mainPath ?? commonDir,
-    args: ["logs", "--follow", "--lines=2000", "--server=agent", "--", worktree.path],
+    args: ["logs", "--follow", "--lines=2000", `--server=${AGENT_LOG}`, "--", worktree.path],
   }).show();
 }

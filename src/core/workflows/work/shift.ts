@@ -1,4 +1,4 @@
-import { AGENT_LOG, refuseSecondAgent } from "../../agents";
+import { refuseSecondAgent } from "../../agents";
 import { requireTrusted } from "../../config";
 import { clearLeftLocks, readStatus, recordLocks, refLocks, requireHead } from "../../git";
 import { contentOf } from "../../integration";
@@ -12,7 +12,7 @@ import {
 } from "../../model";
 import type { Repository } from "../../repository";
 import { appendLog } from "../../run";
-import { now, refused, t, toWtaskError, WtaskError, type Controls } from "../../shared";
+import { AGENT_LOG, now, refused, t, toWtaskError, WtaskError, type Controls } from "../../shared";
 import type { WorktreeRecord } from "../../store";
 import { thisProcess } from "../../system";
 import { changedSinceKill, endOrphans } from "./after-kill";

@@ -4,7 +4,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { attemptsOf, findTask, hasLiveRun, worktreeOfTask } from "../../model";
 import type { Repository } from "../../repository";
 import { t } from "../../shared";
-import type { TaskRecord } from "../../store";
+import type { Ledger, TaskRecord } from "../../store";
 import { guarded } from "./after-kill";
 import { whyOf } from "./pipeline";
 import type { WorkPlan } from "./plan";
@@ -71,7 +71,7 @@ class Run {
     } finally {
       await Promise.allSettled([...this.running.values(), ...this.madeAhead.values()]);
     }
-    const tasks = this.tasks();
+    const tasks = tasksById(this.repo.store.ledger());
     for (const task of this.waiting.values()) {
       const left = outcomeOf(this.repo, task, signal.aborted ? "stopped" : "blocked");
       this.settle({ ...left, waits_for: openBlockers(tasks, tasks.get(task.id) ?? task) });
@@ -79,20 +79,17 @@ class Run {
     return this.plan.ids.flatMap((id) => this.outcomes.get(id) ?? []);
   }
 
-  private tasks(): Map<number, TaskRecord> {
-    return new Map(this.repo.store.ledger().tasks.map((task) => [task.id, task]));
-  }
-
   /** Returns whether anything is left to wait for. */
   private async startWhatCan(): Promise<boolean> {
     const { repo, plan, running } = this;
-    const tasks = this.tasks();
+    const ledger = repo.store.ledger();
+    const tasks = tasksById(ledger);
     const next: number[] = [];
     let mayGoOn = running.size > 0;
     for (const [id, first] of this.waiting) {
       if (next.length === plan.jobs || this.controls.signal.aborted) break;
       const task = tasks.get(id);
-      const verdict = this.passOver(first, task);
+      const verdict = this.passOver(ledger, first, task);
       if (verdict) this.settle(verdict);
       if (verdict || !task) continue;
       const open = openBlockers(tasks, task);
@@ -109,14 +106,18 @@ class Run {
   }
 
   /** The outcome of a task that this run is not to start. */
-  private passOver(first: TaskRecord, task: TaskRecord | undefined): TaskOutcome | null {
+  private passOver(
+    ledger: Ledger,
+    first: TaskRecord,
+    task: TaskRecord | undefined,
+  ): TaskOutcome | null {
     const { repo, plan } = this;
     // What another run has tried and given up since is not tried again.
     if (!task || hasLiveRun(task.work) || (task.work && !isDeepStrictEqual(task.work, first.work)))
       return outcomeOf(repo, first, "taken");
     if (task.status === "completed") return outcomeOf(repo, task, "completed");
     if (task.status !== first.status && task.owner === null) return outcomeOf(repo, task, "taken");
-    const obstacle = obstacleToTake(repo.store.ledger(), task, plan.agent, this.attemptsAt(task));
+    const obstacle = obstacleToTake(ledger, task, plan.agent, this.attemptsAt(task));
     return obstacle && outcomeOf(repo, task, "passed_over", whyOf(obstacle));
   }
 
@@ -155,8 +156,9 @@ class Run {
   /** While agents work. A failure shows when the task's turn comes, and it is tried again. */
   private makeAhead(id: number): void {
     const { repo, controls } = this;
-    if (this.plan.attemptAgents || attemptsOf(repo.store.ledger(), id).length > 0) return;
-    if (this.madeAhead.has(id) || worktreeOfTask(repo.store.ledger(), id)) return;
+    if (this.plan.attemptAgents || this.madeAhead.has(id)) return;
+    const ledger = repo.store.ledger();
+    if (attemptsOf(ledger, id).length > 0 || worktreeOfTask(ledger, id)) return;
     const made = this.ahead(async () => {
       if (!controls.signal.aborted) await makeWorktree(repo, id, controls);
     });
@@ -171,6 +173,10 @@ class Run {
     this.outcomes.set(outcome.id, outcome);
     this.controls.onOutcome?.(outcome);
   }
+}
+
+function tasksById({ tasks }: Ledger): Map<number, TaskRecord> {
+  return new Map(tasks.map((task) => [task.id, task]));
 }
 
 /** An agent can complete its own task, which counts only once its run has let go of it. */
