@@ -32,11 +32,11 @@ export function wtaskOptions({ program, args, env }: OwnCommand): vscode.Termina
 }
 
 /** Gives the user's shell these changes, whatever the window would add. */
-export function shellOptions(
+export async function shellOptions(
   editor: Editor,
   row: WorktreeRow,
   changes: EnvironmentChanges,
-): vscode.TerminalOptions {
+): Promise<vscode.TerminalOptions> {
   if (!addsOwnVariables(editor, row)) return { env: changes };
   const { context } = editor;
   if (WINDOWS) {
@@ -51,7 +51,7 @@ export function shellOptions(
   }
   // A remote window ignores `strictEnv`. The launcher is still there when the terminal is restored.
   const wtask = join(refreshLauncher(context.asAbsolutePath("dist/cli.js")), "wtask");
-  const shell = [vscode.env.shell, ...(process.platform === "darwin" ? ["-l"] : [])];
+  const shell = [await defaultShell(), ...(process.platform === "darwin" ? ["-l"] : [])];
   return {
     ...UNACTIVATED,
     shellPath: "/bin/sh",
@@ -67,4 +67,17 @@ function addsOwnVariables({ model }: Editor, row: WorktreeRow): boolean {
   const configured = vscode.workspace.getConfiguration("terminal.integrated.env").get(PLATFORM, {});
   const hasPython = vscode.extensions.getExtension("ms-python.python")?.isActive ?? false;
   return !isOwn(row) && (hasPython || Object.keys(configured).length > 0);
+}
+
+/** It is empty until VS Code has looked for shells, which can be seconds after the window opens. */
+async function defaultShell(): Promise<string> {
+  while (!vscode.env.shell) {
+    await new Promise<void>((resolve) => {
+      const listener = vscode.env.onDidChangeShell(() => {
+        listener.dispose();
+        resolve();
+      });
+    });
+  }
+  return vscode.env.shell;
 }

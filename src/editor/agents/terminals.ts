@@ -50,7 +50,7 @@ export async function openTerminal(editor: Editor, args: unknown[]): Promise<voi
   await eachRow(rows, async (row) => {
     const { manager } = row.project;
     const cwd = await manager.agents.verifiedPath(idOf(row));
-    const options = shellOptions(editor, row, await manager.agents.prepareForShell(cwd));
+    const options = await shellOptions(editor, row, await manager.agents.prepareForShell(cwd));
     vscode.window.createTerminal({ name: printable(row.worktree.name), cwd, ...options }).show();
   });
 }
