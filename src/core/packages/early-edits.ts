@@ -1,88 +1,104 @@
 import { lstatSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { digest } from "../shared";
 import { exists, isInside } from "../system";
+import { ABSENT, COMMAND, renaming, stateOf, UNKNOWN } from "./changes";
 import type { Job } from "./conditions";
-import { forEachPatiently, type Item, type WriteTime } from "./copy";
+import { forEachPatiently, type Item } from "./copy";
 import type { Finished } from "./keep";
 import { recordsIn } from "./local-packages";
 import { compareWithArchives } from "./npm-result";
+import { requireDownloads } from "./pnpm-result";
+import { textOf } from "./project";
+import { compareWithReference } from "./reference";
 import { Unfit } from "./unfit";
+import { readScriptWrites } from "./watch-scripts";
 
 const MANAGERS_FILE =
-  /\/node_modules\/(\.bin\/[^/]+|\.(package-(lock|map)\.json|modules\.yaml|pnpm\/lock\.yaml|pnpm-[^/]+|yarn-integrity))$/;
+  /\/node_modules\/\.(package-(lock|map)\.json|modules\.yaml|pnpm\/lock\.yaml|pnpm-[^/]+|yarn-integrity)$/;
 const NAME = "(?:@[^/]+/)?[^./@][^/]*";
 /** The innermost package. A `node_modules` deeper in one, as among its fixtures, holds none. */
 const IN_PACKAGE = new RegExp(
   `^.*?/node_modules/(?:\\.pnpm/[^/]+/node_modules/)?(?:${NAME}/node_modules/)*(${NAME})(?=/)`,
 );
-const LONGEST_PAUSE_MS = 1000;
 
 /**
- * A worktree is open while its install runs, so the time of the install explains no file.
- * Throws unless the package manager or a script accounts for each.
+ * A worktree is open while its install runs, so the time of the install explains no file. Throws if
+ * one was edited. Returns the files, with their states, of which only a second install can tell.
  */
-export async function requireUnedited(
+export async function findUnproven(
   job: Job,
   finished: Finished,
+  draft: string,
   signal?: AbortSignal,
-): Promise<void> {
+): Promise<[string, string][]> {
   const files = finished.items
-    .filter(({ kind }) => kind === "file" || kind === "shared")
+    .filter(({ kind }) => kind !== "folder")
     .map((item) => ({ ...item, path: finished.sourceOf(item.path) }));
-  if (job.install.tool === "uv") await checkPython(files, finished, signal);
-  else await checkNode(job, files, finished, signal);
+  if (job.install.tool === "uv") {
+    await checkPython(
+      files.filter(({ kind }) => kind !== "link"),
+      finished,
+      signal,
+    );
+    return [];
+  }
+  const unproven: [string, string][] = [];
+  const anywhere = renaming(job.top, "");
+  await forEachPatiently(
+    (await checkNode(job, files, finished, draft, signal)).sort(),
+    (path) => unproven.push([relative(job.top, path), stateOf(path, anywhere)]),
+    signal,
+  );
+  return unproven;
 }
 
 async function checkNode(
   job: Job,
   files: Item[],
-  { scripts }: Finished,
+  { scripts, span }: Finished,
+  draft: string,
   signal?: AbortSignal,
-): Promise<void> {
+): Promise<string[]> {
   const { top, install } = job;
-  const npm = install.tool === "npm" ? await compareWithArchives(job, signal) : null;
-  const packageOf = (path: string): { folder: string; name: string } => {
-    const [folder = "", name = ""] = IN_PACKAGE.exec(path.slice(top.length)) ?? [];
-    return { folder: folder && top + folder, name };
-  };
-  const isScripts = (path: string, wasAt: (span: WriteTime) => boolean): boolean => {
-    const { folder, name } = packageOf(path);
-    if (scripts.patched.includes(name)) return scripts.repeated.some(wasAt);
-    // Node-gyp writes makefiles into this package, and scripts keep caches beside the packages.
-    const isCommon = folder ? name === "node-addon-api" : path.includes("/node_modules/.");
-    return scripts.reused.some((run) => wasAt(run) && (isCommon || isInside(run.cwd, path)));
-  };
-  const deleted = npm?.missing.find((path) => !isScripts(path, () => true));
-  if (deleted) throw new Unfit(deleted);
+  const unbuilt = scripts.failures.map(({ cwd }) => cwd);
+  if (install.tool === "pnpm") requireDownloads(job, files, unbuilt);
+  const compared = await (install.tool === "npm"
+    ? compareWithArchives(job, files, unbuilt, signal)
+    : compareWithReference(job, files, join(draft, "reference"), signal));
+  const changes = compared ?? new Map(files.map(({ path }) => [path, UNKNOWN]));
+  const items = new Map(files.map((item) => [item.path, item]));
 
-  const unpackedUntil = new Map<string, number>();
-  const check = ({ kind, path, mtimeMs }: Item): void => {
-    if (npm?.intact.has(path) || MANAGERS_FILE.test(path)) return;
-    // A script may link or unpack a file with an old date, as esbuild's does.
-    const wasAt = ({ start, end }: WriteTime): boolean =>
-      [mtimeMs, lstatSync(path).ctimeMs].some((time) => start <= time && time < end);
-    if (isScripts(path, wasAt)) return;
-    const { folder } = packageOf(path);
-    if (!folder || (npm && !npm.unproven.has(folder))) throw new Unfit(path);
-    // Pnpm applies a patch some time after unpacking.
-    if (folder.includes("patch_hash=")) return;
-    // What Yarn copies and pnpm links has the date that it had in the store. The rest comes in one go.
-    const keepsDate = install.tool === "yarn" || kind === "shared";
-    const until = unpackedUntil.get(folder) ?? madeAt(folder);
-    if (mtimeMs > until + (keepsDate ? 0 : LONGEST_PAUSE_MS)) throw new Unfit(path);
-    unpackedUntil.set(folder, Math.max(until, mtimeMs));
+  // A file is a script's work if the writes that were seen lead from its first state to its last.
+  const written = new Map(changes);
+  for (const { file, before, after } of readScriptWrites(draft))
+    if (written.get(file) === before) written.set(file, after);
+
+  const isUnproven = ([path, first]: [string, string]): boolean => {
+    const item = items.get(path);
+    if (MANAGERS_FILE.test(path)) return false;
+    if (first === UNKNOWN) return true;
+    if (written.get(path) === (item ? stateOf(path) : ABSENT)) return false;
+    const [inTop = "", name = ""] = IN_PACKAGE.exec(path.slice(top.length)) ?? [];
+    // Node-gyp writes makefiles into this package, and scripts keep caches beside the packages.
+    const isCommon = inTop ? name === "node-addon-api" : path.includes("/node_modules/.");
+    if (scripts.patched.includes(name) || COMMAND.test(path)) return true;
+    if (scripts.reused.some(({ cwd }) => isCommon || isInside(cwd, path))) return true;
+    // What only a failed package needed goes with it.
+    if (!item && unbuilt.length > 0) return true;
+    // Pnpm's store remembers what a script once built.
+    if (install.tool === "pnpm" && inTop && hasBuild(top + inTop))
+      return !(item?.kind === "shared" && item.mtimeMs < span.start);
+    throw new Unfit(path);
   };
-  await forEachPatiently(
-    files.toSorted((a, b) => a.mtimeMs - b.mtimeMs),
-    check,
-    signal,
-  );
+  const unproven: string[] = [];
+  await forEachPatiently(changes, (it) => isUnproven(it) && unproven.push(it[0]), signal);
+  return unproven;
 }
 
-/** Some disks keep no time of birth. */
-function madeAt(folder: string): number {
-  const { birthtimeMs, mtimeMs } = lstatSync(folder);
-  return birthtimeMs || mtimeMs;
+function hasBuild(folder: string): boolean {
+  const manifest = textOf(join(folder, "package.json"));
+  return /"(pre|post)?install"\s*:/.test(manifest) || exists(join(folder, "binding.gyp"));
 }
 
 async function checkPython(
@@ -98,12 +114,15 @@ async function checkPython(
     if (hash && !exists(path)) throw new Unfit(path);
     hashes.set(path, [...(hashes.get(path) ?? []), hash.replace(/=+$/, "")]);
   }
-  const check = ({ path, mtimeMs }: Item): void => {
+  const check = ({ kind, path, mtimeMs }: Item): void => {
     const known = hashes.get(path);
     if (!known) {
       const isOwn = /\/(\.lock|_virtualenv\.(py|pth)|__pycache__\/[^/]+\.pyc)$/.test(path);
       if (!isOwn && mtimeMs > createdAt) throw new Unfit(path);
-    } else if (mtimeMs >= span.start && known.every((it) => it.startsWith("sha256="))) {
+    } else if (
+      (kind === "file" || mtimeMs >= span.start) &&
+      known.every((it) => it.startsWith("sha256="))
+    ) {
       const hash = Buffer.from(digest(readFileSync(path)), "hex").toString("base64url");
       if (!known.includes(`sha256=${hash}`)) throw new Unfit(path);
     }

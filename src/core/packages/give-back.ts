@@ -4,7 +4,7 @@ import type { Repository } from "../repository";
 import { canonical, deleteTree, exists, isInside } from "../system";
 import { spanFile, writeSpan } from "./copy";
 import { readProject } from "./inputs";
-import { parseInstall } from "./install-command";
+import { installsIn } from "./joined-line";
 import { discard, findShelf, openDraft } from "./shelf";
 import type { Claimed } from "./take";
 
@@ -12,9 +12,13 @@ import type { Claimed } from "./take";
 const taken = new Map<string, Claimed[]>();
 
 export function noteTaken(top: string, claimed: Claimed): void {
-  const { scripts, partial } = claimed.kept.seal;
+  const { scripts, partial, builds } = claimed.kept.seal;
   // Once anything has run, a copy is no longer what was kept.
-  if (basename(top).startsWith(".wtask-integrate-") && scripts.length === 0 && !partial)
+  if (
+    basename(top).startsWith(".wtask-integrate-") &&
+    scripts.length + builds.length === 0 &&
+    !partial
+  )
     taken.set(top, [...(taken.get(top) ?? []), claimed]);
 }
 
@@ -33,7 +37,7 @@ export async function returnPackages(
     const shelf = findShelf(repo);
     if (!shelf) return;
     for (const claimed of copies) await giveBack(shelf, top, claimed);
-    for (const install of commands.flatMap((line) => parseInstall(line) ?? [])) {
+    for (const install of installsIn(commands)) {
       for (const folder of readProject(top, install).outputs)
         if (isInside(top, canonical(folder))) discard(shelf, folder);
     }

@@ -3,6 +3,7 @@ export { returnPackages } from "./give-back";
 export { readProject } from "./inputs";
 export { parseInstall } from "./install-command";
 export { providePackages } from "./install";
+export { installsIn, splitAtInstalls } from "./joined-line";
 export {
   dropPackages,
   keepPackages,

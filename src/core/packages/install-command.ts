@@ -51,12 +51,15 @@ const GRAMMARS: Record<InstallTool, Grammar> = {
 };
 
 /** Words in which the shell expands nothing. */
-const WORD = String.raw`(?:[\p{L}\p{N}_@+=:,./-]|'[^']*'|"[^"$\`\\%]*")+`.replace("\\`", "`");
+export const WORD = String.raw`(?:[\p{L}\p{N}_@+=:,./-]|'[^']*'|"[^"$\`\\%]*")+`.replace(
+  "\\`",
+  "`",
+);
 const LINE = new RegExp(`^(?:cd +(${WORD}) *&& *)?(${WORD}(?: +${WORD})*)$`, "u");
 
 /** Null for any other command, and for an install that is joined to one. */
 export function parseInstall(line: string): Install | null {
-  const [, entered = ".", call] = LINE.exec(line.trim().replace(/^\( *(.*?) *\)$/, "$1")) ?? [];
+  const [, entered = ".", call] = LINE.exec(unwrapped(line)) ?? [];
   const [tool = "", ...words] = (call?.match(new RegExp(WORD, "gu")) ?? []).map(unquote);
   if (!isTool(tool)) return null;
   const grammar = GRAMMARS[tool];
@@ -74,10 +77,15 @@ export function parseInstall(line: string): Install | null {
   return grammar.verb.test(verbs.join(" ")) && !leaves ? { tool, folder, line } : null;
 }
 
+/** Without the brackets of a subshell. */
+export function unwrapped(line: string): string {
+  return line.trim().replace(/^\( *(.*?) *\)$/, "$1");
+}
+
 function isTool(word: string): word is InstallTool {
   return Object.hasOwn(GRAMMARS, word);
 }
 
-function unquote(word: string): string {
+export function unquote(word: string): string {
   return word.replace(/'([^']*)'|"([^"]*)"/g, "$1$2");
 }

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { noteSpareNeeded, requireRoom, wasSlowFor } from "../checkout";
 import { readConfig } from "../config";
 import type { Repository } from "../repository";
@@ -7,17 +7,19 @@ import { hasErrorCode, t, toWtaskError, type Controls } from "../shared";
 import { deleteTree, exists, nextTick } from "../system";
 import { ignoresScripts, keyOf, type Environment, type Job } from "./conditions";
 import type { WriteTime } from "./copy";
-import { requireUnedited } from "./early-edits";
+import { findUnproven } from "./early-edits";
 import { markPrograms, scriptSteps, type Step } from "./finish";
 import { noteTaken } from "./give-back";
 import { digestOfInputs, installInputs, readProject } from "./inputs";
 import type { Install } from "./install-command";
-import { keepInstall } from "./keep";
+import { keepInstall, type Finished } from "./keep";
+import { adoptOwnBuilds } from "./own-builds";
+import { describeBuildTools, hasRepeated } from "./repeats";
 import { sortScripts } from "./scripts";
 import { makeShelf, openDraft, readKept } from "./shelf";
 import { surveyInstall } from "./survey";
 import { claimCopy, moveIn, type Claimed } from "./take";
-import { Unfit } from "./unfit";
+import { Unconfirmed, Unfit } from "./unfit";
 import { readScriptRuns, watchScripts } from "./watch-scripts";
 
 export interface InstallRequest {
@@ -29,6 +31,8 @@ export interface InstallRequest {
   ownVariables: readonly string[];
   /** Keep the result even if the install was quick. */
   byHand?: boolean;
+  /** The checkout is temporary, and nobody is told where it is. */
+  isPrivate: boolean;
   /** Runs a step in the checkout, and throws if it fails. */
   run: (step: Step) => Promise<void>;
   /** Is told when the files were written that now lie in these folders. */
@@ -88,7 +92,7 @@ async function take(attempt: Attempt, claimed: Claimed, controls: Controls): Pro
   controls.onOutput?.(`${t("Reused the packages of an identical install.")}\n`);
   markPrograms(attempt, seal);
   for (const step of scriptSteps(attempt, seal, false)) await run(step);
-  if (seal.partial) await run({ line: attempt.install.line });
+  if (seal.partial || !adoptOwnBuilds(top, seal.builds)) await run({ line: attempt.install.line });
   // A script may have built some.
   markPrograms(attempt, seal);
   return true;
@@ -118,7 +122,7 @@ async function installAndKeep(
     if (installInputs(top, install) !== before.inputs) throw new Unfit(install.line);
     const roots = project.outputs.filter(exists);
     const scripts = sortScripts(runs, attempt, attempt.ownVariables);
-    const installed = await surveyInstall(attempt, roots, scripts, signal);
+    const installed = await surveyInstall(attempt, roots, { scripts, span }, signal);
     const wasSlow = wasSlowFor(installed.items.length, span.end - span.start);
     if (wasSlow) await noteSpareNeeded(repo);
     const isAuto = readConfig(repo).spare === "auto" && !byHand;
@@ -126,9 +130,26 @@ async function installAndKeep(
     requireRoom(dirname(folder), installed.bytes, isAuto);
     onProgress?.(t("Keeping these packages for the next worktree…"));
     const finished = { ...installed, roots, scripts, span };
-    await requireUnedited(attempt, finished, signal);
+    const unproven = await findUnproven(attempt, finished, draft, signal);
+    if (scripts.failures.length > 0) Object.assign(finished.outside, describeBuildTools(attempt));
+    requireRepeated(repo, attempt, finished, unproven);
     await keepInstall(attempt, finished, { draft, folder }, signal);
   });
+}
+
+/** A failure may be bad luck, and a file that nothing accounts for may be an edit. Not so twice. */
+function requireRepeated(
+  repo: Repository,
+  { top, folder, isPrivate }: Attempt,
+  { scripts }: Finished,
+  unproven: [string, string][],
+): void {
+  const failures = scripts.failures
+    .map(({ cwd, command, status }) => [relative(top, cwd), command, String(status)])
+    .sort();
+  const doubts = [failures, isPrivate ? [] : unproven].filter((it) => it.length > 0);
+  const [first] = doubts.filter((it) => !hasRepeated(repo, [basename(folder), it]));
+  if (first) throw new Unconfirmed(join(top, first[0]?.[0] ?? ""));
 }
 
 /** Saving time must never fail a setup. The event log says what stood in the way. */
@@ -138,7 +159,11 @@ async function orNull<T>(repo: Repository, work: () => Promise<T>): Promise<T | 
   } catch (error) {
     if (hasErrorCode(error, "cancelled")) throw error;
     const cause =
-      error instanceof Unfit ? { unfit: error.message } : { error: toWtaskError(error).message };
+      error instanceof Unconfirmed
+        ? { unconfirmed: error.message }
+        : error instanceof Unfit
+          ? { unfit: error.message }
+          : { error: toWtaskError(error).message };
     // Another process has kept the same packages.
     if (!hasErrorCode(error, "ENOTEMPTY")) repo.store.log("packages.passed_over", cause);
     return null;

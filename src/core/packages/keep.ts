@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { basename, join, relative } from "node:path";
+import { now } from "../shared";
 import { exists, nextTick } from "../system";
 import type { Job } from "./conditions";
 import { copyItems, forEachPatiently, type Item, type WriteTime } from "./copy";
@@ -17,10 +18,12 @@ export interface Finished extends Installed {
   span: WriteTime;
 }
 
+const FAILURE_SECONDS = 24 * 60 * 60;
+
 /** Copies an install's result into `draft`, and renames it to `folder` once it is proven whole. */
 export async function keepInstall(
   { top, install, project }: Job,
-  { items, sourceOf, roots, scripts, span, outside, bytes, partial }: Finished,
+  { items, sourceOf, roots, scripts, span, outside, bytes, partial, builds }: Finished,
   { draft, folder }: { draft: string; folder: string },
   signal?: AbortSignal,
 ): Promise<void> {
@@ -33,8 +36,8 @@ export async function keepInstall(
   const [needle, asUrl, pattern] = [Buffer.from(top), encodeURI(top), pathPattern(top)];
   const check = ({ kind, path, mtimeMs }: Item): void => {
     // The user may be at work in the checkout already. Looking after the copy leaves no gap.
-    const now = fs.lstatSync(sourceOf(path));
-    const changedAt = kind === "shared" ? now.mtimeMs : Math.max(now.mtimeMs, now.ctimeMs);
+    const stat = fs.lstatSync(sourceOf(path));
+    const changedAt = kind === "shared" ? stat.mtimeMs : Math.max(stat.mtimeMs, stat.ctimeMs);
     if (changedAt >= span.end) throw new Unfit(sourceOf(path));
     // What was in the store before cannot name this checkout.
     if (kind !== "file" && (kind !== "shared" || mtimeMs < span.start)) return;
@@ -69,6 +72,8 @@ export async function keepInstall(
       .filter((it) => exists(it) && (fs.lstatSync(it).mode & 0o100) !== 0)
       .map((it) => relative(top, it)),
     partial,
+    builds,
+    ...(scripts.failures.length > 0 && { expiresAt: now() + FAILURE_SECONDS }),
     outside,
     files: items.length,
     bytes,

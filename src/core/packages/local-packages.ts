@@ -17,11 +17,18 @@ export function recordsIn(environment: string): { info: string; files: [string, 
   });
 }
 
-/** The files of an environment's packages that came from this disk, such as the project itself. */
+/** The packages that came from this disk, such as the project itself. */
+export function localRecordsIn(environment: string): ReturnType<typeof recordsIn> {
+  return recordsIn(environment).filter(({ info }) =>
+    /"url":\s*"file:/.test(textOf(join(info, "direct_url.json"))),
+  );
+}
+
 export function filesOfLocalPackages(environment: string): Set<string> {
   return new Set(
-    recordsIn(environment)
-      .filter(({ info }) => /"url":\s*"file:/.test(textOf(join(info, "direct_url.json"))))
-      .flatMap(({ info, files }) => [info, ...files.map(([path]) => path)]),
+    localRecordsIn(environment).flatMap(({ info, files }) => [
+      info,
+      ...files.map(([path]) => path),
+    ]),
   );
 }

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import * as z from "zod/mini";
-import { parseStored } from "../shared";
-import { exists, findProgram, readIfPresent, runProcess } from "../system";
+import { digest, parseStored } from "../shared";
+import { exists, findProgram, isInside, readIfPresent, runProcess } from "../system";
+import { ABSENT, COMMAND, UNKNOWN, type Changes } from "./changes";
 import type { Job } from "./conditions";
-import { forEachPatiently } from "./copy";
+import { forEachPatiently, type Item } from "./copy";
 import { textOf } from "./project";
 import { filesOfArchive } from "./tar";
 import { Unfit } from "./unfit";
@@ -14,6 +15,7 @@ const entrySchema = z.object({
   integrity: z.optional(z.string()),
   inBundle: z.optional(z.boolean()),
   link: z.optional(z.boolean()),
+  bin: z.optional(z.record(z.string(), z.string())),
   optionalDependencies: z.optional(z.record(z.string(), z.string())),
   os: oneOrMore,
   cpu: oneOrMore,
@@ -22,16 +24,13 @@ const entrySchema = z.object({
 const lockSchema = z.object({ packages: z.record(z.string(), entrySchema) });
 type Entries = z.infer<typeof lockSchema>["packages"];
 
-export interface NpmResult {
-  /** The files that are as in their package's archive, and those of an archive that are gone. */
-  intact: Set<string>;
-  missing: string[];
-  /** The packages whose archive is not in npm's cache, such as those from git. */
-  unproven: Set<string>;
-}
-
 /** Compares an install with the archives in npm's cache. Throws if it had to leave a binary out. */
-export async function compareWithArchives(job: Job, signal?: AbortSignal): Promise<NpmResult> {
+export async function compareWithArchives(
+  job: Job,
+  files: readonly Item[],
+  unbuilt: readonly string[],
+  signal?: AbortSignal,
+): Promise<Changes> {
   const root = join(job.top, job.install.folder);
   const entriesOf = (file: string): Entries =>
     parseStored(lockSchema, textOf(join(root, file)))?.packages ?? {};
@@ -40,34 +39,52 @@ export async function compareWithArchives(job: Job, signal?: AbortSignal): Promi
   if (!`${omit} ${job.install.line}`.includes("optional"))
     requireBinaries(
       { ...entriesOf("package-lock.json"), ...entriesOf("npm-shrinkwrap.json") },
-      installed,
+      { ...Object.fromEntries(unbuilt.map((it) => [relative(root, it), {}])), ...installed },
     );
 
-  const result: NpmResult = { intact: new Set(), missing: [], unproven: new Set() };
-  const compare = ([path, { integrity = "", inBundle, link }]: [string, Entries[string]]): void => {
+  const changes: Changes = new Map();
+  const unseen = new Map(files.map((item) => [item.path, item]));
+  const intact = new Set<string>();
+  const unproven: string[] = [];
+  const commands = new Set(files.map(({ path }) => path).filter((it) => COMMAND.test(it)));
+  const compare = ([path, { integrity = "", inBundle, link, bin = {} }]: [
+    string,
+    Entries[string],
+  ]): void => {
+    const folder = join(root, path);
+    if (link && !unseen.delete(folder)) changes.set(folder, UNKNOWN);
     if (link || !path.includes("node_modules/")) return;
+    for (const [name, program] of commands.size > 0 ? Object.entries(bin) : []) {
+      const command = `${folder.replace(/(@[^/]+\/)?[^/]+$/, "")}.bin/${basename(name)}`;
+      if (!commands.has(command) && exists(join(folder, program))) changes.set(command, UNKNOWN);
+    }
     const archive = integrity
       .split(" ")
       .map((it) => placeIn(cache, it))
       .find(exists);
     // A bundled package came in the archive of one above it.
-    if (!archive && !(inBundle && result.intact.has(join(root, path, "package.json"))))
-      result.unproven.add(join(root, path));
+    if (!archive && !(inBundle && intact.has(join(folder, "package.json")))) unproven.push(folder);
     if (!archive) return;
     for (const [name, packed] of filesOfArchive(readFileSync(archive))) {
       // Npm renames this file, unless the other is there too.
       const isRenamed = basename(name) === ".gitignore";
       for (const it of isRenamed ? [name, name.replace(/git(ignore)$/, "npm$1")] : [name]) {
-        const file = join(root, path, it);
-        const content = readIfPresent(file);
-        if (content && isSame(content, packed)) result.intact.add(file);
-        else if (!content && !isRenamed && !name.includes("node_modules/"))
-          result.missing.push(file);
+        const file = join(folder, it);
+        const content = unseen.has(file) && readIfPresent(file);
+        if (content && isSame(content, packed)) intact.add(file);
+        else if (content || (!isRenamed && !name.includes("node_modules/")))
+          changes.set(file, digest(packed));
       }
     }
   };
   await forEachPatiently(Object.entries(installed), compare, signal);
-  return result;
+  for (const folder of unproven) changes.set(join(folder, "package.json"), UNKNOWN);
+  for (const { path, target } of unseen.values()) {
+    if (intact.has(path)) changes.delete(path);
+    else if (unproven.some((it) => isInside(it, path))) changes.set(path, UNKNOWN);
+    else if (!changes.has(path) && !(target && commands.has(path))) changes.set(path, ABSENT);
+  }
+  return changes;
 }
 
 /** Npm takes the carriage return out of a command's first line. */

@@ -14,6 +14,8 @@ export interface SortedScripts extends Pick<Seal, "scripts" | "variables"> {
   reused: (WriteTime & { cwd: string })[];
   /** The packages that patch-package changes. Its patches are in the key, and it may run twice. */
   patched: string[];
+  /** The optional packages that the install went on without. */
+  failures: Pick<ScriptRun, "cwd" | "command" | "status">[];
 }
 
 const VARIABLE = /\benv(?:\.|\[["'])([A-Za-z_]\w*)|\$\{?([A-Z][A-Z\d_]+)/g;
@@ -33,6 +35,7 @@ export function sortScripts(
     repeated: [],
     reused: [],
     patched: [],
+    failures: [],
   };
   for (const run of runs) {
     const { shell, all } = run.own ? { shell: "", all: "" } : sourcesOf(run);
@@ -43,8 +46,11 @@ export function sortScripts(
       NAMES_PROJECT.test(all) ||
       LEAVES_PACKAGE.test(shell) ||
       names.some((name) => ownVariables.includes(name));
-    // The install went on without this optional package, and the next may have more luck.
-    if (run.failed) throw new Unfit(run.cwd);
+    if (run.status !== 0) {
+      // In another checkout it might succeed.
+      if (dependsOnCheckout) throw new Unfit(run.cwd);
+      sorted.failures.push({ cwd: run.cwd, command: run.command, status: run.status });
+    }
     if (dependsOnCheckout) {
       sorted.repeated.push(run);
       sorted.scripts.push(toScript(run, job));

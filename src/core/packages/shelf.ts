@@ -15,6 +15,7 @@ import {
   uniqueKey,
   writeAtomically,
 } from "../system";
+import { ownBuildSchema } from "./own-builds";
 
 // The shelf is one folder beside the spare. All on it appears and goes by one rename, so it needs
 // no lock, and nothing half made is ever found under a name that is used:
@@ -47,11 +48,15 @@ const sealSchema = z.object({
   scripts: z.array(scriptSchema),
   /** Packages that are built from the checkout were left out. The command adds only those. */
   partial: z.boolean(),
+  /** Those that were kept, and that the command must build again where their inputs differ. */
+  builds: z._default(z.array(ownBuildSchema), []),
+  /** It lacks an optional package that would not build. From this time on, that is tried again. */
+  expiresAt: z.optional(z.number()),
   /** The project's own files that the install left executable. */
   programs: z.array(z.string()),
   /** A digest of each variable that a dependency's script mentions. */
   variables: z.record(z.string(), z.string()),
-  /** The identity of each file elsewhere that a link leads to. */
+  /** The identity of each file elsewhere that a link leads to, or that a failed build may need. */
   outside: z.record(z.string(), z.nullable(z.string())),
   files: z.number(),
   /** Of one copy, without what is linked to the package manager's store. */

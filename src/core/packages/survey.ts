@@ -4,11 +4,12 @@ import { isInside } from "../system";
 import { identityOf, type Job } from "./conditions";
 import { forEachPatiently, type Item, type WriteTime } from "./copy";
 import { filesOfLocalPackages } from "./local-packages";
+import { findOwnBuilds } from "./own-builds";
 import type { SortedScripts } from "./scripts";
 import type { Seal } from "./shelf";
 import { Unfit } from "./unfit";
 
-export interface Installed extends Pick<Seal, "outside" | "bytes" | "partial"> {
+export interface Installed extends Pick<Seal, "outside" | "bytes" | "partial" | "builds"> {
   items: Item[];
   sourceOf: (path: string) => string;
 }
@@ -20,20 +21,28 @@ const IN_PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^./@][^/]*)/;
 export async function surveyInstall(
   { top, install }: Job,
   roots: readonly string[],
-  scripts: SortedScripts,
+  { scripts, span }: { scripts: SortedScripts; span: WriteTime },
   signal?: AbortSignal,
 ): Promise<Installed> {
   const sourceOf = (path: string): string =>
     path.replace(/^\d+/, (position) => roots[Number(position)] ?? "");
   const local = install.tool === "uv" ? filesOfLocalPackages(roots[0] ?? "") : new Set<string>();
-  const found: Installed = { items: [], sourceOf, outside: {}, bytes: 0, partial: local.size > 0 };
+  const builds = local.size > 0 ? findOwnBuilds(top, roots[0] ?? "", span.start) : [];
+  const found: Installed = {
+    items: [],
+    sourceOf,
+    outside: {},
+    bytes: 0,
+    partial: !builds,
+    builds: builds ?? [],
+  };
   const linked = new Map<number, { links: number; size: number; items: Item[] }>();
   const leftOut = new Set<string>();
   const queue = roots.map((_, position) => String(position));
 
   const visit = (path: string): void => {
     const source = sourceOf(path);
-    if (local.has(source)) return;
+    if (found.partial && local.has(source)) return;
     const stat = fs.lstatSync(source);
     if (stat.isDirectory())
       for (const name of fs.readdirSync(source)) queue.push(`${path}/${name}`);
@@ -51,7 +60,7 @@ export async function surveyInstall(
       if (isAbsolute(item.target) === isInside(top, target)) throw new Unfit(source);
       if (isAbsolute(item.target)) found.outside[target] = identityOf(target);
     } else if (kind === "file" && !stat.isFile()) throw new Unfit(source);
-    else if (kind === "file" && stat.nlink > 1) {
+    else if (kind === "file" && stat.nlink > 1 && !local.has(source)) {
       const file = linked.get(stat.ino) ?? { links: stat.nlink, size, items: [] };
       linked.set(stat.ino, file).get(stat.ino)?.items.push(item);
     }

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { hasErrorCode } from "../shared";
+import { hasErrorCode, now } from "../shared";
 import { deleteTree, ifPresent, nextTick } from "../system";
 import { identityOf, type Job } from "./conditions";
 import { copyKept, isUntouched, readSpan, rootsIn, spanFile, type WriteTime } from "./copy";
@@ -27,9 +27,11 @@ export async function claimCopy(
   const { folder, seal } = kept;
   const [shelf, copy] = [dirname(folder), join(draft, "copy")];
   const isCurrent =
+    now() < (seal.expiresAt ?? Infinity) &&
     Object.entries(seal.variables).every(
       ([it, was]) => digestOfVariable(environment, it) === was,
-    ) && Object.entries(seal.outside).every(([path, was]) => identityOf(path) === was);
+    ) &&
+    Object.entries(seal.outside).every(([path, was]) => identityOf(path) === was);
   const hasCopy = isCurrent && (await obtainCopy(kept, copy, signal));
   const copied = hasCopy && readSpan(copy);
   try {

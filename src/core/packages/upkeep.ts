@@ -8,6 +8,7 @@ import { hasErrorCode, now, t, type Controls } from "../shared";
 import { deleteTree, describeStep, exists, listIfPresent } from "../system";
 import { keyOf, type Job } from "./conditions";
 import { isUntouched, rootsIn, spanFile } from "./copy";
+import { installsIn } from "./joined-line";
 import {
   discard,
   findShelf,
@@ -78,6 +79,10 @@ export async function readyPackages(
   if (!key) return "impossible";
   const kept = shelf && readKept(join(shelf, key));
   if (!kept) return "missing";
+  if (now() >= (kept.seal.expiresAt ?? Infinity)) {
+    await deleteFromShelf(repo, kept.folder);
+    return "missing";
+  }
   markUsed(kept.folder);
   const copy = join(kept.folder, "ready");
   if (!(await isUntouched(kept, rootsIn(kept, copy), spanFile(copy))))
@@ -109,7 +114,10 @@ function assess(repo: Repository): { surplus: string[]; lacking: Kept[] } {
   const isWanted = mode !== "never" && dirname(shelf ?? "") === hiddenFolder(repo);
   for (const it of kept) {
     const rank = rankOf(it, kept);
-    const staysAlways = mode === "always" && rank === 0 && setup.includes(it.seal.line);
+    const staysAlways =
+      mode === "always" &&
+      rank === 0 &&
+      installsIn(setup).some(({ line }) => line === it.seal.line);
     const isUsed = staysAlways || now() - it.usedAt < UNUSED_AFTER_SECONDS;
     const mayRetry = now() - (modifiedAt(join(it.folder, "failed")) ?? 0) > RETRY_AFTER_SECONDS;
     if (!isWanted || !isUsed || rank >= KEPT_PER_COMMAND) surplus.push(it.folder);

@@ -8,7 +8,8 @@ import type { Job } from "./conditions";
 // npm and pnpm run every lifecycle script through the shell that `script-shell` names. This
 // program stands in for it during a real install, runs each script as `sh` would, and notes it.
 // Yarn 1 ignores that setting in an install, so it loads the program, which puts itself in place.
-// A dependency's Node processes also load it, to note whether they look at the project's files.
+// A dependency's Node processes also load it, to note whether they look at the project's files,
+// and what they make of each file that they write.
 const WATCHER = String.raw`#!/usr/bin/env node
 const fs = require("fs"), path = require("path");
 const { top, modules } = JSON.parse(fs.readFileSync(path.join(__dirname, "watched.json"), "utf8"));
@@ -40,7 +41,7 @@ if (require.main === module) {
   const start = nextTick();
   const { status } = require("child_process").spawnSync("sh", process.argv.slice(2), { env, stdio: "inherit" });
   const command = process.argv[process.argv.length - 1];
-  const run = { cwd, command, env: told, own, early, start, end: nextTick(), failed: status !== 0 };
+  const run = { cwd, command, env: told, own, early, start, end: nextTick(), status };
   if (isInTop(cwd)) note({ id, run });
   process.exit(status === null ? 1 : status);
 } else if (!process.env.WTASK_SCRIPT) {
@@ -75,6 +76,33 @@ if (require.main === module) {
       ([file], name) => look(file, name));
     watch(owner, /^(copyFile|cp|rename|link|symlink)(Sync)?$/, ([from, to], name) => [from, to].forEach((it) => look(it, name)));
   }
+  const { lstatSync, readFileSync, readlinkSync } = fs;
+  const stateOf = (file) => {
+    try {
+      const stat = lstatSync(file);
+      if (stat.isSymbolicLink()) return "-> " + readlinkSync(file);
+      return stat.isFile() ? require("crypto").createHash("sha256").update(readFileSync(file)).digest("hex") : "folder";
+    } catch {
+      return "";
+    }
+  };
+  let isWriting = false, allowed = 500;
+  for (const name of ["writeFile", "appendFile", "unlink", "rm", "copyFile", "rename", "link", "symlink"])
+    fs[name + "Sync"] = new Proxy(fs[name + "Sync"], {
+      apply(call, self, args) {
+        if (isWriting || allowed-- <= 0) return Reflect.apply(call, self, args);
+        const files = args.slice(/^(copyFile|link|symlink)$/.test(name) ? 1 : 0, /^(copyFile|rename|link|symlink)$/.test(name) ? 2 : 1)
+          .filter((it) => typeof it === "string").map((it) => path.resolve(it)).filter((it) => isInTop(it) && !isProjects(it));
+        isWriting = true;
+        const before = files.map(stateOf);
+        try {
+          return Reflect.apply(call, self, args);
+        } finally {
+          files.forEach((file, index) => note({ id, wrote: { file, before: before[index], after: stateOf(file) } }));
+          isWriting = false;
+        }
+      },
+    });
   watch(process, /^chdir$/, ([folder], name) => look(folder, name));
   watch(require("child_process"), /^(spawn(Sync)?|exec(File)?Sync|fork)$/, (args, name) =>
     args.forEach((it) => it && look(it.cwd, name)));
@@ -93,13 +121,17 @@ const runSchema = z.object({
   early: z.boolean(),
   start: z.number(),
   end: z.number(),
-  failed: z.boolean(),
+  status: z.nullable(z.number()),
 });
+
+const writeSchema = z.object({ file: z.string(), before: z.string(), after: z.string() });
+export type ScriptWrite = z.infer<typeof writeSchema>;
 
 const noteSchema = z.object({
   id: z.string(),
   run: z.optional(runSchema),
   reads: z.optional(z.boolean()),
+  wrote: z.optional(writeSchema),
   loaded: z.optional(z.array(z.string())),
 });
 
@@ -125,11 +157,21 @@ export function watchScripts(
   return { npm_config_script_shell: shell, pnpm_config_script_shell: shell };
 }
 
-/** In the order in which they began. Throws if a note is torn. */
-export function readScriptRuns(draft: string): ScriptRun[] {
-  const notes = linesOf(readTextIfPresent(join(draft, "scripts.jsonl")) ?? "")
+/** Throws if a note is torn. */
+function readNotes(draft: string): z.infer<typeof noteSchema>[] {
+  return linesOf(readTextIfPresent(join(draft, "scripts.jsonl")) ?? "")
     .filter(Boolean)
     .map((line) => noteSchema.parse(JSON.parse(line)));
+}
+
+/** The writes that dependencies' scripts were seen to make, in order. */
+export function readScriptWrites(draft: string): ScriptWrite[] {
+  return readNotes(draft).flatMap(({ wrote }) => wrote ?? []);
+}
+
+/** In the order in which they began. */
+export function readScriptRuns(draft: string): ScriptRun[] {
+  const notes = readNotes(draft);
   return notes
     .flatMap(({ id, run }) => {
       const related = notes.filter((it) => it.id === id);

@@ -1,6 +1,6 @@
 import { readConfig } from "../config";
 import { readGitSettings, type GitSettings } from "../git";
-import { parseInstall, providePackages, type WriteTime } from "../packages";
+import { parseInstall, providePackages, splitAtInstalls, type WriteTime } from "../packages";
 import type { Repository } from "../repository";
 import { runCommands, setupFailed, type CommandFailure, type CommandList } from "../run";
 import { t, type Controls } from "../shared";
@@ -52,7 +52,7 @@ export async function runSetupCommands(
         spans.map((span) => ({ ...span, by: "copy", within })),
       );
   };
-  const perform: CommandList["perform"] = async (line, environment, run) => {
+  const performOne: NonNullable<CommandList["perform"]> = async (line, environment, run) => {
     const absent = gitDir && (await folderLeftOut(repo, { path, gitDir }, line));
     if (absent)
       return controls.onOutput?.(
@@ -62,7 +62,10 @@ export async function runSetupCommands(
     if (!install) return run({ line });
     const ownVariables = Object.keys(list.env);
     const request = { top: path, install, environment, ownVariables, byHand, run, onTaken };
-    return providePackages(repo, request, controls);
+    return providePackages(repo, { ...request, isPrivate: !gitDir }, controls);
+  };
+  const perform: CommandList["perform"] = async (line, environment, run) => {
+    for (const part of splitAtInstalls(line)) await performOne(part, environment, run);
   };
   const runAll = (): Promise<CommandFailure | null> =>
     runCommands(repo, { ...list, cwd: path, perform }, controls);

@@ -7,7 +7,7 @@ import { defaultBranch } from "../model";
 import {
   dropPackages,
   listPackages,
-  parseInstall,
+  installsIn,
   readProject,
   readyLatestPackages,
   readyPackages,
@@ -31,7 +31,7 @@ export function status(repo: Repository): SpareStatus {
 /** Returns once a spare of the usual base is ready, with the packages that setup would install. */
 export async function prepare(repo: Repository, controls: Controls = {}): Promise<SpareStatus> {
   const { path, commit } = await prepareCheckout(repo, controls);
-  const installs = (approvedCommands(repo, "setup") ?? []).flatMap((it) => parseInstall(it) ?? []);
+  const installs = installsIn(approvedCommands(repo, "setup") ?? []);
   const top = join(path ?? "", "files");
   const environment = commandEnvironment({
     ...withoutOtherCheckouts(top),

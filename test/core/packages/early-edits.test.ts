@@ -17,13 +17,13 @@ for (const tool of Object.keys(INSTALLS) as Tool[]) {
       const edits = [
         `echo mine > new && mv new ${file}`,
         "echo mine > added.js",
-        ...(tool === "npm" || tool === "uv" ? [`rm ${file}`] : [`echo mine >> ${file}`]),
+        `rm ${file}`,
+        ...(tool === "uv" ? [] : ['rm "$top/node_modules/.bin/one"']),
       ];
       // The real tool, and then an edit while its command is still running.
       const programs = temporaryFolder();
-      const pause = tool === "pnpm" ? 1.1 : 0.05;
       write(programs, {
-        [tool]: `#!/bin/sh\n"${which.sync(tool)}" "$@" || exit\n[ "$1" = config ] || { sleep ${pause}; cd ${folder} && eval "$EDIT"; }\n`,
+        [tool]: `#!/bin/sh\n"${which.sync(tool)}" "$@" || exit\n[ "$1" = config ] || [ ! -e .git ] || { top=$PWD; cd ${folder} && eval "$EDIT"; }\n`,
       });
       fs.chmodSync(join(programs, tool), 0o755);
       for (const [index, EDIT] of [...edits, "true"].entries()) {
@@ -41,7 +41,9 @@ for (const tool of ["npm", "pnpm", "yarn"] as const) {
 
     it("is not taken for an edit", async () => {
       const source = temporaryFolder();
-      const scripts = { postinstall: "ln -f binary replaced" };
+      const scripts = {
+        postinstall: `node -e "fs.linkSync('binary', 'new'); fs.renameSync('new', 'replaced')"`,
+      };
       write(source, {
         "package/package.json": JSON.stringify({ name: "odd", version: "1.0.0", scripts }),
         "package/binary": "binary",

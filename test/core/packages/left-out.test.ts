@@ -3,35 +3,17 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { runTool } from "../../support/packages";
 import { commit, git, read, temporaryFolder, write } from "../../support/sandbox";
-import { makeInstalling, stayOffline, suite, withInstallScript } from "./support";
+import { makeInstalling, stayOffline, suite, withOptional } from "./support";
 
 suite("npm")("an install", () => {
   stayOffline();
-
-  async function withOptional(archive: string) {
-    const project = await makeInstalling("npm");
-    fs.copyFileSync(archive, join(project.main, "vendor/extra.tgz"));
-    runTool(project.main, "npm", "install", "-O", "--package-lock-only", "./vendor/extra.tgz");
-    commit(project.main, {});
-    return project;
-  }
-
-  it("that could not build an optional package is not kept", async () => {
-    const compiler = join(temporaryFolder(), "compiler");
-    const program = `require("fs").statSync(${JSON.stringify(compiler)})`;
-    const { installed, taken } = await withOptional(withInstallScript("extra", program));
-    assert.ok(!fs.existsSync(join(await installed("first"), "node_modules/extra")));
-    fs.writeFileSync(compiler, "");
-    await installed("second");
-    assert.ok(fs.existsSync(join(await taken("third"), "node_modules/extra")));
-  });
 
   it("that could not get this platform's binary is not kept", async () => {
     const source = temporaryFolder();
     const manifest = { name: "extra", version: "1.0.0", os: [process.platform] };
     write(source, { "package.json": JSON.stringify(manifest) });
     runTool(source, "npm", "pack");
-    const { main, manager, installed } = await withOptional(join(source, "extra-1.0.0.tgz"));
+    const { main, manager, installed } = await withOptional("npm", join(source, "extra-1.0.0.tgz"));
     const lock = JSON.parse(read(main, "package-lock.json"));
     lock.packages["node_modules/extra"].integrity = `sha512-${"A".repeat(86)}==`;
     commit(main, { "package-lock.json": JSON.stringify(lock) });

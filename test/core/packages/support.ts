@@ -47,10 +47,12 @@ export interface Plan {
   scripts?: Record<string, string>;
   /** More packed packages, by name. */
   packed?: Record<string, string>;
+  /** The one of them that is optional. */
+  optional?: string;
   files?: Record<string, string>;
 }
 
-function writeNodeProject(root: string, tool: Tool, { scripts, packed = {} }: Plan) {
+function writeNodeProject(root: string, tool: Tool, { scripts, packed = {}, optional }: Plan) {
   const archives = Object.entries({ one: tarball("one"), ...packed });
   fs.mkdirSync(join(root, "vendor"), { recursive: true });
   for (const [name, file] of archives)
@@ -66,7 +68,8 @@ function writeNodeProject(root: string, tool: Tool, { scripts, packed = {} }: Pl
     "package.json": JSON.stringify({
       private: true,
       workspaces: ["libs/*"],
-      dependencies,
+      dependencies: { ...dependencies, ...(optional && { [optional]: undefined }) },
+      optionalDependencies: optional && { [optional]: `file:vendor/${optional}.tgz` },
       scripts,
       pnpm,
     }),
@@ -161,4 +164,9 @@ export function assertAsFresh(path: string, tool: Tool, folder = ".") {
   runTool(path, "git", "checkout", "-q", ".");
   runTool(join(path, folder), tool, ...INSTALLS[tool].split(" ").slice(1));
   assert.deepEqual(prepared, picture(path));
+}
+
+/** The same, with this archive as the optional package `extra`. */
+export function withOptional(tool: Tool, archive: string) {
+  return makeInstalling(tool, { packed: { extra: archive }, optional: "extra" });
 }
