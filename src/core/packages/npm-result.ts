@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { digest, parseStored } from "../shared";
-import { exists, findProgram, isInside, readIfPresent, runProcess } from "../system";
+import { canonical, exists, findProgram, isInside, readIfPresent, runProcess } from "../system";
 import { ABSENT, COMMAND, UNKNOWN, type Changes } from "./changes";
 import type { Job } from "./conditions";
 import { forEachPatiently, type Item } from "./copy";
@@ -15,6 +15,7 @@ const entrySchema = z.object({
   integrity: z.optional(z.string()),
   inBundle: z.optional(z.boolean()),
   link: z.optional(z.boolean()),
+  resolved: z.optional(z.string()),
   bin: z.optional(z.record(z.string(), z.string())),
   optionalDependencies: z.optional(z.record(z.string(), z.string())),
   os: oneOrMore,
@@ -45,14 +46,17 @@ export async function compareWithArchives(
   const changes: Changes = new Map();
   const unseen = new Map(files.map((item) => [item.path, item]));
   const intact = new Set<string>();
+  const programs = new Set<string>();
   const unproven: string[] = [];
   const commands = new Set(files.map(({ path }) => path).filter((it) => COMMAND.test(it)));
-  const compare = ([path, { integrity = "", inBundle, link, bin = {} }]: [
+  const compare = ([path, { integrity = "", inBundle, link, resolved = "", bin = {} }]: [
     string,
     Entries[string],
   ]): void => {
     const folder = join(root, path);
-    if (link && !unseen.delete(folder)) changes.set(folder, UNKNOWN);
+    if (link && endOf(unseen.get(folder)) === join(root, resolved)) unseen.delete(folder);
+    else if (link) changes.set(folder, UNKNOWN);
+    for (const program of Object.values(bin)) programs.add(join(folder, program));
     if (link || !path.includes("node_modules/")) return;
     for (const [name, program] of commands.size > 0 ? Object.entries(bin) : []) {
       const command = `${folder.replace(/(@[^/]+\/)?[^/]+$/, "")}.bin/${basename(name)}`;
@@ -79,12 +83,18 @@ export async function compareWithArchives(
   };
   await forEachPatiently(Object.entries(installed), compare, signal);
   for (const folder of unproven) changes.set(join(folder, "package.json"), UNKNOWN);
-  for (const { path, target } of unseen.values()) {
+  for (const [path, item] of unseen) {
+    const isCommand = commands.has(path) && programs.has(endOf(item));
     if (intact.has(path)) changes.delete(path);
     else if (unproven.some((it) => isInside(it, path))) changes.set(path, UNKNOWN);
-    else if (!changes.has(path) && !(target && commands.has(path))) changes.set(path, ABSENT);
+    else if (!changes.has(path) && !isCommand) changes.set(path, ABSENT);
   }
   return changes;
+}
+
+/** Where a link leads, also if through a link to one of the workspace's packages. */
+function endOf(item: Item | undefined): string {
+  return item?.target ? canonical(resolve(dirname(item.path), item.target)) : "";
 }
 
 /** Npm takes the carriage return out of a command's first line. */

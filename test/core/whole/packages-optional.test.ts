@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { commit, read, temporaryFolder, withEnvironment, write } from "../../support/sandbox";
-import { stayOffline, suite, withInstallScript, withOptional } from "./support";
+import { stayOffline, suite, withInstallScript, withOptional } from "../packages/support";
 
 const EXTRA = "node_modules/extra/package.json";
 
@@ -13,12 +13,22 @@ for (const tool of ["npm", "pnpm", "yarn"] as const) {
     it("that fails to build twice is not tried again until there is another compiler", async () => {
       const programs = temporaryFolder();
       const program = `require("fs").statSync(${JSON.stringify(join(programs, "g++"))}); require("fs").writeFileSync("built", "")`;
-      const { installed, taken } = await withOptional(tool, withInstallScript("extra", program));
+      const { manager, installed, taken } = await withOptional(
+        tool,
+        withInstallScript("extra", program),
+      );
       await withEnvironment({ PATH: `${process.env.PATH}:${programs}` }, async () => {
         await installed("first");
         const second = await installed("second");
         const third = await taken("third");
         assert.equal(fs.existsSync(join(third, EXTRA)), fs.existsSync(join(second, EXTRA)));
+        if (tool === "npm") {
+          const [{ path }] = manager.spare.status().packages;
+          const seal = read(path, "seal.json").replace(/"expiresAt":[\d.]+/, '"expiresAt":1');
+          write(path, { "seal.json": seal });
+          await installed("a-day-later");
+          await taken("after-that");
+        }
         write(programs, { "g++": "" });
         assert.ok(fs.existsSync(join(await installed("fourth"), "node_modules/extra/built")));
       });

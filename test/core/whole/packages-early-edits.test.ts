@@ -4,7 +4,7 @@ import { join } from "node:path";
 import which from "which";
 import { runTool } from "../../support/packages";
 import { temporaryFolder, withEnvironment, write } from "../../support/sandbox";
-import { INSTALLS, makeInstalling, stayOffline, suite, type Tool } from "./support";
+import { INSTALLS, makeInstalling, stayOffline, suite, type Tool } from "../packages/support";
 
 for (const tool of Object.keys(INSTALLS) as Tool[]) {
   suite(tool)(`what is edited before ${tool}'s install has ended`, () => {
@@ -19,6 +19,7 @@ for (const tool of Object.keys(INSTALLS) as Tool[]) {
         "echo mine > added.js",
         `rm ${file}`,
         ...(tool === "uv" ? [] : ['rm "$top/node_modules/.bin/one"']),
+        ...(tool === "uv" ? [] : ['ln -sf ../one/index.js "$top/node_modules/.bin/one"']),
       ];
       // The real tool, and then an edit while its command is still running.
       const programs = temporaryFolder();
