@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import type { PullRequestState, WorktreeManager, WorktreeState } from "../../../src/core/manager";
-import { commit, eventually, git, write } from "../../support/sandbox";
+import { commit, eventually, git, rejectsWith, write } from "../../support/sandbox";
 import { projectWithAgent } from "../../support/scripted-agent";
 import { lines, makeScenario, node } from "../integration/scenario";
 
@@ -62,7 +62,7 @@ describe("the task board", () => {
     assert.throws(() => git(two, "merge", "main"));
     rmSync(one, { recursive: true });
     await committed("three", { "c.txt": "c\n" });
-    await manager.integration.verify("three");
+    await rejectsWith(manager.integration.verify("three"), "verify_failed");
     assert.deepEqual(await placesOf(manager), [
       "needs_you repair",
       "needs_you resolve",
