@@ -15,7 +15,7 @@ import { Unfit } from "./unfit";
 import { readScriptWrites } from "./watch-scripts";
 
 const MANAGERS_FILE =
-  /\/node_modules\/\.(package-(lock|map)\.json|modules\.yaml|pnpm\/lock\.yaml|pnpm-[^/]+|yarn-integrity)$/;
+  /\/node_modules\/\.(package-(lock|map)\.json|modules\.yaml|pnpm\/(lock\.yaml|[^/]+\/\.pnpm-shared-files)|pnpm-[^/]+|yarn-integrity)$/;
 const NAME = "(?:@[^/]+/)?[^./@][^/]*";
 /** The innermost package. A `node_modules` deeper in one, as among its fixtures, holds none. */
 const IN_PACKAGE = new RegExp(

@@ -10,7 +10,7 @@ import { foldersAbove } from "./workspace";
 
 /** The lines in which pnpm's launcher of a package that was built differs from any other. */
 const LAUNCHES =
-  /^\s*(export NODE_PATH="[^"`(]*"|(exec )?("\$basedir\/node"|node)? *"\$basedir\/[^"`$]+" +"\$@"|exit \$\?)$/;
+  /^\s*(export NODE_PATH="[^"`(]*"|(exec )?("\$basedir\/node"|node)? *"\$basedir(\/[^"`$]+"|_abs"\/'[^']+') +"\$@"|exit \$\?)$/;
 
 /**
  * Has pnpm or Yarn install the same again at `mirror`, where nobody else writes, offline and without
