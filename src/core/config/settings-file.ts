@@ -42,7 +42,7 @@ export function parseSettings<T>(file: string, text: string, schema: z.ZodMiniTy
 
 /** The text of a file that people edit, or null if there is none. */
 export function readUserText(file: string): string | null {
-  const stats = ifPresent(() => statSync(file));
+  const stats = ifPresent(() => statSync(file, { throwIfNoEntry: false }));
   if (!stats) return null;
   if (!stats.isFile()) throw fileFault(file, t("This is not a file."));
   if (stats.size > MAX_FILE_BYTES)

@@ -1,23 +1,6 @@
-import {
-  bottomFirst,
-  lastUpdated,
-  notUpdated,
-  tipsForUpdate,
-  undoUpdate,
-  updateAll,
-  updateFromTarget,
-  type Update,
-  type UpdateAllOptions,
-  type UpdateOptions,
-  type UpdateResult,
-} from "../integration";
-import {
-  describeWorktrees,
-  findLive,
-  requireLinked,
-  surveyWorktrees,
-  type Worktree,
-} from "../model";
+import { readConfig } from "../config";
+import { bottomFirst, lastUpdated, notUpdated, tipsForUpdate, undoUpdate, updateAll, updateFromTarget, type Update, type UpdateAllOptions, type UpdateOptions, type UpdateResult } from "../integration";
+import { describeWorktrees, findLive, requireLinked, surveyWorktrees, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { cancelled, refused, t, type Controls } from "../shared";
 import { uniqueKey } from "../system";
@@ -98,8 +81,8 @@ async function follow(
   results: UpdateResult[],
   controls: Controls,
 ): Promise<UpdateResult[]> {
-  for (const { path, outcome } of results) {
-    if (outcome === "updated" || outcome === "undone") await followPackages(repo, path, controls);
-  }
+  const changed = results.filter(({ outcome }) => outcome === "updated" || outcome === "undone");
+  if (changed.length === 0 || readConfig(repo).setup.length === 0) return results;
+  for (const { path } of changed) await followPackages(repo, path, controls);
   return results;
 }
