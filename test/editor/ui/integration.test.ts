@@ -92,7 +92,7 @@ describe("finishing a task", () => {
     await window.notifications.waitFor('Applied "two"');
     assert.equal(git(main, "status", "--porcelain"), "?? b.txt");
 
-    await window.runCommand("Worktree Tasks: Compare");
+    await window.runCommand("Compare with Another Worktree");
     await window.quickPick.choose("two");
     await window.page.locator(".multiDiffEditor").getByText("by main").first().waitFor();
 

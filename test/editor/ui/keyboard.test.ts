@@ -28,12 +28,20 @@ async function pressUntil(window: Window, key: string, wanted: RegExp) {
   return until(step, (label) => wanted.test(label), `the focus reach ${wanted}`);
 }
 
-async function focusRow(window: Window, view: string, row: RegExp) {
+async function focusView(window: Window, view: string) {
   await window.press("F1");
   await window.page.keyboard.type(`Focus on ${view} View`);
   await window.quickPick.accept(`Focus on ${view} View`);
   await window.quickPick.widget.waitFor({ state: "hidden" });
   await window.tree(view).waitForRow(/./);
+}
+
+async function focusRow(window: Window, view: string, row: RegExp) {
+  await focusView(window, view);
+  // A view that opens for the first time can show its welcome text for an instant, which takes the
+  // focus away with it. The user then has to ask again.
+  if (await window.page.evaluate("document.activeElement === document.body"))
+    await focusView(window, view);
   await window.press("Home");
   return pressUntil(window, "ArrowDown", row);
 }
