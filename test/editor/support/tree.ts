@@ -48,7 +48,14 @@ export class Tree {
     return this.pane.locator("[role=treeitem]:visible", { has: name });
   }
 
+  /** Once its state is read: VS Code drops the command of a row that is redrawn as it is clicked. */
   async click(text: Text) {
+    const description = (await this.row(text)).locator(".label-description");
+    await until(
+      () => textsOf(description),
+      ([it = ""]) => !it.startsWith("…"),
+      `the state of ${text}`,
+    );
     await this.window.act(`click ${text}`);
     await (await this.row(text)).click({ position: onLabel });
   }
