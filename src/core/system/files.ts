@@ -28,7 +28,7 @@ export function listIfPresent(folder: string): string[] {
 /** True for a dangling link too. */
 export function exists(path: string): boolean {
   // An error costs many times what the call does.
-return !!ifPresent(() => fs.lstatSync(path, { throwIfNoEntry: false }));
+  return !!ifPresent(() => fs.lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** Makes a private folder but never its parents, so that a deleted repository stays deleted. */

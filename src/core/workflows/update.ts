@@ -1,6 +1,24 @@
 import { readConfig } from "../config";
-import { bottomFirst, lastUpdated, notUpdated, tipsForUpdate, undoUpdate, updateAll, updateFromTarget, type Update, type UpdateAllOptions, type UpdateOptions, type UpdateResult } from "../integration";
-import { describeWorktrees, findLive, requireLinked, surveyWorktrees, type Worktree } from "../model";
+import {
+  bottomFirst,
+  lastUpdated,
+  notUpdated,
+  tipsForUpdate,
+  undoUpdate,
+  updateAll,
+  updateFromTarget,
+  type Update,
+  type UpdateAllOptions,
+  type UpdateOptions,
+  type UpdateResult,
+} from "../integration";
+import {
+  describeWorktrees,
+  findLive,
+  requireLinked,
+  surveyWorktrees,
+  type Worktree,
+} from "../model";
 import type { Repository } from "../repository";
 import { cancelled, refused, t, type Controls } from "../shared";
 import { uniqueKey } from "../system";
