@@ -92,12 +92,46 @@ export class Tree {
     return textsOf(this.menuEntries);
   }
 
+  /** Opens the submenu of the menu that is open, and returns its entries: none if it has none. */
+  async openSubmenu() {
+    const opener = this.window.page.locator(".monaco-menu .monaco-submenu-item");
+    if ((await opener.count()) === 0) return [];
+    await this.window.act("open the submenu");
+    await opener.hover();
+    await this.submenuEntries.first().waitFor();
+    return textsOf(this.submenuEntries);
+  }
+
+  async closeMenu() {
+    const close = async () => {
+      if ((await this.menuEntries.count()) > 0) await this.window.page.keyboard.press("Escape");
+      return this.menuEntries.count();
+    };
+    await until(close, (count) => count === 0, "the menu close");
+  }
+
+  /** Takes an entry of a row's menu, or of its submenu, which counts as one more action. */
   async chooseFromMenu(text: Text, entry: string) {
-    const entries = await this.openMenu(text);
-    if (!entries.includes(entry)) throw new Error(`No "${entry}" among: ${entries.join(", ")}`);
+    const { actions } = this.window.editor;
+    const before = actions.length;
+    // An open menu is not refreshed when an entry comes to apply, so open it until it is there.
+    const look = async () => {
+      await this.closeMenu();
+      actions.length = before;
+      const top = await this.openMenu(text);
+      return { top, below: top.includes(entry) ? [] : await this.openSubmenu() };
+    };
+    const { top, below } = await until(
+      look,
+      (it) => [...it.top, ...it.below].includes(entry),
+      `${entry} in the menu of ${text}`,
+    );
     await this.window.act(`choose ${entry}`);
+    const found = top.includes(entry)
+      ? this.menuEntries.nth(top.indexOf(entry))
+      : this.submenuEntries.nth(below.indexOf(entry));
     // A new menu ignores the mouse button for a moment, but not the keyboard.
-    await this.menuEntries.nth(entries.indexOf(entry)).hover();
+    await found.hover();
     await this.window.page.keyboard.press("Enter");
   }
 
@@ -124,7 +158,11 @@ export class Tree {
   }
 
   private get menuEntries() {
-    return this.window.page.locator(".monaco-menu .action-menu-item .action-label:not(.separator)");
+    return this.window.page.locator(`.monaco-menu ${menuEntry}`);
+  }
+
+  private get submenuEntries() {
+    return this.window.page.locator(`.monaco-submenu ${menuEntry}`);
   }
 
   /** The list reuses its elements, so their order in the page is not the order on screen. */
@@ -147,3 +185,5 @@ export class Tree {
 
 /** Right of the twistie and left of the inline buttons. */
 const onLabel = { x: 70, y: 11 };
+
+const menuEntry = ".action-menu-item .action-label:not(.separator)";
