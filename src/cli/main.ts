@@ -23,7 +23,7 @@ import { Session } from "./session";
 /** In the order of the help. */
 const GROUPS = {
   "Everyday work:": [addTaskCommands, addCreateCommands, addWorktreeCommands, addRemovalCommands],
-  "Reviewing and landing:": [addIntegrationCommands],
+  "Reviewing and merging:": [addIntegrationCommands],
   "Commands and agents:": [addWorkCommand, addServerCommands, addAgentCommands],
   "Setting up:": [addSetupCommands, addShellCommands, addSpareCommands],
   "Cleaning up:": [addCleanupCommands],

@@ -62,7 +62,7 @@ export function describeOutcome(task: TaskOutcome): string {
   const why = shorten(message?.split("\n").slice(0, 2).join(" ") ?? "", 240);
   const facts = [
     verified ? "completed and verified" : "completed",
-    merged && `landed on ${merged.target}`,
+    merged && `merged into ${merged.target}`,
     seconds !== null && `${Math.round(seconds)} s`,
     cost_usd !== null && `$${cost_usd.toFixed(2)}`,
   ];

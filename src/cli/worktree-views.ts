@@ -53,7 +53,7 @@ export function renderStatus(worktree: WorktreeState, tasks: Tasks): string {
     branch: branchOf(worktree),
     base: base && `${base.ref} at ${base.commit.slice(0, 8)}`,
     target: worktree.target,
-    "not integrated": failureOf(worktree)?.message.replaceAll("\n", " "),
+    "not merged": failureOf(worktree)?.message.replaceAll("\n", " "),
     changes: changesOf(worktree),
     "pull request": [pullRequestWords(worktree), worktree.pr?.url].filter(Boolean).join(" "),
     "host's error": worktree.pr_unknown,
@@ -80,7 +80,7 @@ export function renderVerdict({ blocks, at_risk, noted, integrated }: Verdict): 
     ...section("It cannot be removed now:", "red", blocks),
     ...section("Removing it needs --discard:", "yellow", at_risk),
     ...(safe ? [paint("green", "Removing it puts no work at risk.")] : []),
-    ...(integrated ? ["Its commits are in the target."] : []),
+    ...(integrated ? ["Its commits are merged."] : []),
     ...section("Also:", "dim", noted),
   ].join("\n");
 }
@@ -107,7 +107,7 @@ function stateOf(worktree: WorktreeState): Cell {
     worktree.main ? "main checkout" : status,
     status !== "removed" && parents.length > 0 && `on ${parents.join(" and ")}`,
     health !== "ok" && health,
-    busy_with && `${busy_with} under way`,
+    busy_with && `${busy_with === "integrate" ? "merge" : busy_with} under way`,
     paused && `${paused} unfinished`,
     ...progressOf(worktree),
     setup && setup.state !== "done" && status !== "removed" && `setup ${setup.state}`,
@@ -134,7 +134,7 @@ function progressOf(worktree: WorktreeState): (string | false | undefined)[] {
   };
   return [
     merged?.state === "integrated" && "merged",
-    !!failureOf(worktree) && "not integrated",
+    !!failureOf(worktree) && "not merged",
     ...conflicts.map((collision) => `conflicts with ${collision.with}`),
     !!conflicts_unknown && "conflicts unknown",
     verified && verifications[verified],

@@ -15,7 +15,7 @@ const NEXT_STEPS: Record<string, string> = {
   task_claimed: "Leave it to its owner, and choose another task from task_list.",
   task_blocked: `It can be started once those are completed. ${LOOK_FOR_WORK}`,
   blockers_conflict:
-    "Their work has to be reconciled first: one is integrated and the other updated. Tell the user.",
+    "Their work has to be reconciled first: one is merged and the other updated. Tell the user.",
   task_completed: "Choose another task from task_list.",
   task_bound: "Use that worktree.",
   task_unfinished:

@@ -110,7 +110,7 @@ export function addIntegrateTool(tools: Toolbox): void {
       remove: z
         .boolean()
         .optional()
-        .describe("Then remove those that landed, and complete their tasks."),
+        .describe("Then remove those that were merged, and complete their tasks."),
     },
     output: z.object({
       integrations: z.array(

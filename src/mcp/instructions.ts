@@ -17,7 +17,7 @@ export function leadInstructions(mayIntegrate: boolean): string {
 }
 
 export const TEAMMATE_INSTRUCTIONS = [
-  "Find a task with task_list and take it with task_claim. The file tools and bash then work in that task's own git worktree; use no other tools to change files.",
+  "Find a task with task_list and claim it with task_claim. The file tools and bash then work in that task's own git worktree; use no other tools to change files.",
   "Any answer may bring task_changes, or messages from the user or the lead: act on them. Leave findings and questions with task_note.",
   "Finish with task_complete, or give the task back with task_release.",
   SHARED_STASH,

@@ -59,7 +59,9 @@ export const worktree = z.object({
   head: text,
   base: z.object({ ref: z.string(), commit: z.string() }).nullable(),
   target: text,
-  parent: text.describe("The worktree whose unlanded work it builds on, which must land first."),
+  parent: text.describe(
+    "The worktree whose unmerged work it builds on, and which must be merged first.",
+  ),
   parents: z.array(z.string()).describe("All of those, if there are several."),
   task_id: z.int().nullable(),
   attempt_of: z.int().nullable(),

@@ -13,11 +13,13 @@ export function addTeammateTools(tools: Toolbox, owner: string): void {
 
 function addClaimTools(tools: Toolbox, owner: string): void {
   const { agents, tasks } = tools.manager;
-  const ownTask = { task_id: taskId.optional().describe("By default, the task that you hold.") };
+  const ownTask = {
+    task_id: taskId.optional().describe("By default, the task that you have claimed."),
+  };
 
   tools.add("task_claim", {
     description:
-      "Take a task, one at a time. It gets a worktree if it has none, and the file tools and bash then work there.",
+      "Claim a task, one at a time. It gets a worktree if it has none, and the file tools and bash then work there.",
     effect: "setsUp",
     input: { task_id: taskId },
     output: taskWithNotes,

@@ -54,7 +54,7 @@ function addUsingTools(tools: Toolbox): void {
     effect: "setsUp",
     input: {
       name: name.optional().describe("Of A-Z a-z 0-9 . _ - /. By default, made from the task."),
-      task_id: taskId.optional().describe("The task to bind to it."),
+      task_id: taskId.optional().describe("The task that it is for."),
       base_ref: ref.describe("The branch, tag or commit to start from."),
       branch: ref.describe("An existing branch to continue on instead."),
       new_branch: ref.describe("The new branch's exact name, if it matters."),

@@ -29,7 +29,10 @@ describe("wtask's integration commands", () => {
 
     const both = await wtask(main, "integrate", "one", "two", "--commit", "Work");
     assert.equal(both.code, 1);
-    assert.match(both.stdout, /one landed on main as \w+, not verified.*\ntwo did not land/);
+    assert.match(
+      both.stdout,
+      /one was merged into main as \w+, not verified.*\ntwo was not merged/,
+    );
     assert.match(both.stderr, /a\.txt\nhint: wtask update two/);
     const { error, integrations } = JSON.parse(
       (await wtask(main, "integrate", "two", "--json")).stdout,

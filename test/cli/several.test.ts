@@ -19,7 +19,10 @@ describe("wtask with several worktrees", () => {
     await committed("two", { two: "" });
     const { code, stdout, stderr } = await wtask(main, "integrate", "one", "bad", "clash", "two");
     assert.equal(code, 1);
-    assert.match(stdout, /^one landed.*\nbad did not land.*\nclash did not land.*\ntwo landed/);
+    assert.match(
+      stdout,
+      /^one was merged.*\nbad was not merged.*\nclash was not merged.*\ntwo was merged/,
+    );
     assert.match(stderr, /== bad ==[^]*it broke\s+== clash ==/);
     assert.match(stderr, /hint: wtask update bad[^]*hint: wtask update clash/);
     const { integrations } = JSON.parse(
@@ -29,8 +32,8 @@ describe("wtask with several worktrees", () => {
       integrations.map(({ error }) => error.code),
       ["verify_failed", "integration_conflict"],
     );
-    assert.match((await wtask(main, "list")).stdout, /bad +active, not integrated/);
-    assert.match((await wtask(main, "status", "bad")).stdout, /not integrated.*exit code 7/);
+    assert.match((await wtask(main, "list")).stdout, /bad +active, not merged/);
+    assert.match((await wtask(main, "status", "bad")).stdout, /not merged.*exit code 7/);
   });
 
   it("remove and delete-branch go on past a refusal, and do nothing for a mistyped name", async () => {

@@ -44,7 +44,7 @@ describe("integrate --remove", () => {
     await committed("fix", { "b.txt": "b\n" });
     await manager.upkeep.lock("fix", "");
     const { code, stdout, stderr } = await wtask(main, "integrate", "fix", "--remove");
-    assert.match(`${code} ${stdout}${stderr}`, /^1 fix landed on main.*cannot be removed/s);
+    assert.match(`${code} ${stdout}${stderr}`, /^1 fix was merged into main.*cannot be removed/s);
   });
 
   it("leaves the task open if there is a commit that did not land", async () => {

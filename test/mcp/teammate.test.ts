@@ -52,7 +52,7 @@ describe("a teammate's MCP server", () => {
     await first.refuses("write_file", file, /not claimed.*\nNext: Call task_list/);
     await first.refuses("bash", { command: "echo" }, /not claimed/);
     await first.call("task_claim", { task_id: 1 });
-    await first.refuses("task_claim", { task_id: 2 }, /still hold task #1/);
+    await first.refuses("task_claim", { task_id: 2 }, /already claimed task #1/);
     await first.call("task_complete");
     await first.client.close();
 

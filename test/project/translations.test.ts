@@ -48,4 +48,25 @@ describe("the translations", () => {
       [],
     );
   });
+
+  it("have one word for one thing", () => {
+    const retired =
+      /\b(integrat(e[sd]?|ing|ions?)|(un)?land(s|ed|ing)?|(un)?(bind(s|ing)?|bound)|from target)\b/i;
+    // Commands and flags keep their names.
+    const prose = (text: string) => text.replace(/wtask (task )?[\w-]+|--[\w-]+|\]\([^)]+\)/g, "");
+    const texts = [...templates.keys(), ...Object.values(english)];
+    assert.deepEqual(
+      texts.filter((text) => retired.test(prose(text))),
+      [],
+    );
+  });
+
+  it("have one Chinese word for one thing", () => {
+    const retired = /集成|合入|并入|绑定|检出|撤销|仓库/;
+    const texts = [...Object.values(bundle), ...Object.values(chinese)];
+    assert.deepEqual(
+      texts.filter((text) => retired.test(text)),
+      [],
+    );
+  });
 });

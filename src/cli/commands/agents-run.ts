@@ -39,7 +39,7 @@ export function addRunCommands(program: Command, session: Session): void {
     ),
   )
     .usage("[options] -- <command...>")
-    .option("--task <id>", "bind this task to it", taskId)
+    .option("--task <id>", "the task that it is for", taskId)
     .action((words: string[], options: RunOptions) =>
       attach(session, options, async (manager, controls) => {
         const starter = { owner: options.owner, anyway: options.anyway };

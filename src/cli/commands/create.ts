@@ -15,7 +15,7 @@ export function addCreateCommands(program: Command, session: Session): void {
   program
     .command("create [name]")
     .description("make a worktree on a branch of its own, ready to run")
-    .option("--task <id>", "bind this task, and name the worktree after it", taskId)
+    .option("--task <id>", "the task that it is for, and is named after", taskId)
     .option("--from <ref>", "start from this branch, tag or commit")
     .option("--fresh", "start from the remote's default branch, as last fetched")
     .option("--branch <existing>", "continue on this local or remote branch")

@@ -25,16 +25,16 @@ type Report = IntegrationReport & { removed?: RemovedWorktree[] };
 export function addIntegrateCommand(program: Command, session: Session): void {
   const strategies = ["merge", "squash", "rebase", "cherry-pick"];
   withUncommittedOptions(program.command("integrate [name...]"))
-    .description("land worktrees on their target, each verified on top of the last")
+    .description("merge worktrees into their target branch, each verified on top of the last")
     .addOption(
-      new Option("--strategy <how>", "how to land them").choices(strategies).default("merge"),
+      new Option("--strategy <how>", "how to merge them").choices(strategies).default("merge"),
     )
     .option("--into <branch>", "another branch than the target")
     .addOption(
-      new Option("--remove", "then remove those that landed, and complete their tasks").conflicts([
-        "into",
-        "leaveUncommitted",
-      ]),
+      new Option(
+        "--remove",
+        "then remove those that were merged, and complete their tasks",
+      ).conflicts(["into", "leaveUncommitted"]),
     )
     .addOption(
       new Option(
@@ -42,7 +42,7 @@ export function addIntegrateCommand(program: Command, session: Session): void {
         "if the target has diverged from its upstream, merge that first",
       ).conflicts("local"),
     )
-    .option("--local", "land on the local target, without its upstream's commits")
+    .option("--local", "merge into the local target, without its upstream's commits")
     .action(async (given: string[], options: Options) => {
       const manager = await session.open();
       const names = given.length > 0 ? given : [thisWorktree(manager)];
@@ -73,7 +73,7 @@ async function offerToMergeUpstream(session: Session, error: unknown): Promise<v
   const { message, hint, details } = toWtaskError(error);
   session.note(message);
   if (await session.confirm(printable(`Merge ${String(details.upstream)} first?`))) return;
-  throw refused("target_diverged", "Nothing was integrated.", { hint, details });
+  throw refused("target_diverged", "Nothing was merged.", { hint, details });
 }
 
 function printReport(session: Session, { error, ...report }: Report): void {
@@ -127,9 +127,9 @@ function describe(integration: Integration): string {
   const checked = verified ? "verified" : 'not verified: no "verify" commands are configured';
   const why = error?.message.split("\n", 1)[0]?.replace(/:$/, ".") ?? "";
   return {
-    landed: `${name} landed on ${target} as ${String(commit?.slice(0, 8))}${upstream ? `, on top of ${upstream}` : ""}, ${checked}.`,
+    landed: `${name} was merged into ${target} as ${String(commit?.slice(0, 8))}${upstream ? `, on top of ${upstream}` : ""}, ${checked}.`,
     nothing_new: `${name} has nothing that ${target} lacks.`,
-    failed: `${name} did not land. ${why}`,
+    failed: `${name} was not merged. ${why}`,
     skipped:
       waits_for.length > 0
         ? `${name} was not tried, because it builds on ${waits_for.join(", ")}.`

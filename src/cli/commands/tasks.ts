@@ -105,18 +105,20 @@ export function addTaskCommands(program: Command, session: Session): void {
       return change("Noted on", id, (tasks, found) => tasks.addNote(found, text, author));
     });
 
-  onTask("claim", "take a task for an owner")
+  onTask("claim", "claim a task for an owner")
     .requiredOption("--owner <owner>", "a person or an agent")
-    .option("--anyway", "take it although it is blocked, or claimed by someone else")
+    .option("--anyway", "claim it although it is blocked, or claimed by someone else")
     .action((id: Id, { owner, anyway }: { owner: string; anyway?: boolean }) =>
       change("Claimed", id, (tasks, found) =>
         tasks.claim(found, owner, anyway, session.controls()),
       ),
     );
 
-  onTask("bind", "give a task an existing worktree")
+  onTask("bind", "use an existing worktree for a task")
     .argument("<name>", "the worktree's name or path")
-    .action((id: number, name: string) => change("Bound", id, (tasks) => tasks.bind(id, name)));
+    .action((id: number, name: string) =>
+      change("That worktree is now for", id, (tasks) => tasks.bind(id, name)),
+    );
 
   addAttemptCommands(task, session);
 
@@ -124,7 +126,7 @@ export function addTaskCommands(program: Command, session: Session): void {
     ["release", "end a claim; an unfinished task becomes pending", "Released", "release"],
     ["complete", "mark a task as completed", "Completed", "complete"],
     ["reopen", "make a completed task pending again", "Reopened", "reopen"],
-    ["unbind", "part a task from its worktree", "Unbound", "unbind"],
+    ["unbind", "separate a task from its worktree", "Separated the worktree from", "unbind"],
     ["delete", "delete a task that has no worktree", "Deleted", "remove"],
   ] as const) {
     onTask(name, description).action((id: Id) =>
@@ -162,7 +164,7 @@ function renderTask(task: Task): string {
     "blocked by": blockers(task),
     worktree: task.last_worktree && `${task.last_worktree} (${task.worktree_state})`,
     attempts: task.attempts.join(", "),
-    integrated: integration && `into ${integration.target} as ${integration.commit.slice(0, 12)}`,
+    merged: integration && `into ${integration.target} as ${integration.commit.slice(0, 12)}`,
     updated: ago(task.updated_at),
   });
   const told = [

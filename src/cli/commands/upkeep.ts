@@ -58,15 +58,17 @@ function addPlaceCommands(program: Command, session: Session): void {
 function addHealthCommands(program: Command, session: Session): void {
   program
     .command("lease")
-    .description("deal with holds that processes have on worktrees")
+    .description("free a worktree that is wrongly shown as in use")
     .command("break [name]")
-    .description("end an uncheckable process's hold on a worktree, or on the repository's lock")
+    .description(
+      "free a worktree, or the repository's lock, that is in use by a process that cannot be checked",
+    )
     .action(async (name: string | undefined) => {
       const broken = await (await session.open()).upkeep.breakLease(name);
       const lines = broken.map(
-        (it) => `Ended the hold of process ${it.pid} on ${it.host}: ${it.label}`,
+        (it) => `No longer in use by process ${it.pid} on ${it.host}: ${it.label}`,
       );
-      session.print({ broken }, () => lines.map(printable).join("\n") || "Nothing holds it.");
+      session.print({ broken }, () => lines.map(printable).join("\n") || "It is not in use.");
     });
 
   program

@@ -28,7 +28,7 @@ export function addWorkCommand(program: Command, session: Session): void {
     .option("--agent <agent>", "which one; repeat it for attempts by several", repeated(String))
     .option("--attempts <n>", "try the task in this many worktrees, to choose from", wholeNumber)
     .option("--jobs <n>", "how many tasks at a time (default: 3)", wholeNumber)
-    .option("--integrate", "also land each task on its target")
+    .option("--integrate", "also merge each task into its target branch")
     .option("--retries <n>", "how often a failed verify goes back (default: 2)", wholeNumber)
     .option("--timeout <seconds>", "end a turn of an agent after this long", decimalNumber)
     .addOption(
@@ -105,7 +105,7 @@ function report(tasks: readonly TaskOutcome[]): string {
   const merged = completed.filter((task) => task.merged).length;
   const cost = tasks.reduce((sum, task) => sum + (task.cost_usd ?? 0), 0);
   const lines = [
-    `${completed.length} of ${tasks.length} completed${merged > 0 ? `, ${merged} landed` : ""}${cost > 0 ? `, for $${cost.toFixed(2)}` : ""}.`,
+    `${completed.length} of ${tasks.length} completed${merged > 0 ? `, ${merged} merged` : ""}${cost > 0 ? `, for $${cost.toFixed(2)}` : ""}.`,
   ];
   // Nothing is completed before a choice.
   if (tasks.every(({ attempts }) => attempts)) lines.pop();

@@ -47,7 +47,10 @@ export function importWorktrees(tx: Transaction, context: Context): number {
     if (record.task_id === null && !worktreeOfTask(tx.ledger, task.id)) {
       record.task_id = task.id;
       task.last_worktree_key = record.key;
-    } else skip(t('Task #{0} or the worktree "{1}" is already bound.', task.id, record.name));
+    } else
+      skip(
+        t('Task #{0} already has a worktree, or "{1}" is for another task.', task.id, record.name),
+      );
   }
   return tx.ledger.worktrees.length - before;
 }

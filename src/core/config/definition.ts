@@ -71,7 +71,7 @@ export const configFileSchema = z.strictObject({
   submodules: key(z.boolean(), "Initialise the submodules that the main checkout has initialised."),
   setup: key(texts, "Shell commands that make a new worktree ready."),
   teardown: key(texts, "Shell commands to run before a worktree is removed."),
-  verify: key(texts, "Shell commands that must pass before work is integrated."),
+  verify: key(texts, "Shell commands that must pass before work is merged."),
   serve: key(
     z.record(z.string().check(z.regex(/^\w[\w.-]{0,39}$/)), text).check(
       z.refine((servers) => Object.keys(servers).length <= PORTS_PER_WORKTREE, {
@@ -88,7 +88,10 @@ export const configFileSchema = z.strictObject({
     z.record(text, z.array(anyText).check(z.minLength(1))),
     "Coding agents: a name, and its program with arguments. ${prompt} is the task.",
   ),
-  attribution: key(z.boolean(), 'Add a "Task:" trailer to commits made in a bound worktree.'),
+  attribution: key(
+    z.boolean(),
+    'Add a "Task:" trailer to commits made in a worktree that is for a task.',
+  ),
   disposable: key(texts, "More ignored paths that can be made again, as gitignore patterns."),
   spare: key(z.enum(["auto", "always", "never"]), "Keep a checkout ready for the next worktree."),
   forge: key(z.boolean(), "Ask GitHub or GitLab about issues and pull requests, with gh or glab."),

@@ -94,7 +94,7 @@ function blockersConflict(
   );
   return refused("blockers_conflict", message, {
     hint: other
-      ? `Land one of them and update the other: wtask integrate ${shellWord(other)}, then wtask update ${shellWord(name)}`
+      ? `Merge one of them and update the other: wtask integrate ${shellWord(other)}, then wtask update ${shellWord(name)}`
       : `wtask update ${shellWord(name)}`,
     details: { worktrees: [...others, name], files },
   });

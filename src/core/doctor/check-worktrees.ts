@@ -41,7 +41,7 @@ const OPERATIONS: Record<OperationKind, Operation | undefined> = {
   },
   integrate: {
     recover: recoverIntegration,
-    explain: (name) => t('Integrating "{0}" was interrupted.', name),
+    explain: (name) => t('Merging "{0}" was interrupted.', name),
   },
   update: {
     recover: recoverUpdate,

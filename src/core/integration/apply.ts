@@ -85,7 +85,7 @@ async function merge(
     throw refused(
       "cannot_apply",
       t(
-        "Nothing was applied. Submodules, and files whose names are not UTF-8, can only be integrated:\n{0}",
+        "Nothing was applied. Submodules, and files whose names are not UTF-8, can only be merged:\n{0}",
         fileList(unfit),
       ),
       { details: { files: unfit } },

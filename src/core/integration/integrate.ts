@@ -236,7 +236,6 @@ async function integrateOne(
 async function warnOfLaterWork(repo: Repository, path: string, { name, head }: Job): Promise<void> {
   const git = repo.git.inCheckout(path);
   const [latest, status] = await Promise.all([resolveCommit(git, "HEAD"), readStatus(git)]);
-  if (latest !== head) repo.warn(t('"{0}" has newer commits, which were not integrated.', name));
-  if (status.length > 0)
-    repo.warn(t('"{0}" has uncommitted work, which was not integrated.', name));
+  if (latest !== head) repo.warn(t('"{0}" has newer commits, which were not merged.', name));
+  if (status.length > 0) repo.warn(t('"{0}" has uncommitted work, which was not merged.', name));
 }

@@ -72,7 +72,7 @@ export async function checkLanding(repo: Repository, landing: Landing): Promise<
       throw refused(
         "files_in_the_way",
         t(
-          "Integrating would overwrite these files in {0}. Commit or move them first:\n{1}",
+          "Merging would overwrite these files in {0}. Commit or move them first:\n{1}",
           checkout.path,
           fileList(files),
         ),
@@ -104,6 +104,6 @@ async function requireUnmoved(repo: Repository, { target, from }: Landing): Prom
   if ((await resolveCommit(repo.git, `refs/heads/${target}`)) === from) return;
   throw refused(
     "target_moved",
-    t("{0} has moved in the meantime, and was left as it is. Integrate again.", target),
+    t("{0} has moved in the meantime, and was left as it is. Merge again.", target),
   );
 }

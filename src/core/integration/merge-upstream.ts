@@ -40,7 +40,7 @@ export async function commitToBuildOn(
     throw failed(
       "upstream_conflict",
       t(
-        "{0} conflicts with {1}, so nothing was integrated. Merge it in the checkout of {1} first:\n{2}",
+        "{0} conflicts with {1}, so nothing was merged. Merge it in the checkout of {1} first:\n{2}",
         name,
         target,
         fileList(files),

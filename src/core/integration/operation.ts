@@ -42,7 +42,7 @@ export async function recoverIntegration(
   if (!landing) await clearLeftLocks(repo, refLocks(repo.commonDir));
   const commit =
     landing && (await withLandingLock(repo, () => settleLanding(repo, target, landing)));
-  const failure = commit ? null : failed("interrupted", t("The integration was interrupted."));
+  const failure = commit ? null : failed("interrupted", t("The merge was interrupted."));
   await endOperation(repo, record.key, intent, { commit, failure });
 }
 
@@ -56,7 +56,7 @@ export function findIntegrationLeftovers(repo: Repository): Leftover[] {
   return ids
     .filter((id) => !inUse.has(id))
     .map((id) => ({
-      message: t("An integration left its temporary checkout behind."),
+      message: t("A merge left its temporary checkout behind."),
       path: scratchNote(repo, id),
       fix: () => deleteScratchCheckout(repo, id),
     }));

@@ -108,7 +108,7 @@ export async function produceResult(
   throw stepFailed(
     "verify_failed",
     t(
-      'With "{0}" on top of {1}, "{2}" failed with exit code {3}. Nothing of it was integrated.',
+      'With "{0}" on top of {1}, "{2}" failed with exit code {3}. Nothing of it was merged.',
       job.name,
       target,
       failure.command,
@@ -153,12 +153,12 @@ async function requireNothingDropped(
 function hookFailed({ name }: Job, { hook, output }: FailedHook): WtaskError {
   const message = hook.endsWith("-msg")
     ? t(
-        'Your {0} hook refused the commit message for "{1}", so nothing of it was integrated. A squash takes the task\'s subject, and a rebase keeps your own messages. Change the subject or the strategy, and integrate again.',
+        'Your {0} hook refused the commit message for "{1}", so nothing of it was merged. A squash takes the task\'s subject, and a rebase keeps your own messages. Change the subject or the strategy, and merge again.',
         hook,
         name,
       )
     : t(
-        'Your {0} hook refused "{1}", so nothing of it was integrated. Fix what it reports in the worktree, commit, and integrate again. If it lacks a tool, add the installation to the setup commands.',
+        'Your {0} hook refused "{1}", so nothing of it was merged. Fix what it reports in the worktree, commit, and merge again. If it lacks a tool, add the installation to the setup commands.',
         hook,
         name,
       );
@@ -170,7 +170,7 @@ function conflict({ name, target, upstream }: Job, files: string[]): WtaskError 
   return failed(
     "integration_conflict",
     t(
-      '"{0}" conflicts with {1}, so nothing of it was integrated:\n{2}',
+      '"{0}" conflicts with {1}, so nothing of it was merged:\n{2}',
       name,
       sources.join(" + "),
       fileList(files),

@@ -27,7 +27,7 @@ export async function registerScratch(
       head: { commit },
       settings: settings.values,
       furnish: (record) => {
-        fs.writeFileSync(join(record, "locked"), "wtask is integrating in it");
+        fs.writeFileSync(join(record, "locked"), "wtask is merging in it");
         fs.rmSync(join(record, "info", "sparse-checkout"), { force: true });
         fs.writeFileSync(join(record, "config.worktree"), settingsLike(home.gitDir));
       },

@@ -71,9 +71,9 @@ function notLanded(
   ];
   return refused(
     "parent_not_landed",
-    t('"{0}" builds on work that has not landed: {1}', name, parents.join(", ")),
+    t('"{0}" builds on work that is not merged: {1}', name, parents.join(", ")),
     {
-      hint: `Land them together: ${steps.join(", then ")}\nOr leave that work out: wtask update ${shellWord(name)} --detach`,
+      hint: `Merge them together: ${steps.join(", then ")}\nOr leave that work out: wtask update ${shellWord(name)} --detach`,
       details: { name, parents, names, removed },
     },
   );

@@ -50,12 +50,12 @@ function hasDiverged(target: string, upstream: string): WtaskError {
   return refused(
     "target_diverged",
     t(
-      "{0} and {1} have diverged: each has commits that the other lacks. What lands on {0} as it is cannot be pushed.",
+      "{0} and {1} have diverged: each has commits that the other lacks. Work that is merged into {0} now cannot be pushed.",
       target,
       upstream,
     ),
     {
-      hint: `Add --merge-upstream to merge ${upstream} first, or --local to land without it.`,
+      hint: `Add --merge-upstream to merge ${upstream} first, or --local to merge without it.`,
       details: { target, upstream },
     },
   );

@@ -83,7 +83,7 @@ export async function planSource(
     return fromBranch(repo, parents.length > 0 ? unstacked(worktree) : worktree, tip, options);
   }
   if (detach && parents.length === 0) {
-    throw invalid("no_parent", t('"{0}" stands on no unlanded work.', worktree.name));
+    throw invalid("no_parent", t('"{0}" builds on no unmerged work.', worktree.name));
   }
   if (!keepWork) return fromStack(repo, worktree, { tip: target ?? tip, parents, stacks }, options);
   await change(repo, worktree, (record) => {

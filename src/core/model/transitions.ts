@@ -113,7 +113,7 @@ export function markBound(tx: Transaction, task: TaskRecord, worktree: WorktreeR
   if (worktree.task_id !== null) {
     throw refused(
       "worktree_occupied",
-      t('The worktree "{0}" already has task #{1}.', worktree.name, worktree.task_id),
+      t('The worktree "{0}" is already for task #{1}.', worktree.name, worktree.task_id),
       { hint: `wtask task unbind ${worktree.task_id}` },
     );
   }

@@ -20,8 +20,8 @@ export function findContradiction({ tasks, worktrees, next_task_id }: Ledger): s
     keys.add(key);
     if (status === "removed" || task_id === null) continue;
     if (!ids.has(task_id))
-      return t('The worktree "{0}" has task #{1}, which does not exist.', name, task_id);
-    if (bound.has(task_id)) return t("Task #{0} is bound to two worktrees.", task_id);
+      return t('The worktree "{0}" is for task #{1}, which does not exist.', name, task_id);
+    if (bound.has(task_id)) return t("Two worktrees are for task #{0}.", task_id);
     bound.add(task_id);
   }
   return null;

@@ -27,7 +27,7 @@ export function claimNext(repo: Repository, owner: string, id: number): Promise<
     const earlier = tasksOf(tx.ledger, owner).filter((other) => other !== task);
     const unfinished = earlier.find(({ status }) => status !== "completed");
     if (unfinished && task.owner !== owner) {
-      throw refused("claim_open", `You still hold task #${unfinished.id}.`);
+      throw refused("claim_open", `You have already claimed task #${unfinished.id}.`);
     }
     if (task.owner !== owner) refuseIfUnread(task);
     markClaimed(tx, task, owner);
@@ -86,7 +86,7 @@ export function heldTask(ledger: Ledger, owner: string): TaskRecord {
   // Only the user can give one owner several; a guess would put the work in the wrong worktree.
   if (unfinished.length > 1) {
     const ids = unfinished.map(({ id }) => `#${id}`).join(", ");
-    throw refused("claim_open", `You hold several tasks: ${ids}.`);
+    throw refused("claim_open", `You have claimed several tasks: ${ids}.`);
   }
   const task = unfinished[0] ?? held[0];
   if (!task) throw refused("no_claim", "You have not claimed a task.");

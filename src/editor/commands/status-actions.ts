@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { isOwn } from "../model/rows";
+import { inertLabel } from "../ui/inert-text";
 import { pickOne } from "../ui/prompts";
 
 type Action = [icon: string, label: string, command: string];
@@ -11,13 +12,18 @@ export function addStatusActions(editor: Editor): void {
   editor.command("showActions", async () => {
     const row = editor.model.activeRow;
     const flags = row ? editor.notesOf(row).flatMap((note) => note.flags ?? []) : [];
+    const source = row?.worktree.parent ?? row?.worktree.target;
     const forWorktree: (Action | false)[] = [
       flags.includes("conflicts") && ["warning", t("Show Conflicts"), "showConflicts"],
       flags.includes("outdated") && ["package", t("Install Packages"), "installPackages"],
       flags.includes("servable") && ["globe", t("Open App"), "openApp"],
       ["diff-multiple", t("Review Changes"), "review"],
       ["beaker", t("Verify"), "verify"],
-      ["git-pull-request-go-to-changes", t("Update from Target"), "updateFromTarget"],
+      !!source && [
+        "git-pull-request-go-to-changes",
+        inertLabel(t("Update from {0}", source)),
+        "updateFromTarget",
+      ],
       ["tools", t("Run Setup Again"), "runSetup"],
     ];
     const general: Action[] = [

@@ -8,7 +8,7 @@ export async function configureVerify(row: WorktreeRow): Promise<void> {
   const { integration, setup } = row.project.manager;
   const command = await askText({
     prompt: t(
-      "The command that must pass before work is integrated. It is saved in {0}.",
+      "The command that must pass before work is merged. It is saved in {0}.",
       setup.privateConfigFile(),
     ),
     value: (await integration.suggestVerify(idOf(row))) ?? "",

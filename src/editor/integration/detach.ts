@@ -22,7 +22,7 @@ export function addDetachCommand(editor: Editor, runner: Runner): void {
       [
         {
           label: inertLabel(t("Drop the Work of {0}", from)),
-          description: t("Rebases its own commits onto the target"),
+          description: t("Rebases its own commits onto the target branch"),
           keepWork: false,
         },
         {

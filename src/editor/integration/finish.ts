@@ -35,7 +35,7 @@ export function addFinishCommands(editor: Editor, runner: Runner): void {
 
   editor.command("integrate", async (...args) => {
     const rows = await chooseWorktrees(editor.model, args, {
-      placeholder: t("Choose the worktrees to integrate, in the order in which they should land"),
+      placeholder: t("Choose the worktrees in the order in which to merge them"),
       accepts: isWorkable,
       preferCurrent: true,
       canPickMany: true,
@@ -95,7 +95,7 @@ async function offerToRemoveSome(editor: Editor, { rows, landed }: Queue): Promi
   if (landed.length === 0) return;
   const namesOf = (some: WorktreeRow[]): string => some.map((it) => it.worktree.name).join(", ");
   const left = rows.filter((row) => !landed.includes(row));
-  const message = t("Landed: {0}. Not landed: {1}.", namesOf(landed), namesOf(left));
+  const message = t("Merged: {0}. Not merged: {1}.", namesOf(landed), namesOf(left));
   if (await showError(message, t("Complete and Remove")))
     await editor.guarded(() => removeLanded(editor, landed));
 }
@@ -118,7 +118,7 @@ async function chooseStrategy({ context }: Editor): Promise<Strategy> {
     {
       strategy: "rebase",
       label: t("Rebase"),
-      description: t("Replay its commits on top of the target"),
+      description: t("Replay its commits on top of the target branch"),
     },
     {
       strategy: "cherry-pick",
@@ -128,7 +128,7 @@ async function chooseStrategy({ context }: Editor): Promise<Strategy> {
   ];
   const last = context.workspaceState.get<Strategy>(LAST_STRATEGY);
   items.sort((a, b) => Number(b.strategy === last) - Number(a.strategy === last));
-  const { strategy } = await pickOne(items, t("Choose how to integrate"));
+  const { strategy } = await pickOne(items, t("Choose how to merge"));
   await context.workspaceState.update(LAST_STRATEGY, strategy);
   return strategy;
 }

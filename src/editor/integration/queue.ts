@@ -42,7 +42,7 @@ export class Queue {
     const landedBefore = this.landed.length;
     try {
       await this.runner.run({
-        title: t("Integrating {0}", rows.map(({ worktree }) => worktree.name).join(", ")),
+        title: t("Merging {0}", rows.map(({ worktree }) => worktree.name).join(", ")),
         rows,
         mayLeaveOut: this.how.mayLeaveOut,
         work: async (choice, controls) => {
@@ -100,8 +100,8 @@ export class Queue {
     // A parent that was removed has to be restored or left behind first.
     if (!first || !isMore || rows.length < names.length || (details.removed as string[]).length > 0)
       throw refusal;
-    const order = t("They would land in this order: {0}", names.join(", "));
-    if (!(await ask(message, order, rows.length === 2 ? t("Land Both") : t("Land All"))))
+    const order = t("They would be merged in this order: {0}", names.join(", "));
+    if (!(await ask(message, order, rows.length === 2 ? t("Merge Both") : t("Merge All"))))
       throw cancelled();
     this.rows = [first, ...more, ...this.landed];
   }

@@ -21,7 +21,7 @@ export async function openReport(
     return parts.length > 0 ? ["", headingOf(name), ...linesOf(parts.join("\n\n"))] : [];
   });
   const text = [...integrations.map(describe), ...blocks, ""].map(printable).join("\n");
-  const uri = noteUri(vscode.Uri.file(`/${t("Integration Report")}`), text);
+  const uri = noteUri(vscode.Uri.file(`/${t("Merge Report")}`), text);
   await vscode.window.showTextDocument(uri, { preview: false });
 }
 
@@ -45,7 +45,7 @@ export async function showFailure(
   if (hasErrorCode(error, "integration_conflict", "verify_failed")) {
     await offerToUpdate(editor, integration, error);
   } else if (error.code === "target_moved") {
-    if (await showWarning(error.message, t("Integrate Again"))) await editor.guarded(again);
+    if (await showWarning(error.message, t("Merge Again"))) await editor.guarded(again);
   } else {
     await reportError(editor.log, error);
   }
@@ -57,7 +57,10 @@ async function offerToUpdate(
   error: WtaskError,
 ): Promise<void> {
   const row = editor.model.projects.map((project) => project.rowAt(path)).find(Boolean);
-  const update = t("Update from Target");
+  const update = t(
+    "Update from {0}",
+    printable(row?.worktree.parent ?? row?.worktree.target ?? target),
+  );
   const chosen = await showError(error.message, update, ...sendButton(row));
   if (!chosen) return;
   if (row && chosen !== update) {
@@ -88,7 +91,7 @@ function outcomeOf({ name, target, outcome, verified, waits_for }: Integration):
           target,
         ),
     nothing_new: t('"{0}" has nothing that {1} lacks.', name, target),
-    failed: t('"{0}" was not integrated.', name),
+    failed: t('"{0}" was not merged.', name),
     skipped:
       waits_for.length > 0
         ? t('"{0}" was not tried, because it builds on {1}.', name, waits_for.join(", "))

@@ -80,7 +80,7 @@ function itemsOf(row: WorktreeRow, collision: Collision): ConflictItem[] {
     () =>
       vscode.commands.executeCommand(`worktreeTasks.${name}`, ...args);
   if (!other) {
-    const label = `$(git-merge) ${t("Update from Target")}`;
+    const label = `$(git-merge) ${inertLabel(t("Update from {0}", row.worktree.parent ?? collision.with))}`;
     return [
       ...files,
       { label, description: t("Resolve them now"), run: command("updateFromTarget", row) },

@@ -16,7 +16,7 @@ export async function childrenLeftBy(removed: readonly WorktreeRow[]): Promise<s
       children.map(({ name }) => name),
       5,
     );
-    found.push(t('"{0}" has not landed, and these still build on it: {1}.', worktree.name, names));
+    found.push(t('"{0}" is not merged, and these still build on it: {1}.', worktree.name, names));
   }
   return found;
 }

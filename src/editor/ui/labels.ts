@@ -69,7 +69,7 @@ function activityLabel(operation: OperationKind): string {
     remove: t("removing…"),
     restore: t("restoring…"),
     move: t("moving…"),
-    integrate: t("integrating…"),
+    integrate: t("merging…"),
     update: t("updating…"),
     other: t("working…"),
   }[operation];

@@ -236,7 +236,7 @@ describe("integrate", () => {
     await rejectsWith(integration.integrate(["one"]), "uncommitted_work", /c\.txt/);
     const { integrations } = await integration.integrate(["one"], { leaveUncommitted: true });
     assert.deepEqual([integrations[0].verified, existsSync(join(main, "c.txt"))], [false, false]);
-    assert.match(warnings.join(), /uncommitted work, which was not integrated/);
+    assert.match(warnings.join(), /uncommitted work, which was not merged/);
     await integration.integrate(["one"], { commit: "#1 --amend" });
     assert.deepEqual(
       [read(main, "c.txt"), git(main, "log", "-1", "--format=%s")],

@@ -331,7 +331,7 @@ describe("a commit hook that refuses an integration", () => {
       installHook(main, hook, "echo 'a.txt: lint error'; exit 1");
       const { error } = await integration.integrate(["one"], { strategy });
       assert.deepEqual([error.code, error.details.hook], ["hook_failed", hook]);
-      assert.match(error.message, /"one".*integrate again[^]*a\.txt: lint error/i);
+      assert.match(error.message, /"one".*merge again[^]*a\.txt: lint error/i);
       assert.doesNotMatch(error.message, /git \w+ failed|Not committing merge|fatal:/);
     });
   }

@@ -91,7 +91,7 @@ describe("an abandoned parent", () => {
   it("is removed with word of who builds on it, and holds them from a new worktree too", async () => {
     const { manager, integration, warnings } = await makeStack();
     await manager.removal.remove("lower", { task: "release" });
-    assert.deepEqual(warnings, ["Its work has not landed, and these build on it: upper"]);
+    assert.deepEqual(warnings, ["Its work is not merged, and these build on it: upper"]);
     await rejectsWith(integration.integrate(["upper"]), "parent_not_landed");
     await manager.worktrees.create({ name: "again", branch: "wt/lower" });
     assert.equal((await manager.worktrees.get("upper")).parent, "again");

@@ -35,8 +35,8 @@ describe("the ledger", () => {
     ["of a wrong shape", edit((it) => Object.assign(it.tasks[1], { id: "2" })), /"tasks.1.id"/],
     ["with an id twice", edit((it) => (it.tasks[1].id = 1)), /id 1 is not unique/],
     ["about to reuse an id", edit((it) => (it.next_task_id = 2)), /id 2 is not unique/],
-    ["with a task bound twice", edit((it) => (it.worktrees[1].task_id = 1)), /two worktrees/],
-    ["bound to no task", edit((it) => it.tasks.pop()), /"two" has task #2/],
+    ["with a task bound twice", edit((it) => (it.worktrees[1].task_id = 1)), /Two worktrees/],
+    ["bound to no task", edit((it) => it.tasks.pop()), /"two" is for task #2/],
     ["blocked by no task", edit((it) => it.tasks[0].blocked_by.push(9)), /task #9/],
     ["with a key twice", edit((it) => (it.worktrees[1].key = it.worktrees[0].key)), /key/],
   ];
@@ -101,7 +101,7 @@ describe("the ledger", () => {
     });
     await assert.rejects(throwing, /Stop/);
     const contradicting = store.transact((tx) => (tx.ledger.worktrees[1].task_id = 1));
-    await rejectsWith(contradicting, "unexpected", /two worktrees/);
+    await rejectsWith(contradicting, "unexpected", /Two worktrees/);
     assert.deepEqual([read(path), read(store.eventsPath)], before);
     assert.equal(store.ledger().tasks[0].subject, "Café");
   });

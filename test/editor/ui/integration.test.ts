@@ -83,7 +83,7 @@ describe("finishing a task", () => {
     await worktrees.waitForRow(/^one .*conflicts with main in a.txt/);
     await worktrees.chooseFromMenu("one", "Integrate…");
     await window.quickPick.choose("Squash");
-    await window.notifications.click(/conflicts with main.*a\.txt/, "Update from Target");
+    await window.notifications.click(/conflicts with main.*a\.txt/, "Update from main");
     await window.notifications.waitFor(/Resolve the conflicts in "one".*a\.txt/);
     assert.equal(git(one, "status", "--porcelain"), "UU a.txt");
 
@@ -185,14 +185,14 @@ describe("finishing a task", () => {
     const { worktrees } = await window.openViews();
     await worktrees.chooseFromMenu("slow", "Integrate…");
     await window.quickPick.choose("Squash");
-    await worktrees.waitForRow(/^slow ↑1 · integrating…/);
+    await worktrees.waitForRow(/^slow ↑1 · merging…/);
     write(path, { "c.txt": "meanwhile\n" });
-    await worktrees.waitForRow(/^slow ●1 ↑1 · integrating…/);
+    await worktrees.waitForRow(/^slow ●1 ↑1 · merging…/);
     assert.equal((await manager.worktrees.enter("slow")).busy_with, "integrate");
 
     await window.page.locator(".notification-list-item a", { hasText: "Show Output" }).click();
     await window.page.locator(".output-view").getByText("test 42").waitFor();
-    await window.notifications.click("Integrating slow", "Cancel");
+    await window.notifications.click("Merging slow", "Cancel");
     await worktrees.waitForRow(/^slow ●1 ↑1 · #1/);
     assert.ok(!existsSync(join(main, "b.txt")));
   });
@@ -210,7 +210,7 @@ describe("finishing a task", () => {
     await worktrees.select("more", "done");
     await worktrees.chooseFromMenu("done", "Integrate…");
     await window.quickPick.choose("Keep its commits as they are");
-    await window.notifications.click("main has moved", "Integrate Again");
+    await window.notifications.click("main has moved", "Merge Again");
     await window.notifications.waitFor(/"more" is verified and in main\. "done" is verified/);
 
     commit(more, { "c.txt": "second\n" });

@@ -32,7 +32,7 @@ describe("a queue in the editor", () => {
     assert.equal(git(main, "log", "-2", "--format=%s"), "first 1\nlast 1");
     await window.screenshot("queue-report");
     await window.notifications.click(
-      "Landed: last, first. Not landed: bad.",
+      "Merged: last, first. Not merged: bad.",
       "Complete and Remove",
     );
     await window.notifications.waitFor("Removed 2 worktrees");

@@ -38,7 +38,7 @@ describe("a stack of tasks", () => {
     await window.quickPick.choose("Squash");
     await window.dialog.waitFor(/in this order: model, api, page/);
     await window.screenshot("stack-land-all");
-    await window.dialog.click("Land All");
+    await window.dialog.click("Merge All");
     await window.dialog.waitFor(/Commit the uncommitted work in "page"/);
     await window.dialog.click("Commit All");
     await window.notifications.click(/"page" is in main/, "Complete and Remove");
@@ -66,13 +66,13 @@ describe("a stack of tasks", () => {
     };
 
     await askToLand();
-    assert.deepEqual((await window.dialog.buttons()).sort(), ["Cancel", "Land Both"]);
+    assert.deepEqual((await window.dialog.buttons()).sort(), ["Cancel", "Merge Both"]);
     await window.dialog.click("Cancel");
     await window.dialog.box.waitFor({ state: "hidden" });
     assert.equal(git(main, "rev-parse", "main"), before);
 
     await askToLand();
-    await window.dialog.click("Land Both");
+    await window.dialog.click("Merge Both");
     await window.notifications.waitFor(/"api" is in main/);
     const landed = git(main, "log", "--reverse", "--format=", "--name-only", `${before}..main`);
     assert.deepEqual(landed.split(/\s+/), ["model.txt", "api.txt"]);
@@ -98,7 +98,7 @@ describe("a stack of tasks", () => {
     await eventually(() => manager.tasks.get(3).status === "in_progress");
 
     await worktrees.chooseFromMenu("draft", "Remove…");
-    await window.notifications.waitFor(/has not landed.*child/);
+    await window.notifications.waitFor(/is not merged.*child/);
     await worktrees.waitForRow(/^child .*on draft \(removed\)/);
     await window.screenshot("stack-removed-parent");
     await worktrees.chooseFromMenu("child", "Detach from Parent…");

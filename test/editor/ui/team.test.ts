@@ -51,7 +51,7 @@ describe("a team of agents", () => {
     await worktrees.chooseFromMenu("check-out", "Integrate…");
     await window.quickPick.choose("Squash");
     await window.dialog.waitFor(/in this order: .*write-a-receipt, email-a-receipt, check-out$/);
-    await window.dialog.click("Land All");
+    await window.dialog.click("Merge All");
     await window.dialog.waitFor(/Commit the uncommitted work in "check-out"/);
     await window.dialog.click("Commit All");
     for (const id of [1, 2, 3, 4, 5, 6]) await eventually(() => manager.tasks.get(id).integration);

@@ -19,6 +19,6 @@ export async function findDependents(
     .filter(({ parents }) => parents.includes(parent.name))
     .map(({ name }) => name);
   if (names.length === 0) return [];
-  const message = t("Its work has not landed, and these build on it: {0}", names.join(", "));
+  const message = t("Its work is not merged, and these build on it: {0}", names.join(", "));
   return [finding("dependents", message)];
 }
