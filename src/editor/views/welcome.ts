@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Editor } from "../editor";
 import { isOwn } from "../model/rows";
 import type { WorkspaceModel } from "../model/workspace-model";
+import { isListed } from "./worktrees-view";
 
 /** Sets the context keys by which package.json chooses welcome views and palette entries. */
 export function publishWelcomeState(editor: Editor): void {
@@ -17,6 +18,12 @@ export function publishWelcomeState(editor: Editor): void {
   editor.own(
     model.onDidChange(() => {
       publish("state", stateOf(model));
+      // VS Code takes a view for empty until it has fetched the rows. A welcome text that shows
+      // meanwhile gets the keyboard focus, and takes it away when it goes.
+      const [only, second] = model.projects;
+      const isAlone = !!only && !second;
+      publish("noWorktrees", isAlone && !only.error && !only.rows.some(isListed));
+      publish("noTasks", isAlone && only.tasks.length === 0);
       publish("inWorktree", model.rows.some(isOwn));
     }),
   );

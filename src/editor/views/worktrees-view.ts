@@ -2,7 +2,7 @@ import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { followPullRequests } from "../forge/follow";
 import type { Project, WorktreeRow } from "../model/project";
-import { mostRecentFirst } from "../model/rows";
+import { isLive, mostRecentFirst } from "../model/rows";
 import { inertMessage } from "../ui/inert-text";
 import { groupNode, showTree, type TreeNode } from "./tree";
 import { worktreeNode } from "./worktree-node";
@@ -49,4 +49,10 @@ function nodesOf(editor: Editor, project: Project): TreeNode[] {
     return groupNode(project, group, ordered.map(nodeOf));
   });
   return [...project.rows.filter(({ worktree }) => worktree.main).map(nodeOf), ...groups];
+}
+
+/** Once it has left the trash, nothing remains of a worktree to show or to restore. */
+export function isListed(row: WorktreeRow): boolean {
+  const { main, trash, health } = row.worktree;
+  return !main && (isLive(row) || trash !== null || health !== "ok");
 }
