@@ -65,6 +65,13 @@ export class Window {
     return this.ready();
   }
 
+  /** By the command, which first stores the layout. The browser's own reload may lose it. */
+  async reload() {
+    // VS Code records its terminals 500 ms after a change. A page's timers fire in order.
+    await this.page.evaluate("new Promise((resolve) => setTimeout(resolve, 500))");
+    await this.navigatesAfter(() => this.runCommand("Developer: Reload Window"));
+  }
+
   statusBarTexts() {
     return textsOf(this.page.locator(".statusbar-item:visible"));
   }

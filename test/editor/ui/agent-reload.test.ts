@@ -26,7 +26,7 @@ describe("an agent in a terminal", () => {
     const { agent } = await wtaskJson(main, "status", "fix");
 
     for (const count of [2, 3]) {
-      await window.navigatesAfter(() => window.page.reload());
+      await window.reload();
       await window.waitForTerminal(`Answer ${count - 1}`);
       await worktrees.waitForRow(/^fix.*counter open/);
       await worktrees.chooseFromMenu("fix", "Start Agent…");

@@ -22,7 +22,7 @@ describe("steering", () => {
     await worktrees.waitForRow("1 comment to send");
     await window.screenshot("steering-comment");
 
-    await window.navigatesAfter(() => window.page.reload());
+    await window.reload();
     await window.openViews();
     await worktrees.clickInline("1 comment to send", "Review Changes");
     await comments.waitFor("Use **plus** here");

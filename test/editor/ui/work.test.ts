@@ -21,7 +21,7 @@ describe("Work Through Tasks", () => {
       await tasks.waitForRow(/Job 2.*agent at work/);
       await eventually(() => turns(2).length);
 
-      await window.navigatesAfter(() => window.page.reload());
+      await window.reload();
       await window.openViews();
       await tasks.waitForRow(/Job 2.*agent at work/);
       await window.runCommand("Show Agent Output");
