@@ -10,6 +10,7 @@ import { addTaskCommands } from "./editor/commands/tasks";
 import { Editor } from "./editor/editor";
 import { activateForge } from "./editor/forge/activate";
 import { activateIntegration } from "./editor/integration/activate";
+import { activateMenus } from "./editor/menus/activate";
 import { activateRemoval } from "./editor/removal/activate";
 import { activateServers } from "./editor/servers/activate";
 import { activateSetup } from "./editor/setup/activate";
@@ -40,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     activateWork,
     activateServers,
     activateRemoval,
+    activateMenus,
     showSpareNote,
     showWorktreesView,
     showTasksView,

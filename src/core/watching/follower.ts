@@ -19,6 +19,7 @@ import { canonical } from "../system";
 import { ConflictFeed } from "./conflict-feed";
 import { GitFolderWatch } from "./git-folder-watch";
 import { MergedBoard } from "./merged-board";
+import { RemoteWatch } from "./remote-watch";
 import { StatusBoard } from "./status-board";
 import { cannotWatch } from "./watch-error";
 import { watchPresence, type Watch } from "./watch-folder";
@@ -61,6 +62,7 @@ export class Follower {
   private watchError: WtaskError | null = null;
   private readonly board: StatusBoard;
   private readonly merged: MergedBoard;
+  private readonly remotes: RemoteWatch;
   private readonly conflicts: ConflictFeed | undefined;
   private readonly gitFolder: GitFolderWatch;
   private readonly presences = new Map<string, Watch>();
@@ -79,6 +81,7 @@ export class Follower {
   ) {
     const onChange = (): void => this.announce();
     this.merged = new MergedBoard(repo, onChange);
+    this.remotes = new RemoteWatch(repo, onChange);
     this.conflicts = conflicts ? new ConflictFeed(repo, onChange) : undefined;
     const onListChanged = (): void => this.readListSoon();
     this.board = new StatusBoard(repo, {
@@ -130,6 +133,16 @@ export class Follower {
     return this.taskList;
   }
 
+  /** False until it is known. */
+  hasRemote(): boolean {
+    return this.remotes.hasRemote;
+  }
+
+  /** Brings `hasRemote` up to date. */
+  checkRemotes(): Promise<void> {
+    return this.remotes.update();
+  }
+
   error(): WtaskError | null {
     return this.listError ?? this.ledgerError ?? this.watchError ?? this.board.watchError();
   }
@@ -143,6 +156,7 @@ export class Follower {
   /** Also reads every status again, for changes that give no event, as on a network drive. */
   refreshAll(): Promise<void> {
     this.board.reread(() => true);
+    this.remotes.forget();
     return this.readListInTurn();
   }
 
@@ -228,6 +242,7 @@ export class Follower {
     this.counts = new Map(readable.map(({ path }, index) => [path, counts[index] ?? null]));
     // A fetch moves only the remote's copy of a target, which changes nothing else here.
     if (this.visible) this.merged.update(worktrees);
+    void this.remotes.update();
   }
 
   private readTasks(): void {

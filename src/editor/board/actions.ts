@@ -14,6 +14,8 @@ export interface Subject {
   row: WorktreeRow | undefined;
 }
 
+const NEEDS_REMOTE = new Set<NextStep>(["push", "show_feedback", "show_pull_request"]);
+
 /** The command that takes each step. An action's id is the name of its command. */
 export function actionOf(step: NextStep, { row }: Subject): Action {
   const target = printable(row?.worktree.target ?? "");
@@ -42,7 +44,8 @@ export function actionOf(step: NextStep, { row }: Subject): Action {
     complete: ["completeTask", t("Complete Task")],
     remove: ["remove", t("Remove")],
   };
-  const [id, label] = actions[step];
+  // A pull request stays on record after its remote is removed.
+  const [id, label] = actions[NEEDS_REMOTE.has(step) && !row?.project.hasRemote ? "open" : step];
   return { id, label };
 }
 

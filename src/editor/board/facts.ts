@@ -43,7 +43,7 @@ export function factsOf(editor: Editor, sizes: Sizes, row: WorktreeRow): Fact[] 
       factOf(
         note,
         "pull",
-        note.text && "showPullRequest",
+        row.project.hasRemote ? note.text && "showPullRequest" : undefined,
         note.flags?.includes("heldUp") ? "bad" : "plain",
       ),
     ),

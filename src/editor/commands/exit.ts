@@ -2,8 +2,9 @@ import * as vscode from "vscode";
 import type { WorktreeManager } from "../../core/manager";
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
-import { HandOver } from "../hand-over";
 import type { Pushed } from "../forge/push";
+import { HandOver } from "../hand-over";
+import { canPush } from "../menus/flags";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isLinked, isOwn, isUsable } from "../model/rows";
 import { removeWorktrees } from "../removal/remove-flow";
@@ -33,7 +34,10 @@ export function addExitCommands(editor: Editor): void {
       preferCurrent: true,
     });
     // A mistake in the configuration must not keep the user from leaving.
-    const host = await row.project.manager.forge.available().catch(() => null);
+    const [host] = await Promise.all([
+      row.project.manager.forge.available().catch(() => null),
+      row.project.checkRemotes(),
+    ]);
     const { item, button } = await pickWithButtons(exitItems(editor, row, host !== null), {
       title: t("Exit {0}", row.task ? taskLabel(row.task, 60) : row.worktree.name),
       placeholder: dotted(...stateSentences(row)) || t("Keep or remove this worktree"),
@@ -89,14 +93,13 @@ function exitItems(editor: Editor, row: WorktreeRow, isHosted: boolean): ExitIte
         description: verificationNotice(project.manager),
         run: () => vscode.commands.executeCommand("worktreeTasks.mergeAndRemove", row),
       },
-    isUsable(row) &&
-      worktree.branch !== null && {
-        label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
-        description: t("The worktree is kept"),
-        buttons: isHosted ? [iconButton("git-pull-request-draft", t("As a Draft"))] : [],
-        run: () => push("worktreeTasks.push"),
-        onButton: () => push("worktreeTasks.pushDraft"),
-      },
+    canPush(row) && {
+      label: `$(git-pull-request) ${t("Push and Open Pull Request")}`,
+      description: t("The worktree is kept"),
+      buttons: isHosted ? [iconButton("git-pull-request-draft", t("As a Draft"))] : [],
+      run: () => push("worktreeTasks.push"),
+      onButton: () => push("worktreeTasks.pushDraft"),
+    },
   ];
   return items.filter((item) => item !== false);
 }

@@ -63,6 +63,11 @@ export class Project implements vscode.Disposable {
     return this.follower.error();
   }
 
+  /** False until it is known. */
+  get hasRemote(): boolean {
+    return this.follower.hasRemote();
+  }
+
   /** Whether the Worktrees view is in sight. Work for other rows than the window's own can wait for it. */
   get visible(): boolean {
     return this.viewVisible;
@@ -88,6 +93,11 @@ export class Project implements vscode.Disposable {
   async checkConflicts(): Promise<void> {
     await this.follower.checkConflicts();
     this.cachedRows = undefined;
+  }
+
+  /** For a pick, which cannot add an entry once `hasRemote` is known. */
+  checkRemotes(): Promise<void> {
+    return this.follower.checkRemotes();
   }
 
   async afterCommand(): Promise<void> {

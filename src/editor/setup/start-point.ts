@@ -26,7 +26,7 @@ export async function pickStartPoint(
   project: Project,
   { offerSparse = true } = {},
 ): Promise<CreateRequest> {
-  const refs = await project.manager.worktrees.startRefs();
+  const [refs] = await Promise.all([project.manager.worktrees.startRefs(), project.checkRemotes()]);
   const fetchFirst = iconButton("repo-fetch", t("Fetch First"));
   const sparse: StartItem = {
     label: `$(folder) ${t("Only Some Folders…")}`,
@@ -58,7 +58,9 @@ export async function pickStartPoint(
       label: `$(arrow-right) ${t("Continue on an Existing Branch…")}`,
       choose: () => pickBranch(project, refs),
     },
-    { label: `$(git-pull-request) ${t("Pull Request…")}`, choose: askPullRequest },
+    ...(project.hasRemote
+      ? [{ label: `$(git-pull-request) ${t("Pull Request…")}`, choose: askPullRequest }]
+      : []),
     ...(offerSparse ? [sparse] : []),
     ...itemsForTasks(project),
     { label: t("new branch from"), kind: vscode.QuickPickItemKind.Separator },
