@@ -10,7 +10,14 @@ import { settle, time } from "./measure";
 
 /** Runs the work on a new clone, and frees the disk afterwards. Spares are off unless it says so. */
 export async function withClone<T>(size: Size, work: (main: string) => Promise<T>): Promise<T> {
-  const main = await makeClone(size);
+  return withCloneOf(await generatedRepository(size), work);
+}
+
+export async function withCloneOf<T>(
+  origin: string,
+  work: (main: string) => Promise<T>,
+): Promise<T> {
+  const main = await makeClone(origin);
   return work(main).finally(() => deleteClone(main));
 }
 
@@ -22,7 +29,7 @@ export async function withBusyClone<T>(
   work: (main: string, worktrees: string[]) => Promise<T>,
 ): Promise<T> {
   if (!busyClones.has(size)) {
-    const main = await makeClone(size);
+    const main = await makeClone(await generatedRepository(size));
     busyClones.set(size, { main, worktrees: await createBusyWorktrees(main, 20) });
   }
   const { main, worktrees } = busyClones.get(size);
@@ -33,8 +40,8 @@ export async function deleteBusyClones(): Promise<void> {
   for (const { main } of busyClones.values()) await deleteClone(main);
 }
 
-async function makeClone(size: Size): Promise<string> {
-  const main = cloneRepository(await generatedRepository(size), "--quiet");
+async function makeClone(origin: string): Promise<string> {
+  const main = cloneRepository(origin, "--quiet");
   configure(main, { spare: "never" });
   await putInUse(main);
   return main;

@@ -5,6 +5,8 @@ export interface Scenario {
   /** Sizes that take too long for a full run, and are measured only when asked for. */
   onRequest?: Size[];
   run(size: Size, runs: number): Promise<Row[]>;
+  /** For a scenario that can time any repository. It works on clones. */
+  runOn?(repository: string, runs: number): Promise<Row[]>;
 }
 
 /** One line of the table. Lower figures are better. */
