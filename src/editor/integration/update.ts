@@ -15,7 +15,7 @@ import { resolveConflicts } from "./merge-editor";
 import { noteUri } from "./revisions";
 import { Runner } from "./runner";
 
-/** Update from Target, Update All and Undo Update. */
+/** Update from main, Update All and Undo Update. */
 export function addUpdateCommands(editor: Editor, runner: Runner): void {
   editor.command("updateFromTarget", async (...args) => {
     const rows = await chooseWorktrees(editor.model, args, {

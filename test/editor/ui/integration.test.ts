@@ -81,7 +81,7 @@ describe("finishing a task", () => {
     const { worktrees } = await window.openViews();
 
     await worktrees.waitForRow(/^one .*conflicts with main in a.txt/);
-    await worktrees.chooseFromMenu("one", "Integrate…");
+    await worktrees.chooseFromMenu("one", "Merge into main…");
     await window.quickPick.choose("Squash");
     await window.notifications.click(/conflicts with main.*a\.txt/, "Update from main");
     await window.notifications.waitFor(/Resolve the conflicts in "one".*a\.txt/);
@@ -110,7 +110,7 @@ describe("finishing a task", () => {
     const window = await openEditor(one);
     await window.waitForStatusBar("wt/one");
 
-    await window.runCommand("Update from Target");
+    await window.runCommand("Update from main");
     await window.quickPick.choose("Merge main into This Branch");
     await window.page.locator(".merge-editor").getByText("by main").first().waitFor();
     await window.runCommand("View: Revert and Close Editor");
@@ -131,7 +131,7 @@ describe("finishing a task", () => {
     write(one, { "a.txt": lines({ 2: "by one", 17: "uncommitted" }) });
     const window = await openEditor(main);
     const { worktrees } = await window.openViews();
-    await worktrees.chooseFromMenu("one", "Update from Target");
+    await worktrees.chooseFromMenu("one", "Update from main");
     await window.quickPick.choose("Merge main into This Branch");
     await window.dialog.click("Leave It Out");
     await window.dialog.waitFor(/cannot be updated while these changes are uncommitted:\s*a\.txt/);
@@ -183,7 +183,7 @@ describe("finishing a task", () => {
     const path = await committed("slow", { "b.txt": "slow\n" });
     const window = await openEditor(main);
     const { worktrees } = await window.openViews();
-    await worktrees.chooseFromMenu("slow", "Integrate…");
+    await worktrees.chooseFromMenu("slow", "Merge into main…");
     await window.quickPick.choose("Squash");
     await worktrees.waitForRow(/^slow ↑1 · merging…/);
     write(path, { "c.txt": "meanwhile\n" });
@@ -208,7 +208,7 @@ describe("finishing a task", () => {
     const window = await openEditor(main);
     const { worktrees } = await window.openViews();
     await worktrees.select("more", "done");
-    await worktrees.chooseFromMenu("done", "Integrate…");
+    await worktrees.chooseFromMenu("done", "Merge into main…");
     await window.quickPick.choose("Keep its commits as they are");
     await window.notifications.click("main has moved", "Merge Again");
     await window.notifications.waitFor(/"more" is verified and in main\. "done" is verified/);

@@ -18,7 +18,7 @@ describe("a queue in the editor", () => {
     const { worktrees, tasks } = await window.openViews();
     await worktrees.waitForRow(/^later/);
 
-    await window.runCommand("Worktree Tasks: Integrate");
+    await window.runCommand("Worktree Tasks: Merge into main");
     for (const name of ["last", "bad", "first"]) await window.quickPick.choose(`Do ${name}`);
     await window.quickPick.waitFor(/last → .*bad → .*first/);
     await window.quickPick.accept();

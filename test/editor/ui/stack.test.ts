@@ -34,7 +34,7 @@ describe("a stack of tasks", () => {
     await window.runCommand("Worktree Tasks: Update All");
     await window.notifications.waitFor(/Updated api/);
 
-    await worktrees.chooseFromMenu("page", "Integrate…");
+    await worktrees.chooseFromMenu("page", "Merge into main…");
     await window.quickPick.choose("Squash");
     await window.dialog.waitFor(/in this order: model, api, page/);
     await window.screenshot("stack-land-all");
@@ -60,7 +60,7 @@ describe("a stack of tasks", () => {
     const { worktrees } = await window.openViews();
     await worktrees.waitForRow(/^api ↑1 · on model/);
     const askToLand = async () => {
-      await worktrees.chooseFromMenu("api", "Integrate…");
+      await worktrees.chooseFromMenu("api", "Merge into main…");
       await window.quickPick.choose("Squash");
       await window.dialog.waitFor(/in this order: model, api$/);
     };

@@ -48,7 +48,7 @@ describe("a team of agents", () => {
     });
     await worktrees.waitForRow(/^check-out ●1/);
 
-    await worktrees.chooseFromMenu("check-out", "Integrate…");
+    await worktrees.chooseFromMenu("check-out", "Merge into main…");
     await window.quickPick.choose("Squash");
     await window.dialog.waitFor(/in this order: .*write-a-receipt, email-a-receipt, check-out$/);
     await window.dialog.click("Merge All");

@@ -33,7 +33,7 @@ describe("a target that colleagues push to", () => {
     await window.notifications.waitFor("Pushed wt/two to origin");
 
     commit(main, { "c.txt": "local\n" });
-    await worktrees.chooseFromMenu("two", "Integrate…");
+    await worktrees.chooseFromMenu("two", "Merge into main…");
     await window.quickPick.choose("Squash");
     await window.dialog.click("Merge origin/main First");
     await window.notifications.waitFor('"two" is in main');
