@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { NextStep, Task } from "../../core/manager";
 import { printable, t } from "../../core/shared";
 import type { Action } from "../../webview/protocol";
+import { updateLabel } from "../menus/flags";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
 import { isWorkable } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
@@ -33,7 +34,7 @@ export function actionOf(step: NextStep, { row }: Subject): Action {
     repair: ["repair", t("Repair")],
     set_up: ["runSetup", t("Run Setup Again")],
     resolve: ["showConflicts", t("Show Conflicts")],
-    update: ["updateFromTarget", t("Update from {0}", target)],
+    update: ["updateFromTarget", updateLabel(row)],
     review: ["review", t("Review Changes")],
     compare: ["compareAttempts", t("Compare Attempts")],
     choose: ["chooseAttempt", t("Choose")],

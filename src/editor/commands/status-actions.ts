@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
-import { updateSource } from "../menus/flags";
+import { updateLabel } from "../menus/flags";
 import type { WorktreeRow } from "../model/project";
 import { isLinked, isOwn, isWorkable } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
@@ -36,15 +36,17 @@ export function addStatusActions(editor: Editor): void {
 
 function actionsFor(editor: Editor, row: WorktreeRow): (Action | false)[] {
   const flags = editor.notesOf(row).flatMap((note) => note.flags ?? []);
-  const source = updateSource(row);
-  const update = source === null ? t("Update Worktree") : t("Update from {0}", source);
   return [
     flags.includes("conflicts") && ["warning", t("Show Conflicts"), "showConflicts"],
     flags.includes("outdated") && ["package", t("Install Packages"), "installPackages"],
     flags.includes("servable") && ["globe", t("Open App"), "openApp"],
     ["diff-multiple", t("Review Changes"), "review"],
     ["beaker", t("Verify"), "verify"],
-    flags.includes("targeted") && ["git-pull-request-go-to-changes", update, "updateFromTarget"],
+    flags.includes("targeted") && [
+      "git-pull-request-go-to-changes",
+      updateLabel(row),
+      "updateFromTarget",
+    ],
     ["tools", t("Run Setup Again"), "runSetup"],
   ];
 }

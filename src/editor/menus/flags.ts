@@ -1,3 +1,4 @@
+import { printable, t } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 import { isWorkable } from "../model/rows";
 
@@ -12,13 +13,19 @@ export function mergesIntoMain({ worktree }: WorktreeRow): boolean {
   return worktree.target === MAIN;
 }
 
-/** The branch that an update brings in, unless that is a parent's work or a pull request's. */
-export function updateSource({ worktree }: WorktreeRow): string | null {
-  return worktree.parent === null && !worktree.pull_request ? worktree.target : null;
-}
-
 export function updatesFromMain(row: WorktreeRow): boolean {
   return updateSource(row) === MAIN;
+}
+
+/** For the lists that we draw ourselves, which can name any source. */
+export function updateLabel(row: WorktreeRow | undefined): string {
+  const source = row && updateSource(row);
+  return source ? t("Update from {0}", printable(source)) : t("Update Worktree");
+}
+
+/** Null for a checked-out pull request, which gets its own new commits. */
+function updateSource({ worktree }: WorktreeRow): string | null {
+  return worktree.pull_request ? null : (worktree.parent ?? worktree.target);
 }
 
 /** What the menus ask of a row, besides the flags that the features give it. */
