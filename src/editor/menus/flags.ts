@@ -23,7 +23,7 @@ export function updateLabel(row: WorktreeRow | undefined): string {
   return source ? t("Update from {0}", printable(source)) : t("Update Worktree");
 }
 
-/** Null for a checked-out pull request, which gets its own new commits. */
+/** Null for a checked-out pull request, which gets its own new commits too. */
 function updateSource({ worktree }: WorktreeRow): string | null {
   return worktree.pull_request ? null : (worktree.parent ?? worktree.target);
 }

@@ -18,7 +18,7 @@ describe("the menus", () => {
     git(main, "branch", "release");
     await wtaskJson(main, "task", "add", "Fix login");
     const { path } = await wtaskJson(main, "create", "login", "--task", "1");
-    await wtaskJson(main, "create", "backport", "--from", "release", "--target", "release");
+    await wtaskJson(main, "create", "backport", "--from", "release");
     const window = await openEditor(path);
     const { quickPick } = window;
     const { worktrees, tasks } = await window.openViews();
