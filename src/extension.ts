@@ -15,6 +15,7 @@ import { activateRemoval } from "./editor/removal/activate";
 import { activateServers } from "./editor/servers/activate";
 import { activateSetup } from "./editor/setup/activate";
 import { activateSteering } from "./editor/steering/activate";
+import { showTrustTip } from "./editor/trust-tip";
 import { activateUpkeep } from "./editor/upkeep/activate";
 import { showSpareNote } from "./editor/views/spare-note";
 import { showStatusBar } from "./editor/views/status-bar";
@@ -47,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): WorktreeTasksApi {
     showTasksView,
     activateBoard,
     publishWelcomeState,
+    showTrustTip,
   ]) {
     add(editor);
   }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { GitCall, Host } from "../core/manager";
 import { printable, t, useTranslator } from "../core/shared";
-import type { WorktreeRow } from "./model/project";
+import type { TaskRow, WorktreeRow } from "./model/project";
 import { Sight } from "./model/sight";
 import { WorkspaceModel } from "./model/workspace-model";
+import { unlessRepeated, type Call } from "./ui/double-click";
 import { reportError } from "./ui/errors";
 import { showWarning } from "./ui/messages";
 
@@ -63,7 +64,9 @@ export class Editor {
   /** Registers `worktreeTasks.<name>`. */
   command(name: string, run: (...args: unknown[]) => unknown): void {
     const handler = (...args: unknown[]): Promise<unknown> =>
-      this.guarded(() => run(...this.withSelection(args)));
+      unlessRepeated(this.callOf(name, args[0]), () =>
+        this.guarded(() => run(...this.withSelection(args))),
+      );
     this.own(vscode.commands.registerCommand(`worktreeTasks.${name}`, handler));
   }
 
@@ -91,6 +94,18 @@ export class Editor {
 
   notesOf(row: WorktreeRow): RowNote[] {
     return this.rowContributions.flatMap((contribution) => contribution.notes?.(row) ?? []);
+  }
+
+  /** A row is made anew with each change, so two clicks on it may bring different objects. */
+  private callOf(command: string, given: unknown): Call {
+    const row = given as WorktreeRow | TaskRow | undefined;
+    if (row?.kind === "worktree") return { command, target: row.worktree.path, isOnRow: true };
+    if (row?.kind === "task") {
+      const target = `${row.project.manager.location.commonDir}#${row.task.id}`;
+      return { command, target, isOnRow: true };
+    }
+    const { thread, project } = (given ?? {}) as { thread?: unknown; project?: unknown };
+    return { command, target: thread ?? project ?? given, isOnRow: false };
   }
 
   /** A menu passes the clicked row and the selection, but a key binding only the focused row. */

@@ -26,7 +26,11 @@ export class HandOver<Content> {
     private readonly to: "outside" | "inside" = "outside",
   ) {}
 
-  send(editor: Editor, { project, worktree }: WorktreeRow, content: Content): void {
+  send(
+    editor: Editor,
+    { project, worktree }: Pick<WorktreeRow, "project" | "worktree">,
+    content: Content,
+  ): void {
     const repository = project.manager.location.commonDir;
     const parcel: Parcel<Content> = { at: now(), repository, worktree: worktree.path, content };
     const file = this.fileOf(editor);
@@ -41,20 +45,11 @@ export class HandOver<Content> {
 
   /** The user lands in a window that has just opened, or in one that gets the focus. */
   receive(editor: Editor, project: Project, take: (content: Content) => Promise<unknown>): void {
-    const file = this.fileOf(editor);
     const look = async (): Promise<void> => {
-      const text = readTextIfPresent(file);
-      if (text === null) return;
-      const { at, repository, worktree, content } = JSON.parse(text) as Parcel<Content>;
-      const isStale = now() - at > PARCEL_SECONDS;
-      const isForUs =
-        repository === project.manager.location.commonDir &&
-        foldersIn(worktree).length > 0 === (this.to === "inside");
-      // Of two windows that look at once, this fails in the second.
-      if (isStale || isForUs) rmSync(file);
-      if (isStale || !isForUs) return;
+      const parcel = this.collect(editor, project.manager.location.commonDir);
+      if (!parcel) return;
       await project.refresh();
-      await take(content);
+      await take(parcel.content);
     };
     // The event also fires when the user of a focused window merely becomes active or idle.
     let wasFocused = vscode.window.state.focused;
@@ -65,6 +60,29 @@ export class HandOver<Content> {
       }),
     );
     editor.inBackground(look());
+  }
+
+  /** For a window that has just opened and knows no repository, as in Restricted Mode. */
+  receiveOnOpening(editor: Editor, take: (content: Content) => Promise<unknown>): void {
+    const look = async (): Promise<void> => {
+      const parcel = this.collect(editor);
+      if (parcel) await take(parcel.content);
+    };
+    editor.inBackground(look());
+  }
+
+  private collect(editor: Editor, repository?: string): Parcel<Content> | undefined {
+    const file = this.fileOf(editor);
+    const text = readTextIfPresent(file);
+    if (text === null) return undefined;
+    const parcel = JSON.parse(text) as Parcel<Content>;
+    const isStale = now() - parcel.at > PARCEL_SECONDS;
+    const isForUs =
+      parcel.repository === (repository ?? parcel.repository) &&
+      foldersIn(parcel.worktree).length > 0 === (this.to === "inside");
+    // Of two windows that look at once, this fails in the second.
+    if (isStale || isForUs) rmSync(file);
+    return isForUs && !isStale ? parcel : undefined;
   }
 
   private fileOf({ context }: Editor): string {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import * as vscode from "vscode";
 import type { Starter, Worktree } from "../core/manager";
 import { t } from "../core/shared";
@@ -7,11 +7,10 @@ import { canonical, isInside } from "../core/system";
 import type { Editor } from "./editor";
 import { foldersIn, isIn, replaceFolders, windowFolders } from "./model/folders";
 import type { Project, WorktreeRow } from "./model/project";
+import { sendTrustTip } from "./trust-tip";
 import { showInfo, withProgress } from "./ui/messages";
 
 export type OpenIn = "newWindow" | "thisWindow" | "workspace";
-
-const TRUST_EXPLAINED = "trustExplained";
 
 function defaultOpenIn(): OpenIn {
   return vscode.workspace.getConfiguration("worktreeTasks").get<OpenIn>("openIn") ?? "newWindow";
@@ -28,7 +27,10 @@ export async function enterWorktree(
   const worktree = await withProgress(t("Opening the worktree"), (controls) =>
     project.manager.worktrees.enter(path, placeOfWindow(project), starter, controls),
   );
-  if (project.rowAt(path)?.current) return;
+  if (project.rowAt(path)?.current) {
+    editor.inBackground(showInfo(t('"{0}" is already open in this window.', worktree.name)));
+    return;
+  }
   if (openIn === "workspace") {
     const folder = { uri: vscode.Uri.file(counterpart(project, path, folderOfWindow(project))) };
     vscode.workspace.updateWorkspaceFolders(
@@ -38,9 +40,7 @@ export async function enterWorktree(
     );
     return;
   }
-  // Opened in this window, it would take the notice away unread.
-  if (openIn === "newWindow" && !worktree.main && !worktree.foreign)
-    editor.inBackground(explainTrustOnce(editor, dirname(path)));
+  sendTrustTip(editor, project, worktree);
   await open(counterpart(project, path, placeOfWindow(project)), openIn);
 }
 
@@ -104,17 +104,4 @@ function counterpart(project: Project, checkout: string, place: string): string 
 async function open(place: string, openIn: OpenIn): Promise<void> {
   const options = openIn === "newWindow" ? { forceNewWindow: true } : { forceReuseWindow: true };
   await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(place), options);
-}
-
-async function explainTrustOnce({ context }: Editor, root: string): Promise<void> {
-  const trustIsOn = vscode.workspace.getConfiguration("security.workspace.trust").get("enabled");
-  if (!trustIsOn || context.globalState.get(TRUST_EXPLAINED)) return;
-  void context.globalState.update(TRUST_EXPLAINED, true);
-  const message = t(
-    "A new worktree opens in Restricted Mode. Trust its parent folder {0} once, and every later worktree is covered.",
-    root,
-  );
-  // Without a button, a notification shows only its first line.
-  if (await showInfo(message, t("Manage Workspace Trust")))
-    await vscode.commands.executeCommand("workbench.trust.manage");
 }

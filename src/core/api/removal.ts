@@ -9,6 +9,7 @@ export {
   plan,
   remove,
   reopenUnsaved,
+  riskHeadline,
   trash,
   trashDueAt,
   verdict,

@@ -28,4 +28,4 @@ export {
 } from "../doctor";
 export { checkIntegrated, fetchTargets, integratedStates, type IntegratedState } from "../merged";
 export { gitDirOf, lock, unlock } from "../model";
-export { move, nameProblem, rename } from "../move";
+export { checkRelocatable, move, nameProblem, rename, renameProblem } from "../move";

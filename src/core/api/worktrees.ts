@@ -26,3 +26,4 @@ export {
   type WorktreeState,
 } from "../state";
 export { enterAndStart as enter } from "../workflows";
+export { isInRoot } from "../config";

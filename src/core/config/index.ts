@@ -14,6 +14,7 @@ export {
   type ConfigFile,
 } from "./definition";
 export { isForgeOn } from "./forge-setting";
+export { isInRoot } from "./in-root";
 export { privateConfigFile, readLayers } from "./layers";
 export { PACKAGE_MANAGERS, type PackageManager } from "./package-managers";
 export { hideRoot, pullRequestRoot, repositoryName, worktreeRoot } from "./place";

@@ -1,2 +1,2 @@
 export { recoverMove } from "./move-steps";
-export { move, nameProblem, rename } from "./move";
+export { checkRelocatable, move, nameProblem, rename, renameProblem } from "./move";

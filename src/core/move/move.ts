@@ -23,7 +23,7 @@ import {
   type WorktreeFacts,
 } from "../model";
 import type { Repository } from "../repository";
-import { invalid, refused, shellWord, t } from "../shared";
+import { invalid, refused, shellWord, t, toWtaskError } from "../shared";
 import { liveLeases } from "../store";
 import { canonical, exists, isInside, livenessOf, samePath, thisProcess } from "../system";
 import { carryOutMove, type MoveIntent } from "./move-steps";
@@ -44,13 +44,33 @@ export function move(repo: Repository, name: string, path: string): Promise<Work
 /** The folder and the branch follow if we named them after it; a published branch stays. */
 export async function rename(repo: Repository, name: string, newName: string): Promise<Worktree> {
   checkName(newName);
-  return relocate(repo, name, async (facts, others) => {
-    checkNameFree(others, newName);
-    const { path, record } = facts;
-    const named = !record.foreign && basename(path) === folderFor(facts.name);
-    const to = named ? join(dirname(path), folderFor(newName)) : path;
-    return { to, name: newName, branch: await branchAfterRename(repo, facts, newName) };
-  });
+  return relocate(repo, name, (facts, others) => renamed(repo, facts, others, newName));
+}
+
+/** Throws what would stop it whatever the new name or place, so that nobody is asked in vain. */
+export async function checkRelocatable(
+  repo: Repository,
+  name: string,
+  how: "rename" | "move",
+): Promise<void> {
+  const { facts, others } = findAmong(repo, await surveyWorktrees(repo), name);
+  if (how === "move" || isNamedByUs(facts)) refuseIfHeld(repo, facts, others);
+}
+
+/** Why it cannot get this name, for showing while it is typed. */
+export async function renameProblem(
+  repo: Repository,
+  name: string,
+  newName: string,
+): Promise<string | null> {
+  try {
+    checkName(newName);
+    const { facts, others } = findAmong(repo, await surveyWorktrees(repo), name);
+    checkMovable(repo, facts, others, (await renamed(repo, facts, others, newName)).to);
+    return null;
+  } catch (error) {
+    return toWtaskError(error).message;
+  }
 }
 
 /** Why this cannot be a worktree's name, for showing while it is typed. */
@@ -64,12 +84,9 @@ async function relocate(
   choose: (facts: UsableWorktree, others: WorktreeFacts[]) => Destination | Promise<Destination>,
 ): Promise<Worktree> {
   const { key, gitDir, intent } = await repo.store.transact(async (tx) => {
-    const all = await surveyWorktrees(repo, tx.ledger);
-    const found = requireLinked(findLive(repo, all, name));
-    const facts = requireUsable(found);
-    const others = all.filter((it) => it !== found && it.record.status !== "removed");
+    const { facts, others } = findAmong(repo, await surveyWorktrees(repo, tx.ledger), name);
     const destination = await choose(facts, others);
-    if (!samePath(destination.to, facts.path)) checkMovable(repo, facts, others, destination.to);
+    checkMovable(repo, facts, others, destination.to);
 
     const record = recordOf(tx, facts);
     const intent: MoveIntent = { ...destination, from: facts.path, from_branch: facts.branch };
@@ -80,16 +97,47 @@ async function relocate(
   return get(repo, key);
 }
 
+function findAmong(
+  repo: Repository,
+  all: WorktreeFacts[],
+  name: string,
+): { facts: UsableWorktree; others: WorktreeFacts[] } {
+  const found = requireLinked(findLive(repo, all, name));
+  const others = all.filter((it) => it !== found && it.record.status !== "removed");
+  return { facts: requireUsable(found), others };
+}
+
+async function renamed(
+  repo: Repository,
+  facts: WorktreeFacts,
+  others: WorktreeFacts[],
+  name: string,
+): Promise<Destination> {
+  checkNameFree(others, name);
+  const to = isNamedByUs(facts) ? join(dirname(facts.path), folderFor(name)) : facts.path;
+  return { to, name, branch: await branchAfterRename(repo, facts, name) };
+}
+
+function isNamedByUs({ name, path, record }: WorktreeFacts): boolean {
+  return !record.foreign && basename(path) === folderFor(name);
+}
+
 function checkMovable(
   repo: Repository,
   facts: WorktreeFacts,
   others: WorktreeFacts[],
   to: string,
 ): void {
+  if (samePath(to, facts.path)) return;
+  refuseIfHeld(repo, facts, others);
+  if (isInside(facts.path, to))
+    throw invalid("invalid_path", t("A folder cannot move into itself."));
+  checkPathFree(repo, others, to);
+}
+
+function refuseIfHeld(repo: Repository, facts: WorktreeFacts, others: WorktreeFacts[]): void {
   const { name, path } = facts;
   refuseIfLocked(facts);
-  if (isInside(path, to)) throw invalid("invalid_path", t("A folder cannot move into itself."));
-  checkPathFree(repo, others, to);
   const nested = others.find((other) => isInside(path, other.path) && exists(other.path));
   if (nested) {
     throw refused("nested_worktree", t('"{0}" holds the worktree {1}.', name, nested.path));

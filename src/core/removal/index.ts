@@ -8,7 +8,7 @@ export {
 export { hasLostFolder } from "./lost-folder";
 export { pastLock, plan, verdict, type RemovalPlan } from "./plan";
 export { findRemovalLeftovers, recoverRemoval } from "./recover";
-export { discardCommand, removalBlocked, workAtRisk } from "./refusals";
+export { discardCommand, removalBlocked, riskHeadline, workAtRisk } from "./refusals";
 export { sortReplaceable } from "./replaceable/sort";
 export type { TaskChoice } from "./task-fate";
 export {

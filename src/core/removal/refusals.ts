@@ -1,6 +1,8 @@
 import type { Task } from "../model";
+import type { Repository } from "../repository";
 import { printable, refused, shellWord, t, type WtaskError } from "../shared";
-import type { Finding, FindingKind, Verdict } from "./verdict/finding";
+import type { RemovalPlan } from "./plan";
+import { concernOf, type Finding, type FindingKind, type Verdict } from "./verdict/finding";
 
 const MAX_LINES_OF_A_FINDING = 10;
 
@@ -28,11 +30,38 @@ export function removalBlocked(name: string, verdict: Verdict): WtaskError {
 }
 
 export function workAtRisk(name: string, verdict: Verdict, findings: Finding[]): WtaskError {
-  const message = t('"{0}" was not removed, to protect work.\n{1}', name, listFindings(findings));
+  const list = listFindings(findings);
+  const message =
+    concernOf(findings) === "use"
+      ? t('"{0}" was not removed, because it is still in use.\n{1}', name, list)
+      : t('"{0}" was not removed, to protect work.\n{1}', name, list);
   return refused("work_at_risk", message, {
     hint: `To keep it: wtask keep ${shellWord(name)}\nTo move it to the trash all the same, add --discard`,
     details: { verdict },
   });
+}
+
+/** Heads a question about worktrees that each have something at risk. */
+export function riskHeadline(
+  _repo: Repository,
+  plans: readonly Pick<RemovalPlan, "worktree" | "verdict">[],
+): string {
+  const [concern, other] = new Set(plans.map(({ verdict }) => concernOf(verdict.at_risk)));
+  const [count, name] = [plans.length, plans[0]?.worktree.name ?? ""];
+  if (other) return t("Check {0} worktrees before you remove them.", count);
+  if (concern === "use") {
+    return count === 1
+      ? t('"{0}" is still in use.', name)
+      : t("{0} worktrees are still in use.", count);
+  }
+  if (concern === "folder") {
+    return count === 1
+      ? t('The folder of "{0}" was not found.', name)
+      : t("The folders of {0} worktrees were not found.", count);
+  }
+  return count === 1
+    ? t('"{0}" has work that exists only there.', name)
+    : t("{0} worktrees have work that exists only there.", count);
 }
 
 /** Moves a worktree to the trash with all that is at risk. Any unfinished task is pending again. */

@@ -17,7 +17,7 @@ export {
 } from "./errors";
 export { fileOfPattern } from "./file-of-pattern";
 export { parseStored } from "./json";
-export { checkLength, TEXT_LIMITS } from "./limits";
+export { checkLength, lengthFault, TEXT_LIMITS } from "./limits";
 export { memo } from "./memo";
 export { altersFiles, operationKind, type OperationKind } from "./operations";
 export { translateStored } from "./stored-text";

@@ -20,9 +20,13 @@ const TOO_LONG: Record<Field, (...counts: [number, number]) => string> = {
   owner: (...counts) => t("The owner has {0} characters; the limit is {1}.", ...counts),
 };
 
-export function checkLength(field: Field, text: string | undefined): void {
+/** Why the text is too long, if it is. */
+export function lengthFault(field: Field, text = ""): string | undefined {
   const limit = TEXT_LIMITS[field];
-  if (text !== undefined && text.length > limit) {
-    throw invalid("text_too_long", TOO_LONG[field](text.length, limit));
-  }
+  return text.length > limit ? TOO_LONG[field](text.length, limit) : undefined;
+}
+
+export function checkLength(field: Field, text: string | undefined): void {
+  const fault = lengthFault(field, text);
+  if (fault) throw invalid("text_too_long", fault);
 }

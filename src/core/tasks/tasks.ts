@@ -28,8 +28,8 @@ import {
   type TaskFields,
 } from "../model";
 import type { Repository } from "../repository";
-import { WtaskError } from "../shared";
-import type { TaskRecord, Transaction } from "../store";
+import { refused, t, toWtaskError, WtaskError } from "../shared";
+import type { Ledger, TaskRecord, Transaction } from "../store";
 
 export function list(repo: Repository): Task[] {
   const ledger = repo.store.ledger();
@@ -107,10 +107,7 @@ export function unbind(repo: Repository, id: number): Promise<Task> {
 export function remove(repo: Repository, id: number): Promise<Task> {
   return update(repo, id, (tx, task) => {
     const { ledger } = tx;
-    if (task.status !== "completed") refuseIfClaimed(task);
-    // Only the binding matters here; a completed task can be deleted.
-    checkBindable(ledger, { ...task, status: "pending" });
-    refuseIfAttempted(ledger, id);
+    checkRemovable(ledger, task);
     ledger.tasks = ledger.tasks.filter((other) => other !== task);
     if (task.imported_as) ledger.deleted_imports.push(task.imported_as);
     for (const other of ledger.tasks) other.blocked_by = other.blocked_by.filter((by) => by !== id);
@@ -120,6 +117,45 @@ export function remove(repo: Repository, id: number): Promise<Task> {
     }
     tx.emit("task.deleted", { task_id: id, subject: task.subject, description: task.description });
   });
+}
+
+/** Why the task cannot be deleted, to say before asking whether to. */
+export function obstacleToRemove(repo: Repository, id: number): WtaskError | null {
+  const ledger = repo.store.ledger();
+  try {
+    checkRemovable(ledger, findTask(ledger, id));
+    return null;
+  } catch (error) {
+    return toWtaskError(error);
+  }
+}
+
+/** The tasks that wait for this one, however indirectly. It cannot wait for them. */
+export function waitingFor(repo: Repository, id: number): number[] {
+  const { tasks } = repo.store.ledger();
+  const reached = new Set([id]);
+  for (const blocker of reached)
+    for (const task of tasks) if (task.blocked_by.includes(blocker)) reached.add(task.id);
+  return [...reached].slice(1);
+}
+
+function checkRemovable(ledger: Ledger, task: TaskRecord): void {
+  const name = worktreeOfTask(ledger, task.id)?.name;
+  if (task.status !== "completed") refuseIfClaimed(task);
+  if (name !== undefined) {
+    throw refused(
+      "task_bound",
+      t(
+        'Task #{0} cannot be deleted while it has the worktree "{1}". Remove the worktree first.',
+        task.id,
+        name,
+      ),
+      { hint: `To keep the worktree: wtask task unbind ${task.id}`, details: { worktree: name } },
+    );
+  }
+  // Its worktree may be in the making. A completed task can be deleted.
+  checkBindable(ledger, { ...task, status: "pending" });
+  refuseIfAttempted(ledger, task.id);
 }
 
 async function update(

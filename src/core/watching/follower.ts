@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { listDeleted } from "../branches";
 import type { Divergence, StatusEntry } from "../git";
 import { ownDivergences, withParents } from "../merged";
 import {
@@ -56,6 +57,7 @@ export class Follower {
   private counts = new Map<string, Divergence | null>();
   private gitDirs = new Map<string, string | null>();
   private ledger: Ledger | undefined;
+  private deletedKeys: string[] = [];
   private taskList: Task[] = [];
   private listError: WtaskError | null = null;
   private ledgerError: WtaskError | null = null;
@@ -143,6 +145,11 @@ export class Follower {
     return this.remotes.update();
   }
 
+  /** Whether its branch was deleted, and can be restored. */
+  hasDeletedBranch({ key, status }: Worktree): boolean {
+    return status === "removed" && key !== null && this.deletedKeys.includes(key);
+  }
+
   error(): WtaskError | null {
     return this.listError ?? this.ledgerError ?? this.watchError ?? this.board.watchError();
   }
@@ -226,6 +233,9 @@ export class Follower {
     if (this.disposed) return;
 
     this.readTasks();
+    const deletedKeys = listDeleted(repo).map(({ key }) => key);
+    if (!isDeepStrictEqual(deletedKeys, this.deletedKeys)) this.announce();
+    this.deletedKeys = deletedKeys;
     if (!isDeepStrictEqual(worktrees, this.worktrees)) {
       this.worktrees = worktrees;
       this.announce();

@@ -12,10 +12,10 @@ export interface GitFolderListeners {
 // Paths from the common folder. Nothing that our own reading writes may match, or it would never end.
 const RECORD = /^worktrees\/[^/]+/;
 const WANTED =
-  /^(|wtask(\/leases)?|refs(\/(heads|remotes)(\/.+)?)?|worktrees|reftable|info|modules(\/.+)?)$/;
+  /^(|wtask(\/(leases|deleted-branches))?|refs(\/(heads|remotes)(\/.+)?)?|worktrees|reftable|info|modules(\/.+)?)$/;
 const UNWANTED_IN_SUBMODULE = /^modules\/.+\/(objects\/(\w\w|pack)|lfs\/\w+|(logs\/)?refs\/tags)\b/;
 const CHANGES_LIST =
-  /^(|HEAD|gitdir|locked|wtask-key|config|packed-refs|worktrees|reftable(\/tables\.list)?|refs(\/(heads|remotes)(\/.+)?)?|wtask(\/(ledger.*\.json|(config|forge)\.json|leases(\/.+)?))?)$/;
+  /^(|HEAD|gitdir|locked|wtask-key|config|packed-refs|worktrees|reftable(\/tables\.list)?|refs(\/(heads|remotes)(\/.+)?)?|wtask(\/(ledger.*\.json|(config|forge)\.json|(leases|deleted-branches)(\/.+)?))?)$/;
 const CHANGES_OWN_STATUS =
   /^(|index|config\.worktree|info\/sparse-checkout|modules\/.+\/(index|HEAD|config|packed-refs|tables\.list|info\/exclude|refs\/heads\/.+))$/;
 const CHANGES_EVERY_STATUS = /^(|config|info(\/(exclude|attributes))?)$/;

@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import type { CreateRequest, Starter, Task } from "../../core/manager";
-import { t } from "../../core/shared";
+import { lengthFault, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { askForInbox, inboxItems, type InboxItem } from "../forge/inbox";
 import { workAt } from "../forge/issues";
@@ -159,7 +159,8 @@ export async function askSubject(value?: string): Promise<string> {
     prompt: t("What do you want to do?"),
     placeHolder: t("Fix login"),
     value,
-    validateInput: (text) => (text.trim() ? undefined : t("A task needs a subject.")),
+    validateInput: (text) =>
+      text.trim() ? lengthFault("subject", text.trim()) : t("A task needs a subject."),
   });
   return subject.trim();
 }

@@ -142,6 +142,7 @@ export class Project implements vscode.Disposable {
       task: tasks.get(worktree.task_id ?? 0),
       files,
       divergence,
+      deletedBranch: this.follower.hasDeletedBranch(worktree),
       current:
         worktree.status !== "removed" &&
         this.openCheckouts.some((path) => samePath(path, worktree.path)),
@@ -157,6 +158,8 @@ export interface WorktreeRow {
   /** Undefined until it is known, and null if it could not be read. */
   readonly files: readonly StatusEntry[] | null | undefined;
   readonly divergence: Omit<Changes, "files"> | null | undefined;
+  /** It was removed and its branch deleted, and the branch can be restored. */
+  readonly deletedBranch: boolean;
   /** One of this window's folders is in it. */
   readonly current: boolean;
 }

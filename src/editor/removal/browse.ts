@@ -17,7 +17,7 @@ export async function browseFindings(plans: readonly RemovalPlan[]): Promise<und
     vscode.commands.executeCommand("vscode.open", file, { preview, preserveFocus: preview });
   const back: Thing = { label: `$(arrow-left) ${t("Back")}` };
   const picked = await vscode.window.showQuickPick([back, ...plans.flatMap(thingsOf)], {
-    title: t("Work That Exists Only There"),
+    title: t("What the Removal Affects"),
     placeHolder: t("Highlight a file to see it, or open it and leave the worktree as it is"),
     matchOnDescription: true,
     ignoreFocusOut: true,

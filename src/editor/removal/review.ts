@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import type { Finding, FindingKind, RemovalPlan } from "../../core/manager";
-import { cancelled, printable, shorten, t, type Controls } from "../../core/shared";
+import { cancelled, t, type Controls } from "../../core/shared";
 import type { WorktreeRow } from "../model/project";
 import { idOf } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
 import { ask, withProgress } from "../ui/messages";
 import { browseFindings } from "./browse";
+import { describeFindings } from "./findings-text";
 
 export interface Planned {
   row: WorktreeRow;
@@ -20,9 +21,6 @@ export interface Decision {
 
 /** What a button does. Without a decision, the worktrees are checked and shown again. */
 type Buttons = Map<string, () => Promise<Decision | undefined> | Decision>;
-
-/** A dialog does not scroll on every platform. */
-const MAX_FINDINGS = 7;
 
 /** Checks the worktrees and, only if something speaks against removing them, asks. */
 export async function review(rows: readonly WorktreeRow[]): Promise<Decision> {
@@ -112,15 +110,7 @@ async function askAboutRisks(all: Planned[], risky: Planned[]): Promise<Decision
   }
 
   const [first] = risky as [Planned];
-  const { name } = first.plan.worktree;
-  const isOnlyLost = first.plan.verdict.at_risk.every(({ kind }) => kind === "folder_missing");
-  const aboutOne = isOnlyLost
-    ? t('The folder of "{0}" was not found.', name)
-    : t('"{0}" has work that exists only there.', name);
-  const question =
-    risky.length === 1
-      ? aboutOne
-      : t("{0} worktrees have work that exists only there.", risky.length);
+  const question = first.row.project.manager.removal.riskHeadline(risky.map(({ plan }) => plan));
   const { trashDays } = first.row.project.manager.setup.readConfig();
   const isUnsaved = ({ kind }: Finding): boolean => kind === "unsaved";
   const hasUnsaved = risky.some(({ plan }) => plan.verdict.at_risk.some(isUnsaved));
@@ -157,22 +147,10 @@ async function declareDisposable(risky: Planned[], folders: string[]): Promise<u
   return undefined;
 }
 
-/** Each finding with its first few paths, under the worktree's name if there are several. */
 function describe(planned: Planned[], findingsOf: (plan: RemovalPlan) => Finding[]): string {
-  const lines = planned.flatMap(({ plan }) =>
-    findingsOf(plan).map(({ kind, message, paths, items }) => {
-      const things = kind === "in_use" || kind === "process" ? [] : [...paths, ...items];
-      const shown = things.slice(0, 3).map((thing) => shorten(printable(thing), 60));
-      if (things.length > shown.length) shown.push(t("and {0} more", things.length - shown.length));
-      const sentence =
-        planned.length > 1 ? `${printable(plan.worktree.name)}: ${message}` : message;
-      return shown.length > 0 ? `${sentence}\n\u2003${shown.join(", ")}` : sentence;
-    }),
+  return describeFindings(
+    planned.map(({ plan }) => ({ name: plan.worktree.name, findings: findingsOf(plan) })),
   );
-  const room = MAX_FINDINGS;
-  const more =
-    lines.length > room + 1 ? [t("and {0} more", lines.length - room)] : lines.slice(room);
-  return [...lines.slice(0, room), ...more].join("\n");
 }
 
 function rowOf({ row }: Planned): WorktreeRow {

@@ -1,5 +1,5 @@
 import type { CreateRequest, Readied, Starter, Worktree } from "../../core/manager";
-import { cancelled, t, toWtaskError } from "../../core/shared";
+import { cancelled, refused, t, toWtaskError } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 import { ask, withProgress } from "../ui/messages";
@@ -91,8 +91,20 @@ async function offerExisting(
 ): Promise<CreateRequest> {
   const [open, rename] = [t("Open It"), t("Choose Another Name")];
   // A branch is checked out only once, under whatever name.
-  const buttons = request.branch === undefined ? [open, rename] : [open];
-  const answer = await ask(question, t("Nothing was created."), ...buttons);
+  const isHere = project.rowAt(existing.path)?.current ?? false;
+  const buttons = [...(isHere ? [] : [open]), ...(request.branch === undefined ? [rename] : [])];
+  const detail = isHere
+    ? t("It is open in this window. Nothing was created.")
+    : t("Nothing was created.");
+  if (buttons.length === 0)
+    throw refused(
+      "branch_in_use",
+      t(
+        'This window is already on the branch "{0}". A branch can be checked out only once.',
+        request.branch ?? "",
+      ),
+    );
+  const answer = await ask(question, detail, ...buttons);
   if (answer === rename) return { ...request, name: await askName(project, request.name) };
   if (answer === open) await enterWorktree(editor, project, existing);
   throw cancelled();

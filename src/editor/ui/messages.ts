@@ -1,26 +1,34 @@
 import * as vscode from "vscode";
 import { t, type Controls, type WayOut } from "../../core/shared";
 import { uniqueKey } from "../../core/system";
+import { forgetClicks, noteNotification } from "./double-click";
 import { inertMessage } from "./inert-text";
 
 // Every message goes through here, so that no user's text becomes a link.
 
 export async function showInfo(message: string, ...buttons: string[]): Promise<string | undefined> {
-  return vscode.window.showInformationMessage(inertMessage(message), ...buttons);
+  return answerTo(vscode.window.showInformationMessage(inertMessage(message), ...buttons));
 }
 
 export async function showWarning(
   message: string,
   ...buttons: string[]
 ): Promise<string | undefined> {
-  return vscode.window.showWarningMessage(inertMessage(message), ...buttons);
+  return answerTo(vscode.window.showWarningMessage(inertMessage(message), ...buttons));
 }
 
 export async function showError(
   message: string,
   ...buttons: string[]
 ): Promise<string | undefined> {
-  return vscode.window.showErrorMessage(inertMessage(message), ...buttons);
+  return answerTo(vscode.window.showErrorMessage(inertMessage(message), ...buttons));
+}
+
+async function answerTo(notification: Thenable<string | undefined>): Promise<string | undefined> {
+  noteNotification();
+  const answer = await notification;
+  if (answer !== undefined) forgetClicks();
+  return answer;
 }
 
 /** A modal question. The first button is the default; Cancel gives undefined. */
@@ -30,7 +38,13 @@ export async function ask(
   ...buttons: string[]
 ): Promise<string | undefined> {
   const options = { modal: true, detail: inertMessage(detail) };
-  return vscode.window.showWarningMessage(inertMessage(question), options, ...buttons);
+  const answer = await vscode.window.showWarningMessage(
+    inertMessage(question),
+    options,
+    ...buttons,
+  );
+  forgetClicks();
+  return answer;
 }
 
 /** Work that ends sooner shows no notification at all. */

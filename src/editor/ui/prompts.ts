@@ -1,13 +1,16 @@
 import * as vscode from "vscode";
 import { cancelled, printable } from "../../core/shared";
+import { forgetClicks } from "./double-click";
 import { inertLabel, inertMessage } from "./inert-text";
 
 // Escape throws `cancelled`, which the error boundary passes over in silence.
+// A second click closes these, so it must be allowed to open them again.
 
 export async function pickOne<Item extends vscode.QuickPickItem>(
   items: readonly Item[],
   placeHolder: string,
 ): Promise<Item> {
+  forgetClicks();
   const item = await vscode.window.showQuickPick(items, {
     placeHolder: printable(placeHolder),
     matchOnDescription: true,
@@ -19,6 +22,7 @@ export async function pickOne<Item extends vscode.QuickPickItem>(
 export async function askText(
   options: vscode.InputBoxOptions & { prompt: string },
 ): Promise<string> {
+  forgetClicks();
   const text = await vscode.window.showInputBox({
     ...options,
     title: options.title && inertLabel(options.title),
@@ -56,6 +60,7 @@ export function pickWithButtons<Item extends vscode.QuickPickItem>(
   items: readonly Item[],
   { title, placeholder, highlight, keepOrder, revise, later }: PickOptions<Item>,
 ): Promise<Picked<Item>> {
+  forgetClicks();
   const pick = vscode.window.createQuickPick<Item>();
   Object.assign(pick, {
     title: inertLabel(title),

@@ -1,16 +1,17 @@
 import * as vscode from "vscode";
 import { t } from "../../core/shared";
-import type { Editor } from "../editor";
+import type { Editor, RowNote } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isLinked, isLive } from "../model/rows";
 import { chooseProject, chooseWorktrees } from "../ui/choose";
+import { eachRow } from "../ui/each-row";
 import { ask, showInfo, withProgress } from "../ui/messages";
 
 export function addBranchCommands(editor: Editor): void {
   editor.command("deleteBranch", async (...args) => {
     const rows = await chooseWorktrees(editor.model, args, {
       placeholder: t("Delete the branch of which removed worktree?"),
-      accepts: (row) => !isLive(row) && row.worktree.branch !== null,
+      accepts: (row) => !isLive(row) && row.worktree.branch !== null && !row.deletedBranch,
     });
     const deleted: WorktreeRow[] = [];
     for (const row of rows) {
@@ -19,6 +20,15 @@ export function addBranchCommands(editor: Editor): void {
       });
     }
     editor.inBackground(offerUndo(editor, deleted));
+  });
+
+  editor.rowContributions.push({ notes: deletedBranchNotes });
+  editor.command("restoreBranch", async (...args) => {
+    const rows = await chooseWorktrees(editor.model, args, {
+      placeholder: t("Restore the branch of which removed worktree?"),
+      accepts: (row) => row.deletedBranch,
+    });
+    await restoreBranches(editor, rows);
   });
 
   editor.command("fetchAndCheck", async (...args) => {
@@ -61,8 +71,22 @@ async function offerUndo(editor: Editor, deleted: readonly WorktreeRow[]): Promi
     ? t("Deleted {0} branches.", deleted.length)
     : t('Deleted the branch "{0}".', first.worktree.branch ?? "");
   if (!(await showInfo(message, t("Undo")))) return;
-  for (const row of deleted)
-    await editor.guarded(() => row.project.manager.upkeep.restoreBranch(idOf(row)));
+  await editor.guarded(() => restoreBranches(editor, deleted));
+}
+
+async function restoreBranches(editor: Editor, rows: readonly WorktreeRow[]): Promise<void> {
+  const [first, second] = await eachRow(rows, (row) =>
+    row.project.manager.upkeep.restoreBranch(idOf(row)),
+  );
+  const message = second
+    ? t("Restored {0} branches.", rows.length)
+    : t('Restored the branch "{0}".', first?.branch ?? "");
+  editor.inBackground(showInfo(message));
+}
+
+function deletedBranchNotes({ deletedBranch }: WorktreeRow): RowNote[] {
+  const tooltip = t("Its branch was deleted, and can be restored");
+  return deletedBranch ? [{ tooltip, flags: ["branchDeleted"] }] : [];
 }
 
 async function reportMerged(project: Project, merged: number, fetched: boolean): Promise<void> {

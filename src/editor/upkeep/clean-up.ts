@@ -128,7 +128,7 @@ function groupedItems(entries: readonly RatedEntry[]): Item[] {
   const groups: Record<RatedEntry["standing"], string> = {
     finished: t("Finished"),
     safe: t("Nothing would be lost"),
-    at_risk: t("Has work that exists only there"),
+    at_risk: t("Has work of its own, or is in use"),
     blocked: t("Cannot be removed now"),
   };
   return Object.entries(groups).flatMap(([standing, label]): Item[] => [

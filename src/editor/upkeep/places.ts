@@ -39,10 +39,12 @@ export function addPlaceCommands(editor: Editor): void {
     const row = await chooseWorktree(model, args, choice);
     const { upkeep } = row.project.manager;
     const { name } = row.worktree;
+    await upkeep.checkRelocatable(idOf(row), "rename");
     const newName = await askText({
       prompt: t('New name for "{0}"', name),
       value: name,
-      validateInput: (text) => upkeep.nameProblem(text.trim()),
+      validateInput: (text) =>
+        text.trim() === name ? null : upkeep.renameProblem(idOf(row), text.trim()),
     });
     if (newName.trim() === name) return;
     await relocate(row, () => upkeep.rename(idOf(row), newName.trim()));
@@ -52,6 +54,7 @@ export function addPlaceCommands(editor: Editor): void {
     const choice = { placeholder: t("Move which worktree?"), accepts: isWorkable };
     const row = await chooseWorktree(model, args, choice);
     const { name, path } = row.worktree;
+    await row.project.manager.upkeep.checkRelocatable(idOf(row), "move");
     const parent = await askFolder(t('Move "{0}" into', name), t("Move Here"), dirname(path));
     const moved = await relocate(row, () =>
       row.project.manager.upkeep.move(idOf(row), join(parent, basename(path))),

@@ -38,6 +38,12 @@ export class Window {
 
   /** Adds to the editor's list of user actions, and makes this the window that the user is in. */
   async act(description: string) {
+    // Done again any sooner, it would be the second half of a double click.
+    if (
+      /^(click|choose|run|press) /.test(description) &&
+      this.editor.actions.slice(-4).includes(description)
+    )
+      await this.page.waitForTimeout(500);
     this.editor.actions.push(description);
     await this.page.bringToFront();
   }

@@ -19,11 +19,12 @@ async function inTheMiddleOfAFeature() {
   return { main, window, path: join(`${main}.worktrees`, "fix-login") };
 }
 
-async function enterFixLogin(window: Window) {
+async function enterFixLogin(window: Window, whileRestricted?: (opened: Window) => Promise<void>) {
   await window.runCommand("Enter Worktree");
   await window.quickPick.waitFor("Type what you want to do");
   await window.quickPick.type("Fix login");
   const hotfix = await window.newWindowAfter(() => window.quickPick.accept("New task from main"));
+  await whileRestricted?.(hotfix);
   await hotfix.trust("parent");
   await hotfix.waitForStatusBar(/^#1 Fix login$/);
   return hotfix;
@@ -37,11 +38,10 @@ function assertFeatureUntouched(main: string) {
 describe("an urgent bug in the middle of a feature", () => {
   it("is fixed in a window of its own, and kept", async () => {
     const { main, window, path } = await inTheMiddleOfAFeature();
-    // The notice goes by itself, so it is looked for while the new window opens.
-    const [hotfix] = await Promise.all([
-      enterFixLogin(window),
-      window.notifications.waitFor("Trust its parent folder"),
-    ]);
+    const hotfix = await enterFixLogin(window, async (opened) => {
+      await opened.notifications.waitFor(`Trust its parent folder ${main}.worktrees once`);
+      await opened.screenshot("trust-tip");
+    });
     assert.equal(hotfix.path, path);
     assert.ok(!existsSync(join(path, "feature.txt")));
 

@@ -47,6 +47,13 @@ export function finding(
   return { kind, message, paths, items };
 }
 
+/** What these risks come down to. A program that runs there is no work of the user's. */
+export function concernOf(risks: readonly Finding[]): "work" | "use" | "folder" {
+  const kinds = risks.map(({ kind }) => kind).filter((kind) => kind !== "folder_missing");
+  if (kinds.length === 0) return "folder";
+  return kinds.every((kind) => kind === "process" || kind === "window_silent") ? "use" : "work";
+}
+
 /** No finding for no paths. */
 export function pathFindings(
   kind: keyof typeof PATH_MESSAGES,
@@ -70,8 +77,8 @@ const PATH_MESSAGES = {
       : t("{0} files have changes that git status does not show.", count),
   ignored: (count: number): string =>
     count === 1
-      ? t("1 ignored file or folder exists only here.")
-      : t("{0} ignored files or folders exist only here.", count),
+      ? t("1 ignored file or folder exists nowhere else.")
+      : t("{0} ignored files or folders exist nowhere else.", count),
   unreadable: (count: number): string =>
     count === 1
       ? t("You have no permission to read 1 folder, so it may hold work.")
@@ -80,7 +87,7 @@ const PATH_MESSAGES = {
     count === 1
       ? t("Another git repository is inside.")
       : t("{0} other git repositories are inside.", count),
-  submodule: (): string => t("Work inside a submodule exists only here."),
+  submodule: (): string => t("Work inside a submodule exists nowhere else."),
   unsaved: (count: number): string =>
     count === 1
       ? t("1 editor has unsaved changes.")

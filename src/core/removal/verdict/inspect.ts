@@ -97,7 +97,7 @@ export async function inspect(
     ...kinds.flatMap((kind) => pathFindings(kind, scan[kind])),
     ...pathFindings("submodule", scan.submodule),
     ...(history.length > 0
-      ? [finding("submodule", t("A submodule's history exists only here."), { items: history })]
+      ? [finding("submodule", t("A submodule's history exists nowhere else."), { items: history })]
       : []),
     ...state,
     ...hooks,
