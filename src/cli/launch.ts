@@ -9,8 +9,11 @@ type Bundle = (load: NodeJS.Require, filename: string, folder: string) => void;
 
 const bundle = join(__dirname, "cli-main.js");
 const { size, ctimeMs } = statSync(bundle);
+// A cache holds only the functions that its run called, and a fuller one takes longer to load.
+const OWN_CACHE = ["list", "status", "create", "remove", "update", "conflicts"];
+const command = process.argv.find((word) => OWN_CACHE.includes(word)) ?? "other";
 // Of the source, V8 checks only the length.
-const cache = `${bundle}.${[process.version, process.arch, size, ctimeMs].join("-")}.cache`;
+const cache = `${bundle}.${[command, process.version, process.arch, size, ctimeMs].join("-")}.cache`;
 const cachedData = ifPresent(() => readFileSync(cache)) ?? undefined;
 const source = `(function (require, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`;
 const script = new Script(source, { filename: bundle, cachedData });

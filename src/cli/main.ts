@@ -20,9 +20,11 @@ import { EXIT_CODES } from "./errors";
 import { badCall, FIRST_STEPS, HELP_LAYOUT } from "./help";
 import { Session } from "./session";
 
+const EVERYDAY = "Everyday work:";
+
 /** In the order of the help. */
 const GROUPS = {
-  "Everyday work:": [addTaskCommands, addCreateCommands, addWorktreeCommands, addRemovalCommands],
+  [EVERYDAY]: [addTaskCommands, addCreateCommands, addWorktreeCommands, addRemovalCommands],
   "Reviewing and merging:": [addIntegrationCommands],
   "Commands and agents:": [addWorkCommand, addServerCommands, addAgentCommands],
   "Setting up:": [addSetupCommands, addShellCommands, addSpareCommands],
@@ -42,10 +44,7 @@ async function main(args: string[]): Promise<number> {
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
   const session = new Session(args);
-  for (const [heading, modules] of Object.entries(GROUPS)) {
-    for (const addCommands of modules) addCommands(program.commandsGroup(heading), session);
-  }
-  program.commandsGroup("Help:").helpCommand("help [command]", "show a command's options");
+  addCommands(program, session, args);
   addSharedOptions(program);
   program.hook("preAction", (_, command) => session.start(command));
 
@@ -61,6 +60,18 @@ async function main(args: string[]): Promise<number> {
   } finally {
     session.finish();
   }
+}
+
+/** Declaring every command takes as long as a quick one does, so it stops at an everyday one that is called. */
+function addCommands(program: Command, session: Session, args: readonly string[]): void {
+  const called = args[args[0] === "-C" ? 2 : 0];
+  for (const [heading, modules] of Object.entries(GROUPS)) {
+    for (const add of modules) {
+      add(program.commandsGroup(heading), session);
+      if (heading === EVERYDAY && program.commands.some((it) => it.name() === called)) return;
+    }
+  }
+  program.commandsGroup("Help:").helpCommand("help [command]", "show a command's options");
 }
 
 function addSharedOptions(command: Command): void {

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { isUntrusted } from "../config";
 import type { Agent, Starter } from "../model";
 import type { Repository } from "../repository";
@@ -68,7 +67,7 @@ async function converse(
 ): Promise<ProcessResult & { wasHeard: boolean }> {
   const { record, env } = engaged.occupancy;
   const isReopened = earlier !== null;
-  const conversation = earlier ?? randomUUID();
+  const conversation = earlier ?? crypto.randomUUID();
   const isSilent = isReopened && message === undefined;
   const prompt = isSilent ? undefined : promptFor(engaged, { message, knowsTask: isReopened });
   const isTrusted = !isUntrusted(record);

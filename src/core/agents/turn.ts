@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { requireTrusted } from "../config";
 import { locateUsable, type Starter } from "../model";
 import type { Repository } from "../repository";
@@ -82,7 +81,7 @@ export async function runTurn(
 
   const attempt = async (earlier: string | null): Promise<ProcessResult> => {
     const knowsTask = earlier !== null;
-    const id = earlier ?? randomUUID();
+    const id = earlier ?? crypto.randomUUID();
     const { command, env } = unattendedCommand(program, knowsTask, {
       prompt: promptFor(engaged, { message, unattended: true, knowsTask }),
       conversation: id,

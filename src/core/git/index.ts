@@ -1,4 +1,5 @@
 export { addWorktree, type NewWorktree } from "./add-worktree";
+export { BatchedMerges } from "./batched-merges";
 export { readBranchSettings, returnBranchSettings, type BranchSettings } from "./branch-settings";
 export { isTrue, pathSetting, readGitConfig } from "./config";
 export { isCutShort } from "./cut-short";

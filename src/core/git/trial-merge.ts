@@ -24,11 +24,11 @@ export async function trialMerge(
   return { tree, clean: exitCode === 0, conflicts };
 }
 
-/** The tree of each pair's merge, or null where they conflict, from one process. Takes commit ids. */
+/** Each pair's merge, from one process. Takes commit ids. */
 export async function trialMerges(
   git: Git,
   pairs: readonly (readonly [string, string])[],
-): Promise<(string | null)[]> {
+): Promise<TrialMerge[]> {
   if (pairs.length === 0) return [];
   const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
   const answers = await git.text(["merge-tree", "--stdin", "-z", "--name-only", "--no-messages"], {
@@ -37,7 +37,10 @@ export async function trialMerges(
   return answers
     .split("\0\0")
     .slice(0, -1)
-    .map((answer) => (answer.startsWith("1\0") ? answer.slice(2) : null));
+    .map((answer) => {
+      const [status, tree = "", ...conflicts] = answer.split("\0");
+      return { tree, clean: status === "1", conflicts };
+    });
 }
 
 /** Merges into `ours` only what changed from `base` to `theirs`. */

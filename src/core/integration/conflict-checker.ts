@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import {
+  BatchedMerges,
   diffChanges,
   ScratchStore,
   shortRefName,
@@ -54,6 +55,9 @@ interface Work {
   result: CheckResult;
 }
 
+/** Their merges share a few processes. */
+const PAIRS_AT_ONCE = 500;
+
 /** Finds real merge conflicts. Each check reuses whatever the last one worked out that still holds. */
 export class ConflictChecker {
   private readonly scratch: ScratchStore;
@@ -86,14 +90,19 @@ export class ConflictChecker {
 
     const works = readings.filter((work) => work !== undefined);
     const stacks = new Stacks(this.repo);
-    const checks = works.flatMap((a, index) => [
-      () => this.checkTarget(a, stacks).catch(markUnknown(a.result)),
-      ...works
+    const merges = new BatchedMerges(this.scratch.git);
+    const pairs = works.flatMap((a, index) =>
+      works
         .slice(index + 1)
         .filter((b) => !areRivals(a.worktree, b.worktree) && overlap(a.footprint, b.footprint))
-        .map((b) => () => this.checkPair(a, b, stacks).catch(markUnknown(a.result, b.result))),
+        .map((b) => [a, b] as const),
+    );
+    await Promise.all([
+      this.limit.map(works, (it) => this.checkTarget(it, stacks).catch(markUnknown(it.result))),
+      pLimit(PAIRS_AT_ONCE).map(pairs, ([a, b]) =>
+        this.checkPair(a, b, stacks, merges).catch(markUnknown(a.result, b.result)),
+      ),
     ]);
-    await this.limit.map(checks, (check) => check());
     for (const { collisions } of results.values()) {
       collisions.sort((a, b) => (a.path ?? "").localeCompare(b.path ?? ""));
     }
@@ -158,10 +167,10 @@ export class ConflictChecker {
     return files.filter((file) => whole.conflicts.includes(file));
   }
 
-  private async checkPair(a: Work, b: Work, stacks: Stacks): Promise<void> {
+  private async checkPair(a: Work, b: Work, stacks: Stacks, merges: BatchedMerges): Promise<void> {
     const key = ["pair", a.snapshot.commit, a.base, b.snapshot.commit, b.base];
-    const found = await this.once(key, () => this.conflictsBetween(a, b));
-    const files = found && (await this.alsoSinceTaken(a, b, found, stacks));
+    const found = await this.once(key, () => this.conflictsBetween(a, b, merges));
+    const files = found && (await this.limit(() => this.alsoSinceTaken(a, b, found, stacks)));
     if (!files) return;
     a.result.collisions.push({ with: b.worktree.name, path: b.worktree.path, commit: null, files });
     b.result.collisions.push({ with: a.worktree.name, path: a.worktree.path, commit: null, files });
@@ -191,18 +200,21 @@ export class ConflictChecker {
     return left.length > 0 ? left : null;
   }
 
-  private async conflictsBetween(a: Work, b: Work): Promise<string[] | null> {
-    const { git } = this.scratch;
+  private async conflictsBetween(
+    a: Work,
+    b: Work,
+    merges: BatchedMerges,
+  ): Promise<string[] | null> {
     const [ours, theirs] = [a.snapshot.commit, b.snapshot.commit];
     // Git's own merge does not know what has landed.
-    const merge = (a.landedIn ?? b.landedIn) ? null : await trialMerge(git, ours, theirs);
+    const merge = (a.landedIn ?? b.landedIn) ? null : await merges.merge(ours, theirs);
     if (merge?.clean) return null;
     if (merge && a.base === b.base) return merge.conflicts;
 
     // The one that started later carries the target's newer commits. A conflict with those is not
     // its doing: only what conflicts from either starting point is between the two.
     const picks = await Promise.all(
-      [a.base, b.base].map((base) => trialPick(git, { base, ours, theirs })),
+      [a.base, b.base].map((base) => merges.pick({ base, ours, theirs })),
     );
     const [first, second] = picks.map(({ conflicts }) => new Set(conflicts));
     const files = (merge?.conflicts ?? [...(first ?? [])]).filter(

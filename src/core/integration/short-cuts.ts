@@ -31,7 +31,7 @@ export async function findShortCuts(
     for (const [{ path }, { fork }] of apart) if (fork === tip) found.set(path, { tree: null });
     const behind = options.rebase ? [] : apart.filter(([, { fork }]) => fork !== tip);
     const forks = [...new Set(behind.map(([, { fork }]) => fork))];
-    const [trees, changes] = await Promise.all([
+    const [merges, changes] = await Promise.all([
       trialMerges(
         repo.git,
         behind.map(([{ head }]) => [head, tip] as const),
@@ -39,8 +39,9 @@ export async function findShortCuts(
       pLimit(2).map(forks, (fork) => diffChanges(repo.git, fork, tip)),
     ]);
     behind.forEach(([{ path }, { fork }], index) => {
-      const tree = trees[index];
-      if (tree) found.set(path, { tree, fork, changes: changes[forks.indexOf(fork)] ?? [] });
+      const { tree, clean } = merges[index] ?? {};
+      if (tree && clean)
+        found.set(path, { tree, fork, changes: changes[forks.indexOf(fork)] ?? [] });
     });
   }
   return found;

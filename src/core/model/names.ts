@@ -51,7 +51,7 @@ export function nameFromText(text: string): string | null {
 function wordsOf(text: string): string[] {
   const plain = text
     .normalize("NFKD")
-    .replace(/[\p{M}'’]/gu, "")
+    .replace(/[\p{M}'\u2019]/gu, "")
     .toLowerCase()
     .replaceAll("ß", "ss");
   return plain.match(/[a-z0-9]+/g) ?? [];

@@ -1,9 +1,9 @@
-import { gunzipSync } from "node:zlib";
-
 const BLOCK = 512;
 
 /** The plain files of a packed package, by their path in it. */
 export function filesOfArchive(archive: Buffer): Map<string, Buffer> {
+  // An import would cost every command the time to load it.
+  const { gunzipSync } = process.getBuiltinModule("node:zlib");
   const tar = archive[0] === 0x1f && archive[1] === 0x8b ? gunzipSync(archive) : archive;
   const files = new Map<string, Buffer>();
   const textOf = (bytes: Buffer): string => bytes.toString().split("\0", 1)[0] ?? "";

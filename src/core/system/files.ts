@@ -18,7 +18,7 @@ export function readTextIfPresent(path: string): string | null {
 }
 
 export function readIfPresent(path: string): Buffer | null {
-  return ifPresent(() => whenNotInUse(() => fs.readFileSync(path)));
+  return ifPresent(() => whenNotInUse(() => (exists(path) ? fs.readFileSync(path) : null)));
 }
 
 export function listIfPresent(folder: string): string[] {
