@@ -10,16 +10,16 @@ import { showWarning } from "./ui/messages";
 
 /** What a feature has to say about a worktree. */
 export interface RowNote {
-  /** A few words in the row. */
+  /** A few words in a child row, and in the row itself if they are the most urgent. */
   text?: string;
-  /** The same for what needs no attention: it comes last, where a narrow side bar cuts it off. */
+  /** The same for what needs no attention: it is never in the row itself. */
   aside?: string;
   tooltip?: string;
-  /** Replaces the row's icon; the first note with one wins. */
+  /** Replaces the row's icon. `views/emphasis.ts` chooses among several. */
   icon?: vscode.ThemeIcon;
   /** Added to the status bar of the worktree's own window. May hold `$(icons)`. */
   statusBar?: string;
-  /** Words for the `when` clauses of menus. Rows marked `waiting` are counted in the view's badge. */
+  /** Words for the `when` clauses of menus. */
   flags?: string[];
 }
 

@@ -1,5 +1,11 @@
 export type { Starter, Task, TaskFields } from "../model";
-export { boardOf as board, type BoardCard, type BoardColumn, type NextStep } from "../state";
+export {
+  boardOf as board,
+  columnOfWorktree,
+  type BoardCard,
+  type BoardColumn,
+  type NextStep,
+} from "../state";
 export {
   add,
   addNote,

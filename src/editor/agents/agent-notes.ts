@@ -4,6 +4,7 @@ import { t } from "../../core/shared";
 import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isLive } from "../model/rows";
+import { FAILURE_ICON } from "../views/emphasis";
 
 export function agentNotes(row: WorktreeRow): RowNote[] {
   const { agent, last_turn } = row.worktree;
@@ -44,7 +45,6 @@ function noteOf({ name, state, exit_code }: Agent): RowNote {
         tooltip: t("{0} is waiting for you", name),
         icon: icon("bell-dot", "list.warningForeground"),
         statusBar: "$(bell-dot)",
-        flags: ["waiting"],
       };
     case "finished":
       return { text: t("{0} finished", name) };
@@ -57,7 +57,7 @@ function noteOf({ name, state, exit_code }: Agent): RowNote {
           exit_code === null
             ? t("{0} was killed, or could not start", name)
             : t("{0} failed with exit code {1}", name, exit_code),
-        icon: icon("error", "list.errorForeground"),
+        icon: FAILURE_ICON,
       };
   }
 }

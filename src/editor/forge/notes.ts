@@ -4,6 +4,7 @@ import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isLive } from "../model/rows";
 import { dotted, relativeTime } from "../ui/labels";
+import { FAILURE_ICON } from "../views/emphasis";
 
 /** An older answer has missed a refresh, so the row itself gives its age. */
 const FRESH_SECONDS = 150;
@@ -28,6 +29,7 @@ export function pullRequestNotes(row: WorktreeRow): RowNote[] {
     {
       text: dotted(...facts, isOld && age),
       tooltip: lines.filter(Boolean).join("\n"),
+      icon: needsWork ? FAILURE_ICON : undefined,
       statusBar: needsWork ? "$(git-pull-request)$(error)" : undefined,
       flags: ["pullRequest", ...(isOpen ? ["underReview"] : []), ...(needsWork ? ["heldUp"] : [])],
     },

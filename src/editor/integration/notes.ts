@@ -1,9 +1,10 @@
-import type { Collision, VerificationState } from "../../core/manager";
+import type { Collision, Task, VerificationState } from "../../core/manager";
 import { shorten, t } from "../../core/shared";
 import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isUsable, isWorkable } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
+import { FAILURE_ICON } from "../views/emphasis";
 import { dotted, relativeTime, someOf, taskLabel, WARNING_ICON } from "../ui/labels";
 
 export function rowNotes(row: WorktreeRow): RowNote[] {
@@ -39,16 +40,23 @@ function unfinishedNote(row: WorktreeRow): RowNote {
 }
 
 /** The other task, or else the other worktree or the target. */
-export function otherSide({ project }: WorktreeRow, collision: Collision): string {
-  const task = collision.path === null ? undefined : project.rowAt(collision.path)?.task;
-  return task ? taskLabel(task, 24) : collision.with;
+export function otherSide(row: WorktreeRow, collision: Collision): string {
+  const task = taskAgainst(row, collision);
+  return task ? taskLabel(task, 40) : collision.with;
+}
+
+function taskAgainst({ project }: WorktreeRow, { path }: Collision): Task | undefined {
+  return path === null ? undefined : project.rowAt(path)?.task;
 }
 
 function conflictNote(row: WorktreeRow): RowNote | undefined {
   const collisions = row.worktree.conflicts ?? [];
   if (collisions.length === 0) return undefined;
   const others = someOf(
-    collisions.map((collision) => otherSide(row, collision)),
+    collisions.map((collision) => {
+      const task = taskAgainst(row, collision);
+      return task ? `#${task.id}` : collision.with;
+    }),
     1,
   );
   const paths = [...new Set(collisions.flatMap(({ files }) => files))];
@@ -85,8 +93,8 @@ function failureNote({ worktree }: WorktreeRow): RowNote | undefined {
   };
   const cause = causes[failure.code];
   return {
-    text: cause ? t("not integrated: {0}", cause) : t("not integrated"),
-    tooltip: t("Integration failed {0}: {1}", relativeTime(failure.at), failure.message),
+    text: cause ? t("not merged: {0}", cause) : t("not merged"),
+    tooltip: t("The merge failed {0}: {1}", relativeTime(failure.at), failure.message),
     icon: WARNING_ICON,
   };
 }
@@ -113,6 +121,7 @@ function verificationNote({ worktree }: WorktreeRow): RowNote | undefined {
     failed: {
       text: t("verify failed"),
       tooltip: t("Verification failed {0}", when),
+      icon: FAILURE_ICON,
       statusBar: "$(error)",
     },
     stale: {

@@ -4,6 +4,7 @@ import { t } from "../../core/shared";
 import type { RowNote } from "../editor";
 import type { WorktreeRow } from "../model/project";
 import { isWorkable } from "../model/rows";
+import { FAILURE_ICON } from "../views/emphasis";
 
 export function serverNotes(row: WorktreeRow): RowNote[] {
   const { servers } = row.worktree;
@@ -15,10 +16,10 @@ export function serverNotes(row: WorktreeRow): RowNote[] {
 function noteOf({ name, state, url }: Server): RowNote[] {
   if (url) {
     const text = url.replace(/^http:\/\//, "");
-    return [{ text, tooltip: t("{0} runs at {1}", name, url), statusBar: "$(globe)" }];
+    const icon = new vscode.ThemeIcon("globe");
+    return [{ text, tooltip: t("{0} runs at {1}", name, url), icon, statusBar: "$(globe)" }];
   }
   if (state === "stopped") return [];
   if (state === "starting") return [{ text: t("{0} starting", name) }];
-  const icon = new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
-  return [{ text: t("{0} failed", name), icon }];
+  return [{ text: t("{0} failed", name), icon: FAILURE_ICON }];
 }

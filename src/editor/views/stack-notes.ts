@@ -26,7 +26,7 @@ function parentNote(row: WorktreeRow): RowNote | undefined {
   return {
     text,
     tooltip: t(
-      "Builds on {0}, which must land first",
+      "Builds on {0}, which must be merged first",
       parents.map((it) => label(it, it)).join(", "),
     ),
     statusBar: `$(layers) ${inertLabel(text)}`,

@@ -1,11 +1,13 @@
 import * as vscode from "vscode";
-import { t } from "../../core/shared";
+import { shorten, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import { windowFolders } from "../model/folders";
 import type { WorktreeRow } from "../model/project";
 import { isLinked } from "../model/rows";
 import { inertLabel } from "../ui/inert-text";
 import { stateLabel, taskLabel } from "../ui/labels";
+import { mostUrgentFirst } from "./emphasis";
+import { countNeedingUser } from "./standing";
 import { describeWorktree } from "./worktree-node";
 
 interface Look {
@@ -16,6 +18,8 @@ interface Look {
 
 const TITLE_KEY = "worktreeTasks.task";
 const SUBJECT_LENGTH = 40;
+/** VS Code cuts off the end of a wide item, which is where a warning stands. */
+const SUBJECT_LENGTH_BESIDE_WORDS = 24;
 
 export function showStatusBar(editor: Editor): vscode.StatusBarItem {
   const { commands, window } = vscode;
@@ -67,20 +71,28 @@ function lookOf(editor: Editor): Look | undefined {
 
   const count = project.rows.filter(isLinked).length;
   const counted = count === 1 ? t("1 worktree") : t("{0} worktrees", count);
+  const waiting = countNeedingUser([project]);
+  const bell = waiting > 0 ? ` $(bell-dot) ${waiting}` : "";
   return {
-    text: `$(${project.error ? "warning" : "list-tree"}) ${counted}`,
-    lines: [`Worktree Tasks: ${counted}`, ...(project.error ? [project.error.message] : [])],
+    text: `$(${project.error ? "warning" : "list-tree"}) ${counted}${bell}`,
+    lines: [
+      `Worktree Tasks: ${counted}`,
+      ...(waiting > 0 ? [t("{0} waiting for you", waiting)] : []),
+      ...(project.error ? [project.error.message] : []),
+    ],
     command: "worktreeTasks.showActions",
   };
 }
 
 function worktreeLook(editor: Editor, row: WorktreeRow): Look {
   const notes = editor.notesOf(row);
-  const name = row.task ? taskLabel(row.task, SUBJECT_LENGTH) : row.worktree.name;
+  const hasWords = notes.some(({ statusBar }) => statusBar?.includes(" "));
+  const length = hasWords ? SUBJECT_LENGTH_BESIDE_WORDS : SUBJECT_LENGTH;
+  const name = row.task ? taskLabel(row.task, length) : shorten(row.worktree.name, length);
   const parts = [
     `$(list-tree) ${inertLabel(name)}`,
     stateLabel(row),
-    ...notes.map(({ statusBar }) => statusBar),
+    ...mostUrgentFirst(notes).map(({ statusBar }) => statusBar),
   ];
   return {
     text: parts.filter(Boolean).join(" "),

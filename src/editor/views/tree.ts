@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { printable, t } from "../../core/shared";
+import { printable } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
 
@@ -64,25 +64,24 @@ export function showTree(
 
   editor.trees.push(view);
 
-  // Until VS Code has the rows it shows the welcome text, which takes the focus away with it
-  // when it goes. A message keeps it from showing.
-  let rows: "none" | "waiting" | "delivered" = "none";
-  const updateMessage = (): void => {
-    if (rows === "none" && build().length > 0) rows = "waiting";
-    const message = problem() ?? (rows === "waiting" ? t("Loading…") : undefined);
-    if (view.message !== message) view.message = message;
-  };
-  editor.own(model.onDidChange(updateMessage));
+  editor.own(
+    model.onDidChange(() => {
+      const message = problem();
+      if (view.message !== message) view.message = message;
+    }),
+  );
+
+  // Nothing is redrawn while the first rows are still on their way to VS Code.
+  let isDelivered = false;
   const markDelivered = (): void => {
-    if (rows === "delivered") return;
-    rows = "delivered";
-    updateMessage();
+    if (isDelivered) return;
+    isDelivered = true;
     schedule();
   };
 
   let timer: NodeJS.Timeout | undefined;
   const schedule = (): void => {
-    if (!view.visible || rows !== "delivered") return;
+    if (!view.visible || !isDelivered) return;
     timer ??= setTimeout(() => {
       timer = undefined;
       redraw();

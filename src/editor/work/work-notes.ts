@@ -27,7 +27,6 @@ export function workNote({ work, needs_user }: Pick<Task, "work" | "needs_user">
         tooltip: printable(shorten(linesOf(needs_user?.message ?? "").join(" "), 400)),
         icon: new vscode.ThemeIcon("bell-dot", new vscode.ThemeColor("list.warningForeground")),
         statusBar: "$(bell-dot)",
-        flags: ["waiting"],
       };
   }
 }

@@ -1,7 +1,10 @@
 import { matches, textsOf, until, untilOneMatches, type Text } from "./waiting";
 import type { Window } from "./window";
 
-/** A view in the side bar. A row is named by its exact label, or else by any text that it shows. */
+/**
+ * A view in the side bar. A row is named by its worktree, its label, or any text that it shows.
+ * Its whole text is "name description · spoken", as it has room for little of what it says aloud.
+ */
 export class Tree {
   constructor(
     private readonly window: Window,
@@ -14,7 +17,7 @@ export class Tree {
     return page.locator(".part.sidebar .pane", { has: heading });
   }
 
-  /** The rows in sight, top to bottom, each as "label description". */
+  /** The text of each row, top to bottom. */
   async rows() {
     return (await this.read()).map((row) => row.text);
   }
@@ -37,7 +40,9 @@ export class Tree {
 
   async row(text: Text) {
     const find = (rows: Awaited<ReturnType<Tree["read"]>>) =>
-      rows.find((row) => row.label === text) ?? rows.find((row) => matches(row.text, text));
+      rows.find((row) => row.name === text) ??
+      rows.find((row) => matches(row.label, text)) ??
+      rows.find((row) => matches(row.shown, text));
     const rows = await until(() => this.read(), find, `${text} in ${this.title}`);
     const { index, label } = find(rows);
     if (rows.filter((row) => row.label === label).length > 1) {
@@ -48,7 +53,7 @@ export class Tree {
     return this.pane.locator("[role=treeitem]:visible", { has: name });
   }
 
-  /** Once its state is read: VS Code drops the command of a row that is redrawn as it is clicked. */
+  /** Once its state is read: a row that is redrawn between the press and the release gets no click. */
   async click(text: Text) {
     const description = (await this.row(text)).locator(".label-description");
     await until(
@@ -167,19 +172,27 @@ export class Tree {
 
   /** The list reuses its elements, so their order in the page is not the order on screen. */
   private async read() {
-    // The rows move up when this message goes.
-    if (await this.pane.locator(".message:visible", { hasText: /^(Loading|正在加载)/ }).count())
-      return [];
     const rows = await this.pane.locator("[role=treeitem]:visible").evaluateAll((elements) =>
       elements.map((row) => ({
         index: Number(row.dataset.index),
-        label: row.querySelector(".label-name")?.textContent,
+        label: row.querySelector(".label-name")?.textContent ?? "",
+        spoken: row.getAttribute("aria-label") ?? "",
         description: row.querySelector(".label-description")?.textContent ?? "",
       })),
     );
     return rows
       .sort((a, b) => a.index - b.index)
-      .map((row) => ({ ...row, text: `${row.label} ${row.description}`.trim() }));
+      .map(({ index, label, description, spoken }) => {
+        const name = /, Worktree: ([^,]+)/.exec(spoken)?.[1] ?? label;
+        const shown = `${name} ${description}`.trim();
+        return {
+          index,
+          label,
+          name,
+          shown,
+          text: spoken.trim() === name ? shown : `${shown} · ${spoken}`,
+        };
+      });
   }
 }
 

@@ -26,7 +26,7 @@ describe("finishing a task", () => {
     await window.openFile("a.txt");
     await window.typeInFile("by login");
     await window.save();
-    await window.waitForStatusBar("conflicts with #2 Do search in a.txt");
+    await window.waitForStatusBar("conflicts with #2 in a.txt");
 
     // With the view hidden too, the warning follows the other worktree's edits.
     write(search, { "a.txt": lines({ 2: "by search" }) });
@@ -36,7 +36,7 @@ describe("finishing a task", () => {
 
     const { worktrees } = await window.openViews();
     await window.resizeSideBar(460);
-    await worktrees.waitForRow(/^search .*conflicts with #1 Do login in a.txt/);
+    await worktrees.waitForRow(/^search .*conflicts with #1 in a.txt/);
     await worktrees.expand("login");
     await worktrees.waitForRow("GUIDE.md renamed from README.md");
     await worktrees.click("a.txt");
@@ -48,10 +48,10 @@ describe("finishing a task", () => {
     await window.runCommand("Review Changes");
     await window.page.locator(".multiDiffEditor").getByText("brand new").first().waitFor();
     await window.runCommand("Worktree Tasks: Verify");
-    await worktrees.waitForRow(/^login .*verified/);
+    await worktrees.waitForRow(/^login .*Verified/);
     await window.screenshot("integration-review");
     write(login, { "new.txt": "newer\n" });
-    await worktrees.waitForRow(/^login .*changed since verify/);
+    await worktrees.waitForRow(/^login .*Changed since it was last verified/);
 
     await window.runCommand("Exit Worktree");
     await window.quickPick.choose("Merge into main and Remove");

@@ -38,10 +38,6 @@ async function focusView(window: Window, view: string) {
 
 async function focusRow(window: Window, view: string, row: RegExp) {
   await focusView(window, view);
-  // A view that opens for the first time can show its welcome text for an instant, which takes the
-  // focus away with it. The user then has to ask again.
-  if (await window.page.evaluate("document.activeElement === document.body"))
-    await focusView(window, view);
   await window.press("Home");
   return pressUntil(window, "ArrowDown", row);
 }
@@ -57,17 +53,17 @@ describe("without a mouse", () => {
     const window = await openEditor(main);
     await window.waitForStatusBar("2 worktrees");
 
-    await focusRow(window, "Worktrees", /^other/);
+    await focusRow(window, "Worktrees", /^#2 Do other/);
     await window.press(selectKey);
-    await pressUntil(window, "ArrowUp", /^draft/);
-    await hear(window, /^draft, #1 Do draft, wt\/draft, from main, 1 changed file/);
+    await pressUntil(window, "ArrowUp", /^#1 Do draft/);
+    await hear(window, /^#1 Do draft, .*1 changed file, Worktree: draft, wt\/draft, from main/);
     await window.press("F2");
     await window.quickPick.waitFor('New name for "draft"');
     await window.page.keyboard.type("sketch\n");
     await window.tree("Worktrees").waitForRow(/^sketch ●1/);
     assert.ok(!existsSync(draft));
 
-    await focusRow(window, "Worktrees", /^sketch/);
+    await focusRow(window, "Worktrees", /Worktree: sketch/);
     await window.press(deleteKey);
     await window.dialog.waitFor('"sketch" has work that exists only there');
     await pressUntil(window, "Tab", /^Remove Anyway/);
@@ -88,13 +84,13 @@ describe("without a mouse", () => {
     const window = await openEditor(main);
     await window.waitForStatusBar("2 worktrees");
 
-    await focusRow(window, "Worktrees", /^one/);
+    await focusRow(window, "Worktrees", /^#1 Do one/);
     await window.press(selectKey);
     await window.press("Shift+ArrowDown");
     await window.press("F2");
     await window.quickPick.waitFor('New name for "two"');
     await window.quickPick.cancel();
-    await hear(window, /^two/);
+    await hear(window, /^#2 Do two/);
     await window.press(deleteKey);
     await window.notifications.waitFor("Removed 2 worktrees");
     assert.deepEqual(
@@ -146,7 +142,7 @@ describe("for a screen reader", () => {
     await edited("dirty", { "c.txt": "c\n" });
     const window = await openEditor(path);
     const { worktrees } = await window.openViews();
-    await worktrees.waitForRow(/^a-name-so-long-…-state-2 ↑1/);
+    await worktrees.waitForRow(`${name} ↑1`);
     await worktrees.expand("dirty");
     await worktrees.waitForRow("c.txt");
 
@@ -159,9 +155,9 @@ describe("for a screen reader", () => {
       [],
     );
     // Its row and the status bar.
-    const own = labels.filter((label) => label.startsWith(`${name}, `));
+    const own = labels.filter((label) => label.includes(`, Worktree: ${name}, `));
     assert.equal(own.length, 2, labels.join("\n"));
     for (const label of own) assert.match(label, /No uncommitted changes, 1 ahead of main/);
-    assert.ok(labels.some((label) => /^dirty, .*1 changed file/.test(label)));
+    assert.ok(labels.some((label) => /^#2 Do dirty, .*1 changed file/.test(label)));
   });
 });

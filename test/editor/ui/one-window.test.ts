@@ -3,13 +3,15 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { lines, makeScenario } from "../../core/integration/scenario";
 import { commit, eventually, read, write } from "../../support/sandbox";
-import { startWtask } from "../../support/wtask";
+import { startWtask, wtaskJson } from "../../support/wtask";
 import { openEditor } from "../support/open-editor";
 import { until, untilOneMatches } from "../support/waiting";
 
 describe("working in one window", () => {
-  it("says who uses a worktree before its conflicts, and offers no row's actions on a group", async () => {
-    const { main, manager, committed } = await makeScenario();
+  it("says a worktree's conflicts and who uses it, and offers no row's actions on a group", async () => {
+    const { main, manager, committed, edited } = await makeScenario();
+    await edited("old");
+    await wtaskJson(main, "remove", "old");
     await committed("busy", { "a.txt": lines({ 2: "by busy" }) });
     commit(main, { "a.txt": lines({ 2: "by main" }) });
     await manager.tasks.complete((await manager.tasks.add({ subject: "Done" })).id);
@@ -17,7 +19,7 @@ describe("working in one window", () => {
     const window = await openEditor(main);
     const { worktrees, tasks } = await window.openViews();
     try {
-      await worktrees.waitForRow(/^busy .*In use by .*conflicts with main/);
+      await worktrees.waitForRow(/^busy .*conflicts with main.*In use by /);
     } finally {
       await manager.agents.stop("busy");
       await run.finished;
@@ -33,7 +35,7 @@ describe("working in one window", () => {
     const { main, edited } = await makeScenario();
     const [first] = [await edited("first"), await edited("second")];
     const { worktrees } = await (await openEditor(main)).openViews();
-    await worktrees.waitForRow(/^second #2/);
+    await worktrees.waitForRow(/^second · #2/);
     write(first, { "new.txt": "new\n" });
     await worktrees.waitForRow(/^first ●1/);
     const indentOf = async (name: string) =>

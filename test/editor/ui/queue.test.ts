@@ -28,7 +28,7 @@ describe("a queue in the editor", () => {
     const report = window.page.locator(".editor-instance .view-lines");
     await report.getByText("test 42").waitFor();
     await report.getByText("== bad ==").waitFor();
-    await worktrees.waitForRow(/^bad .*not integrated: verify failed/);
+    await worktrees.waitForRow(/^bad .*not merged: verify failed/);
     assert.equal(git(main, "log", "-2", "--format=%s"), "first 1\nlast 1");
     await window.screenshot("queue-report");
     await window.notifications.click(

@@ -16,7 +16,7 @@ describe("the views", () => {
     await wtaskJson(main, "task", "add", "Fix login");
     await tasks.waitForRow("#1 Fix login");
     const { path } = await wtaskJson(main, "create", "--task", "1");
-    await tasks.waitForRow("#1 Fix login fix-login");
+    await tasks.waitForRow(/^#1 Fix login .*Worktree: fix-login/);
     git(main, "worktree", "add", join(temporaryFolder(), "by-hand"));
     await worktrees.waitForRow("by-hand");
     write(path, { "a.txt": "", "b.txt": "" });
@@ -25,12 +25,11 @@ describe("the views", () => {
     await worktrees.select("fix-login", "by-hand");
     await worktrees.chooseFromMenu("by-hand", "Keep");
     await worktrees.waitForRow("Kept 2");
-    await worktrees.expand("Kept");
     await worktrees.chooseFromMenu("by-hand", "Remove…");
     await worktrees.waitForRow("Removed 1");
     await worktrees.expand("Removed");
     await worktrees.chooseFromMenu("by-hand", "Restore");
-    await worktrees.waitForRow("Removed 0");
+    await worktrees.waitForNoRow(/^Removed/);
 
     const opened = await window.newWindowAfter(() => worktrees.click("fix-login"));
     assert.equal(opened.path, join(path, "web"));
