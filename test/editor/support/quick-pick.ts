@@ -75,11 +75,14 @@ export class QuickPick {
   async search(query: string, label: string) {
     const row = this.rows.filter({ hasText: label }).first();
     // The list is not refreshed when a command becomes available, so ask again until it is there.
+    let timeout = 500;
     const ask = async () => {
+      // Soon at first, as context keys arrive within moments; then with time for a busy machine.
+      timeout = Math.min(timeout * 2, 8000);
       await this.window.page.keyboard.press("F1");
       await this.input
         .fill(query, { timeout: 5000 })
-        .then(() => row.waitFor({ timeout: 5000 }))
+        .then(() => row.waitFor({ timeout }))
         .catch(() => this.window.page.keyboard.press("Escape"));
       return this.items();
     };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
-import { git, makeRepository, temporaryFolder } from "../../support/sandbox";
+import { eventually, git, makeRepository, temporaryFolder } from "../../support/sandbox";
 import { wtaskJson } from "../../support/wtask";
 import { openEditor } from "../support/open-editor";
 import type { Tree } from "../support/tree";
@@ -70,8 +70,10 @@ describe("the menus", () => {
     await quickPick.waitForItem("Squash");
     await quickPick.cancel();
     await worktrees.chooseFromMenu("backport", "Lock…");
-    await quickPick.waitFor(/lock/i);
-    await quickPick.cancel();
+    await quickPick.waitFor("Reason (optional)");
+    await quickPick.accept();
+    // The submenu acts on the whole selection too.
+    await eventually(() => git(main, "worktree", "list").match(/ locked$/gm)?.length === 2);
     await worktrees.clickButton("More Actions");
     await window.page.locator(".monaco-menu").waitFor();
     await window.screenshot("menus-view");
