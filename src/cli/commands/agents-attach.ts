@@ -5,6 +5,7 @@ import type { RunControls, WorktreeManager } from "../../core/manager";
 import { toWtaskError } from "../../core/shared";
 import {
   hasKeyboard,
+  isEditorTerminal,
   openKeyboard,
   signalTree,
   type ProcessResult,
@@ -42,7 +43,8 @@ export async function attach(
   try {
     const manager = await session.open();
     // Left inside a worktree, this process would itself count as working there.
-    process.chdir(tmpdir());
+    // A terminal's own process does not, and the editor names the tab after its folder.
+    if (!pause || !isEditorTerminal()) process.chdir(tmpdir());
     session.exitCode = await work(manager, {
       ...signals.controls,
       attached: true,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { tmpdir } from "node:os";
 import type { Starter } from "../../core/manager";
 import { printable } from "../../core/shared";
 import { runProcess } from "../../core/system";
@@ -111,5 +112,5 @@ async function joinTmux(session: Session, name: string): Promise<number> {
     return 0;
   }
   const command = ["tmux", "attach", "-t", `=${name}`];
-  return (await runProcess({ command, cwd: process.cwd(), attached: true })).exitCode;
+  return (await runProcess({ command, cwd: tmpdir(), attached: true })).exitCode;
 }

@@ -26,7 +26,7 @@ export { launcherFolder, refreshLauncher, writeLauncher } from "./launcher";
 export { answers, listenersOf, type Listener } from "./listeners";
 export { free, readLock, withLock } from "./lock";
 export { moveTree, settleMove, type TreeMove } from "./move-tree";
-export { issueTicket } from "./one-time-ticket";
+export { isEditorTerminal, issueTicket } from "./one-time-ticket";
 export { openWith } from "./open-with";
 export { passArguments, takeArguments } from "./passed-arguments";
 export {

@@ -4,6 +4,7 @@ import { describeStep, issueTicket, mayHoldSecret } from "../../core/system";
 import type { Editor } from "../editor";
 import type { Project, WorktreeRow } from "../model/project";
 import { idOf, isUsable, isWorkable } from "../model/rows";
+import { closingWith } from "../removal/left-terminals";
 import { askForVariables } from "../setup/approval";
 import { chooseWorktrees } from "../ui/choose";
 import { allRows, eachRow } from "../ui/each-row";
@@ -69,17 +70,27 @@ export async function stopWork(editor: Editor, args: unknown[]): Promise<void> {
   );
 }
 
+interface WtaskTerminal {
+  name: string;
+  icon: string;
+  cwd: string;
+  args: string[];
+  /** The path of the worktree that it is about, if it runs elsewhere. */
+  worktree?: string;
+}
+
 /** A terminal whose process is `wtask` itself, so that no shell reads the arguments. It outlives a reload. */
 export function openWtaskTerminal(
   { manager }: Project,
-  { name, icon, cwd, args }: { name: string; icon: string; cwd: string; args: string[] },
+  { name, icon, cwd, args, worktree = cwd }: WtaskTerminal,
 ): vscode.Terminal {
   const options = wtaskOptions(manager.agents.ownCommand(args));
-  return vscode.window.createTerminal({
+  const terminal = vscode.window.createTerminal({
     name: printable(name),
     iconPath: new vscode.ThemeIcon(icon),
     cwd,
     ...options,
     env: { ...options.env, ...issueTicket() },
   });
+  return closingWith(worktree, terminal);
 }

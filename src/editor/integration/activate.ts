@@ -11,6 +11,7 @@ import { addReviewCommands } from "./review";
 import { cacheReviews } from "./review-cache";
 import { serveRevisions } from "./revisions";
 import { Runner } from "./runner";
+import { serveShortPaths } from "./short-paths";
 import { addShowConflicts } from "./show-conflicts";
 import { addVerifyCommand } from "./verify";
 
@@ -20,6 +21,7 @@ export function activateIntegration(editor: Editor): void {
   editor.rowContributions.unshift({ notes: stackNotes });
   editor.rowContributions.push({ notes: rowNotes, children: changedFileItems });
   serveRevisions(editor);
+  serveShortPaths(editor);
   addReviewCommands(editor);
   addShowConflicts(editor);
   activateAttempts(editor);

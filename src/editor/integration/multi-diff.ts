@@ -11,16 +11,27 @@ export interface FileDiff {
   right: vscode.Uri | undefined;
 }
 
+/** The address that a side is shown under. */
+export type Addressing = (uri: vscode.Uri, side: "left" | "right") => vscode.Uri;
+
 const READERS = 8;
 
 /** Shows all files in one editor. That drops what it cannot open as text, so a note stands in. */
-export async function showDiffs(title: string, diffs: readonly FileDiff[]): Promise<void> {
+export async function showDiffs(
+  title: string,
+  diffs: readonly FileDiff[],
+  address: Addressing,
+): Promise<void> {
   const shown = await pLimit(READERS).map(diffs, async (diff) =>
     (await isText(diff)) ? diff : asNotes(diff),
   );
   const [only] = diffs;
   if (only && diffs.length === 1 && shown[0] !== only) return showAlone(title, only);
-  const resources = shown.map(({ file, left, right }) => [file, left, right]);
+  const resources = shown.map(({ file, left, right }) => [
+    file,
+    left && address(left, "left"),
+    right && address(right, "right"),
+  ]);
   await vscode.commands.executeCommand("vscode.changes", title, resources);
 }
 

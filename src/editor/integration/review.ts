@@ -7,8 +7,9 @@ import { idOf, isUsable } from "../model/rows";
 import { chooseWorktree, chooseWorktrees } from "../ui/choose";
 import { someOf } from "../ui/labels";
 import { showInfo } from "../ui/messages";
-import { showDiffs } from "./multi-diff";
+import { showDiffs, type Addressing } from "./multi-diff";
 import { fileUri, revisionUri } from "./revisions";
+import { withShortPath } from "./short-paths";
 
 /** The paths of the worktrees that have been reviewed in this window. */
 export const reviewed = new Set<string>();
@@ -25,12 +26,10 @@ export function addReviewCommands(editor: Editor): void {
     if (files.length === 0) return void showInfo(t('"{0}" has no changes.', name));
     reviewed.add(row.worktree.path);
     row.project.redraw();
-    await showChanges(
-      t("Changes in {0}", name),
-      files,
-      (path) => revisionUri(row, base, path),
+    await showChanges(t("Changes in {0}", name), files, (path) => revisionUri(row, base, path), [
       row,
-    );
+      row,
+    ]);
   });
 
   editor.command("compare", async (...args) => {
@@ -48,12 +47,10 @@ export function addReviewCommands(editor: Editor): void {
     if (files.length === 0) {
       return void showInfo(t('"{0}" and "{1}" have the same files.', name, other.worktree.name));
     }
-    await showChanges(
-      `${name} ↔ ${other.worktree.name}`,
-      files,
-      (file) => fileUri(row, file),
+    await showChanges(`${name} ↔ ${other.worktree.name}`, files, (file) => fileUri(row, file), [
+      row,
       other,
-    );
+    ]);
   });
 }
 
@@ -61,7 +58,7 @@ async function showChanges(
   title: string,
   files: readonly ChangedFile[],
   before: (path: string) => vscode.Uri,
-  after: WorktreeRow,
+  [from, after]: [WorktreeRow, WorktreeRow],
 ): Promise<void> {
   const submodules = files.filter(({ submodule }) => submodule).map(({ path }) => path);
   if (submodules.length > 0) {
@@ -74,5 +71,10 @@ async function showChanges(
       left: status === "added" ? undefined : before(renamed_from ?? path),
       right: status === "deleted" ? undefined : fileUri(after, path),
     }));
-  if (diffs.length > 0) await showDiffs(printable(title), diffs);
+  // The window's own files stay real ones, which can be edited.
+  const address: Addressing = (uri, side) =>
+    from === after && after.current
+      ? uri
+      : withShortPath((side === "left" ? from : after).worktree.path, uri);
+  if (diffs.length > 0) await showDiffs(printable(title), diffs, address);
 }

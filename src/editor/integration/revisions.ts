@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import type { Editor } from "../editor";
 import type { WorktreeRow } from "../model/project";
+import { readOnlyFiles } from "./read-only-files";
 
 const SCHEME = "worktree-tasks";
 
@@ -49,10 +50,7 @@ export function serveRevisions(editor: Editor): void {
     const content = commit === null ? null : await project.manager.integration.fileAt(commit, path);
     return content ?? new Uint8Array();
   };
-  const refuse = (): never => {
-    throw vscode.FileSystemError.NoPermissions();
-  };
-  const provider: vscode.FileSystemProvider = {
+  const provider = readOnlyFiles({
     readFile,
     stat: async (uri) => ({
       type: vscode.FileType.File,
@@ -61,13 +59,7 @@ export function serveRevisions(editor: Editor): void {
       size: (await readFile(uri)).length,
     }),
     onDidChangeFile: editor.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>()).event,
-    watch: () => new vscode.Disposable(() => undefined),
-    readDirectory: refuse,
-    createDirectory: refuse,
-    writeFile: refuse,
-    delete: refuse,
-    rename: refuse,
-  };
+  });
   editor.own(
     vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
       isReadonly: true,

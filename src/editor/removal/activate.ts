@@ -3,6 +3,7 @@ import type { Editor } from "../editor";
 import { isLinked } from "../model/rows";
 import { chooseWorktrees } from "../ui/choose";
 import { emptyTrash } from "./empty-trash";
+import { closeLeftTerminals } from "./left-terminals";
 import { attendWorktrees, otherWindowNotes } from "./presence";
 import { removeWorktrees, resumeRemovals } from "./remove-flow";
 import { isRestorable, restoreWorktrees } from "./restore-flow";
@@ -33,5 +34,6 @@ export function activateRemoval(editor: Editor): void {
     undoAhead.receive(editor, project, (offer) => offerUndo(editor, offer));
     resumeRemovals(editor, project);
     tendTrash(editor, project);
+    closeLeftTerminals(editor, project);
   });
 }

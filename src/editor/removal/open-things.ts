@@ -70,9 +70,13 @@ export async function closeSavedTabsIn(top: string): Promise<void> {
 }
 
 export async function terminalShells(): Promise<number[]> {
-  // A terminal that has not started yet has no process, and would keep us waiting.
-  const ids = vscode.window.terminals.map((it) => Promise.race([it.processId, sleep(300)]));
-  return (await Promise.all(ids)).filter((id) => typeof id === "number");
+  const ids = await Promise.all(vscode.window.terminals.map(processOf));
+  return ids.filter((id) => id !== undefined);
+}
+
+/** A terminal that has not started yet has no process, and would keep us waiting. */
+export function processOf(terminal: vscode.Terminal): Promise<number | undefined> {
+  return Promise.race([terminal.processId, sleep(300, undefined)]);
 }
 
 function dirtyDocuments(): vscode.TextDocument[] {

@@ -77,6 +77,7 @@ function showOutput({ project, worktree }: WorktreeRow): void {
     icon: "output",
     // Inside the worktree, it would count as a process that a removal disturbs.
     cwd: mainPath ?? commonDir,
+    worktree: worktree.path,
     args: ["logs", "--follow", "--", worktree.path],
   }).show();
 }

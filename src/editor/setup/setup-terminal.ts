@@ -3,6 +3,7 @@ import type { Worktree } from "../../core/manager";
 import { t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { Project } from "../model/project";
+import { closingWith } from "../removal/left-terminals";
 import { inertLabel } from "../ui/inert-text";
 
 const CONTROL_C = "\x03";
@@ -42,7 +43,7 @@ export async function openSetupTerminal(
     iconPath: new vscode.ThemeIcon("package"),
     isTransient: true,
   });
-  terminals.set(path, editor.own(terminal));
+  terminals.set(path, editor.own(closingWith(path, terminal)));
   terminal.show(true);
 
   const after = await manager.setup.followSetup(path, { onOutput: write });

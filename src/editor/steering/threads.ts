@@ -2,10 +2,11 @@ import { relative } from "node:path";
 import * as vscode from "vscode";
 import type { ReviewComment } from "../../core/manager";
 import { invalid, t } from "../../core/shared";
-import { isInside, slashed } from "../../core/system";
+import { isInside, samePath, slashed } from "../../core/system";
 import type { Editor } from "../editor";
 import { reviewed } from "../integration/review";
 import { commitOf, fileUri, revisionUri } from "../integration/revisions";
+import { withFullPath } from "../integration/short-paths";
 import type { WorktreeRow } from "../model/project";
 import { idOf, isLinked, isWorkable } from "../model/rows";
 
@@ -31,10 +32,14 @@ export class Threads {
       placeHolder: t("What should the agent change?"),
     };
     editor.own(editor.model.onDidChange(() => this.follow()));
+    editor.own(
+      vscode.window.onDidChangeVisibleTextEditors(() => this.shown.size > 0 && this.follow()),
+    );
   }
 
   /** The innermost worktree around a file, or around a commit's version of it. */
-  rowOf(uri: vscode.Uri): WorktreeRow | undefined {
+  rowOf(shown: vscode.Uri): WorktreeRow | undefined {
+    const uri = withFullPath(shown);
     if (commitOf(uri) === undefined) return undefined;
     const [row] = this.editor.model.rows
       .filter((it) => isLinked(it) && isInside(it.worktree.path, uri.fsPath))
@@ -47,12 +52,13 @@ export class Threads {
     const { start, end } = thread.range ?? new vscode.Range(0, 0, 0, 0);
     const document = await vscode.workspace.openTextDocument(thread.uri);
     const lines = document.validateRange(new vscode.Range(start.line, 0, end.line, Infinity));
+    const uri = withFullPath(thread.uri);
     const comment = this.fill(thread, {
-      file: slashed(relative(row?.worktree.path ?? "", thread.uri.fsPath)),
+      file: slashed(relative(row?.worktree.path ?? "", uri.fsPath)),
       line: start.line + 1,
       end_line: end.line + 1,
       code: document.getText(lines).replaceAll("\r\n", "\n"),
-      commit: commitOf(thread.uri) ?? null,
+      commit: commitOf(uri) ?? null,
       text,
     });
     return this.save(comment);
@@ -120,10 +126,11 @@ export class Threads {
 
   private show(row: WorktreeRow, saved: ReviewComment): void {
     const { id, file, commit, line, end_line, text } = saved;
-    const uri = commit === null ? fileUri(row, file) : revisionUri(row, commit, file);
+    const full = commit === null ? fileUri(row, file) : revisionUri(row, commit, file);
     const before = this.shown.get(id);
     if (before?.mode === vscode.CommentMode.Editing) return;
-    if (before?.saved.text === text && before.thread.uri.fsPath === uri.fsPath) return;
+    const uri = addressInSight(full, before?.thread.uri);
+    if (before?.saved.text === text && before.thread.uri === uri) return;
     before?.thread.dispose();
     const range = new vscode.Range(line - 1, 0, end_line - 1, 0);
     const thread = this.controller.createCommentThread(uri, range, []);
@@ -151,6 +158,19 @@ export class Threads {
       },
     };
   }
+}
+
+/** A file has two addresses, and its thread goes to the one that the user is looking at. */
+function addressInSight(full: vscode.Uri, last: vscode.Uri | undefined): vscode.Uri {
+  const leadsThere = (uri: vscode.Uri): boolean =>
+    samePath(withFullPath(uri).fsPath, full.fsPath) &&
+    commitOf(withFullPath(uri)) === commitOf(full);
+  const visible = vscode.window.visibleTextEditors.map((it) => it.document.uri).filter(leadsThere);
+  const stays =
+    last &&
+    leadsThere(last) &&
+    (visible.length === 0 || visible.some((it) => it.scheme === last.scheme));
+  return stays ? last : (visible[0] ?? full);
 }
 
 /** Whoever only edits in their own worktree gets no mark in the margin. */

@@ -46,6 +46,7 @@ async function showAgentOutput(editor: Editor, args: unknown[]): Promise<void> {
     icon: "output",
     // Inside the worktree, it would count as a process that a removal disturbs.
     cwd: mainPath ?? commonDir,
+    worktree: worktree.path,
     args: ["logs", "--follow", "--lines=2000", `--server=${AGENT_LOG}`, "--", worktree.path],
   }).show();
 }

@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { argumentsOf, isInside, listWithFolders, type ProcessWithFolder } from "../../system";
+import {
+  argumentsOf,
+  isEditorTerminal,
+  isInside,
+  listWithFolders,
+  type ProcessWithFolder,
+} from "../../system";
 
 export interface InsideProcess {
   pid: number;
@@ -47,7 +53,9 @@ async function look(folder: string, { trees, shells, ours }: Excused): Promise<I
   const inside = [...rows.values()]
     .filter((row) => isIn(row) && !isCaller(row) && !shells.includes(row.pid))
     .filter((row) => ![...lineOf(row.pid)].some((pid) => isBackgroundGit(rows.get(pid))))
-    .filter((row) => !trees.some((root) => lineOf(row.pid).has(root)));
+    .filter((row) => !trees.some((root) => lineOf(row.pid).has(root)))
+    // It only waits for its command, which counts, or for a key.
+    .filter((row) => !isEditorTerminal(row.pid));
   const ending = inside.length > 0 ? (ours?.() ?? []) : [];
   return inside.filter(({ pid }) => !ending.includes(pid)).map(({ pid, name }) => ({ pid, name }));
 }
