@@ -17,11 +17,13 @@ export {
   list,
   notePresence,
   obstacle,
+  obstacleToRemove,
   obstacleToVisit,
   release,
   remove,
   reopen,
   takeNews,
   unbind,
+  waitingFor,
 } from "../tasks";
 export { claimTask as claim } from "../workflows";

@@ -13,10 +13,12 @@ export {
   get,
   list,
   obstacle,
+  obstacleToRemove,
   obstacleToVisit,
   release,
   remove,
   reopen,
   unbind,
+  waitingFor,
 } from "./tasks";
 export { updateTask, type TaskUpdate } from "./update-task";

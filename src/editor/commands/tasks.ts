@@ -1,10 +1,10 @@
 import { userInfo } from "node:os";
 import * as vscode from "vscode";
 import type { Task, WorktreeManager } from "../../core/manager";
-import { attemptEach, t } from "../../core/shared";
+import { attemptEach, lengthFault, refused, t } from "../../core/shared";
 import type { Editor } from "../editor";
 import type { TaskRow } from "../model/project";
-import { idOf, isLinked } from "../model/rows";
+import { idOf, isWorkable } from "../model/rows";
 import { chooseProject, chooseTasks, chooseWorktree, type Some } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
 import { taskLabel } from "../ui/labels";
@@ -34,11 +34,7 @@ export function addTaskCommands(editor: Editor): void {
     run: (row: TaskRow) => Promise<unknown>,
   ): void => editor.command(name, async (clicked) => run((await choose([clicked], accepts))[0]));
   const each = (act: (tasks: Tasks, id: number) => Promise<Task>) => (rows: TaskRow[]) =>
-    attemptEach(
-      rows,
-      ({ task }) => `#${task.id}`,
-      ({ project, task }) => act(project.manager.tasks, task.id),
-    );
+    eachTask(rows, act);
   const any = (): boolean => true;
   const unfinished = (task: Task): boolean => task.status !== "completed";
 
@@ -72,44 +68,73 @@ export function addTaskCommands(editor: Editor): void {
     (task) => task.owner !== null || task.status === "in_progress",
     each((tasks, id) => tasks.release(id)),
   );
-  onTasks(
-    "claimTask",
-    (task) => unfinished(task) && task.owner === null,
-    async (rows) => {
-      const owner = await askText({ prompt: t("Who takes it?"), value: userInfo().username });
-      await each(async (tasks, id) => {
-        const anyway = await askToGoAhead(tasks.obstacle(id, { owner }), t("Claim Anyway"));
-        return withProgress(t("Claiming #{0}", id), (controls) =>
-          tasks.claim(id, owner, anyway, controls),
-        );
-      })(rows);
-    },
-  );
+  onTasks("claimTask", (task) => unfinished(task) && task.owner === null, claimTasks);
   onTask(
     "bindTask",
     (task) => unfinished(task) && task.worktree === null,
     async ({ project, task }) => {
       const row = await chooseWorktree(model, [], {
         placeholder: t("Choose the worktree for {0}", taskLabel(task)),
-        accepts: (it) => it.project === project && isLinked(it) && !it.task,
+        accepts: (it) => it.project === project && isWorkable(it) && !it.task,
       });
       await project.manager.tasks.bind(task.id, idOf(row));
     },
   );
-  onTasks(
-    "deleteTask",
-    (task) => task.worktree === null,
-    async (rows) => {
-      const question =
-        rows.length === 1 ? t("Delete this task?") : t("Delete {0} tasks?", rows.length);
-      const detail = rows
-        .slice(0, 10)
-        .map(({ task }) => taskLabel(task))
-        .join("\n");
-      if (await ask(question, detail, t("Delete")))
-        await each((tasks, id) => tasks.remove(id))(rows);
-    },
+  onTasks("deleteTask", any, deleteTasks);
+}
+
+function eachTask(
+  rows: TaskRow[],
+  act: (tasks: Tasks, id: number) => Promise<Task>,
+): Promise<Task[]> {
+  return attemptEach(
+    rows,
+    ({ task }) => `#${task.id}`,
+    ({ project, task }) => act(project.manager.tasks, task.id),
   );
+}
+
+async function claimTasks(rows: TaskRow[]): Promise<void> {
+  const passed = new Set<TaskRow>();
+  for (const row of rows) {
+    const obstacle = row.project.manager.tasks.obstacle(row.task.id);
+    if (await askToGoAhead(obstacle, t("Claim Anyway"))) passed.add(row);
+  }
+  const owner = await askText({
+    prompt: t("Who takes it?"),
+    value: userInfo().username,
+    validateInput: (text) =>
+      text.trim() ? lengthFault("owner", text) : t("A claim needs an owner."),
+  });
+  await attemptEach(
+    rows,
+    ({ task }) => `#${task.id}`,
+    (row) =>
+      withProgress(t("Claiming #{0}", row.task.id), (controls) =>
+        row.project.manager.tasks.claim(row.task.id, owner, passed.has(row), controls),
+      ),
+  );
+}
+
+/** Asks only about those that can go, and says why the others stay. */
+async function deleteTasks(chosen: TaskRow[]): Promise<void> {
+  const obstacles = chosen.map(({ project, task }) =>
+    project.manager.tasks.obstacleToRemove(task.id),
+  );
+  const rows = chosen.filter((_, index) => !obstacles[index]);
+  const reasons = obstacles.flatMap((it) => it?.message ?? []);
+  if (rows.length === 0) throw refused("nothing_to_choose", firstOf(reasons).join(" "));
+  const question = rows.length === 1 ? t("Delete this task?") : t("Delete {0} tasks?", rows.length);
+  const detail = [rows.map(({ task }) => taskLabel(task)), reasons]
+    .map((lines) => firstOf(lines).join("\n"))
+    .join("\n\n");
+  if (await ask(question, detail.trimEnd(), t("Delete")))
+    await eachTask(rows, (tasks, id) => tasks.remove(id));
+}
+
+function firstOf(lines: string[], most = 10): string[] {
+  if (lines.length <= most) return lines;
+  return [...lines.slice(0, most), t("and {0} more", lines.length - most)];
 }
 
 /** An input box has one line, so line breaks are shown as ⏎ and put back afterwards. */
@@ -121,7 +146,9 @@ async function editDescription({ project, task }: TaskRow): Promise<void> {
 }
 
 async function chooseBlockers({ project, task }: TaskRow): Promise<void> {
+  const waiting = project.manager.tasks.waitingFor(task.id);
   const items = project.tasks
+    .filter(({ id }) => !waiting.includes(id))
     .map((other) => ({
       other,
       label: inertLabel(taskLabel(other)),
