@@ -116,5 +116,16 @@ describe("the task board", () => {
       card.attempts.map(({ worktree, step }) => `${worktree.name} ${step}`),
       ["job-1-attempt-1 choose", "job-1-attempt-2 choose"],
     );
+    const columnsOf = (it: typeof card) =>
+      it.attempts.map(({ worktree }) => manager.tasks.columnOfWorktree(worktree, it));
+    assert.deepEqual(columnsOf(card), ["needs_you", "needs_you"]);
+
+    // While one is still at work, the other neither needs the user nor can be merged.
+    const [first, second] = card.attempts.map(({ worktree }) => worktree);
+    const [early] = manager.tasks.board(manager.tasks.list(), [
+      { ...first, work: null, needs_user: null },
+      { ...second, work: "agent", needs_user: null },
+    ]);
+    assert.deepEqual(columnsOf(early), ["in_progress", "in_progress"]);
   });
 });
