@@ -101,4 +101,22 @@ describe("rename", () => {
     await rejectsWith(manager.upkeep.rename("fix", "left"), "branch_exists");
     assert.equal((await manager.worktrees.get("fix")).branch, "wt/fix");
   });
+
+  it("says beforehand what it would refuse", async () => {
+    const { manager, main } = await projectWithWork();
+    const { upkeep } = manager;
+    await manager.worktrees.create({ name: "other" });
+    git(main, "branch", "wt/left");
+    assert.equal(await upkeep.renameProblem("fix", "free"), null);
+    assert.match(await upkeep.renameProblem("fix", "other"), /"other" already exists/);
+    assert.match(await upkeep.renameProblem("fix", "left"), /"wt\/left" already exists/);
+
+    await upkeep.checkRelocatable("fix", "rename");
+    await upkeep.lock("fix");
+    await assert.rejects(upkeep.checkRelocatable("fix", "rename"), /locked/);
+    // Another tool's folder keeps its name, so only a move is stopped.
+    git(main, "worktree", "add", "--lock", join(dirname(main), "theirs"));
+    await upkeep.checkRelocatable("theirs", "rename");
+    await assert.rejects(upkeep.checkRelocatable("theirs", "move"), /locked/);
+  });
 });

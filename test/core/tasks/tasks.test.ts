@@ -96,6 +96,18 @@ describe("tasks", () => {
     assert.equal((await tasks.add({ subject: "Third" })).id, 3);
   });
 
+  it("say beforehand why they cannot be deleted, and which they cannot wait for", async () => {
+    assert.equal(tasks.obstacleToRemove(1), null);
+    await manager.worktrees.create({ name: "a", taskId: 1 });
+    assert.match(tasks.obstacleToRemove(1).message, /while it has the worktree "a"/);
+    await tasks.claim(2, "ada");
+    assert.match(tasks.obstacleToRemove(2).message, /claimed by ada/);
+
+    await tasks.edit(2, { blockedBy: [1] });
+    await tasks.add({ subject: "Third", blockedBy: [2] });
+    assert.deepEqual([tasks.waitingFor(1), tasks.waitingFor(3)], [[2, 3], []]);
+  });
+
   it("are bound one to one", async () => {
     await manager.worktrees.create({ name: "a" });
     await manager.worktrees.create({ name: "b" });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as vscode from "vscode";
 import { WorktreeManager } from "../../../src/core/manager";
 import type { WorktreeTasksApi } from "../../../src/editor/api";
@@ -54,5 +55,23 @@ describe("the extension", () => {
     await run("remove", path);
     await eventually(() => rowOf("short").status === "removed");
     assert.ok(!existsSync(path));
+  });
+
+  it("reviews another worktree's files by their paths in it, and opens the real one", async () => {
+    const { path } = await (await WorktreeManager.open(main)).worktrees.create({ name: "seen" });
+    write(path, { "src/new.txt": "first" });
+    await eventually(() => rowOf("seen")?.changes?.files === 1);
+    await run("review", path);
+    const { document } = await eventually(() =>
+      vscode.window.visibleTextEditors.find((it) => it.document.uri.path === "/src/new.txt"),
+    );
+    assert.equal(document.getText(), "first");
+    write(path, { "src/new.txt": "and later" });
+    await eventually(() => document.getText() === "and later");
+
+    // What Open File in its header does.
+    void vscode.commands.executeCommand("vscode.open", document.uri);
+    const real = vscode.Uri.file(join(path, "src", "new.txt")).toString();
+    await eventually(() => vscode.window.activeTextEditor?.document.uri.toString() === real);
   });
 });

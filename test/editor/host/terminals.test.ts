@@ -1,6 +1,6 @@
 // The desktop differs from code-server here: its binary is Electron, and on Windows a windowed program.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -34,6 +34,7 @@ describe("the editor's terminals and programs", () => {
   const extension = vscode.extensions.getExtension("worktree-tasks.worktree-tasks");
   const main = vscode.workspace.workspaceFolders[0].uri.fsPath;
   let project: { manager: WorktreeManager };
+  let api: WorktreeTasksApi;
   let path: string;
   const start = (...args: string[]) =>
     openWtaskTerminal(project, { name: "Probe", icon: "play", cwd: path, args });
@@ -41,7 +42,7 @@ describe("the editor's terminals and programs", () => {
   const answerIn = async (file: string) => (await appears(file)) && JSON.parse(read(path, file));
 
   before(async () => {
-    const api: WorktreeTasksApi = await extension.activate();
+    api = await extension.activate();
     await api.ready;
     const cliScript = join(extension.extensionPath, "dist", "cli.js");
     project = { manager: await WorktreeManager.open(main, { cliScript }) };
@@ -85,6 +86,57 @@ describe("the editor's terminals and programs", () => {
     const { env } = await answerIn("shell");
     assert.deepEqual([env.WTASK_NAME, env.LAYOUT], ["fix", "${HOME} $(id)"]);
     assert.ok(!env.NODE_PATH?.toLowerCase().includes(main.toLowerCase()), env.NODE_PATH);
+  });
+
+  it("open once for a double click, and close when their worktree is removed", async () => {
+    const { path: cwd } = await project.manager.worktrees.create({ name: "gone" });
+    await eventually(() => api.worktrees().some((it) => it.busy_with === null && it.path === cwd));
+    const click = () => vscode.commands.executeCommand("worktreeTasks.openTerminal", cwd);
+    await Promise.all([click(), click()]);
+    const named = (name: string) => vscode.window.terminals.filter((it) => it.name === name);
+    const [shell] = await eventually(() => named("gone").length > 0 && named("gone"));
+    shell.sendText("node -e \"fs.writeFileSync('ready', '')\"");
+    await eventually(() => existsSync(join(cwd, "ready")), 30_000);
+    assert.equal(named("gone").length, 1);
+    // Windows does not move a folder that a shell is in.
+    if (process.platform === "win32") return;
+
+    const other = vscode.window.createTerminal({ name: "other", cwd: main });
+    await other.processId;
+    await eventually(async () => {
+      const { at_risk } = await project.manager.removal.verdict("gone");
+      return at_risk.find(({ kind }) => kind === "process")?.items.length === 1;
+    });
+    await project.manager.removal.remove("gone", { discard: true });
+    await eventually(() => shell.exitStatus);
+    assert.equal(other.exitStatus, undefined);
+  });
+
+  it("stay in the worktree, which names their tab, and do not hold up its removal", async () => {
+    const { path: cwd } = await project.manager.worktrees.create({ name: "ended" });
+    await eventually(() => api.worktrees().some((it) => it.busy_with === null && it.path === cwd));
+    const mark = join(temporaryFolder(), "ran");
+    const args = [
+      "run",
+      "--pause",
+      "--",
+      cwd,
+      "node",
+      "-e",
+      "fs.writeFileSync(process.argv[1], '')",
+      mark,
+    ];
+    const terminal = openWtaskTerminal(project, { name: "Ended", icon: "play", cwd, args });
+    terminal.show();
+    await eventually(() => existsSync(mark), 30_000);
+    await eventually(
+      async () => (await project.manager.worktrees.get("ended")).used_by.length === 0,
+    );
+    if (process.platform === "linux")
+      assert.equal(readlinkSync(`/proc/${await terminal.processId}/cwd`), cwd);
+    await project.manager.removal.remove("ended");
+    // This file has its own copy of the code, so the extension knows the terminal only by its folder.
+    if (process.platform !== "win32") await eventually(() => terminal.exitStatus);
   });
 
   it("include a wtask that works outside the editor", async () => {

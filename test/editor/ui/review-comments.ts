@@ -10,7 +10,9 @@ export class ReviewComments {
     const { page } = this.window;
     await this.window.act(`comment on ${code}`);
     const editor = page
-      .locator('.monaco-editor[data-uri]:not([data-uri^="worktree-tasks"])')
+      .locator(
+        '.monaco-editor[data-uri]:not([data-uri^="worktree-tasks"], [data-uri*="%22worktree-tasks%3A"])',
+      )
       .filter({ has: page.locator(".view-line", { hasText: code }) })
       .last();
     const line = editor.locator(".view-lines:not(.line-delete) > .view-line", { hasText: code });

@@ -22,8 +22,9 @@ describe("the editor says only what happened", () => {
 
     await tasks.select("#1 One", "#2 Two", "#3 Three");
     await tasks.chooseFromMenu("#1 One", "Delete Task…");
+    await window.dialog.waitFor(/Delete 2 tasks.*Task #2 is claimed by ada/s);
     await window.dialog.click("Delete");
-    await window.notifications.waitFor(/Done: #[13], #[13]\. Not done: #2\..*claimed by ada/);
+    await tasks.waitForNoRow(/#1 One|#3 Three/);
 
     await window.runCommand("Run Setup Again");
     await window.quickPick.choose("plain");

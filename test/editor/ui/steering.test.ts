@@ -20,6 +20,11 @@ describe("steering", () => {
     await worktrees.clickInline("fix ●1", "Review Changes");
     await comments.write("minus(a,b)", "Use **plus** here");
     await worktrees.waitForRow("1 comment to send");
+    assert.ok(
+      !(await window.page.locator(".multiDiffEditor .header").first().innerText()).includes(
+        ".worktrees",
+      ),
+    );
     await window.screenshot("steering-comment");
 
     await window.reload();

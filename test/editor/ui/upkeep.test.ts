@@ -106,6 +106,11 @@ describe("upkeep in the editor", () => {
     assert.equal(git(main, "branch", "--list", "wt/gone"), "");
     await notifications.click("Deleted the branch", "Undo");
     await eventually(() => git(main, "branch", "--list", "wt/gone"));
+    await manager.upkeep.deleteBranch(await manager.upkeep.planBranchDeletion("gone"), {
+      discard: true,
+    });
+    await worktrees.chooseFromMenu("gone", "Restore Branch");
+    await eventually(() => git(main, "branch", "--list", "wt/gone"));
 
     await window.runCommand("Worktree Tasks: Lock");
     await quickPick.accept("moved");

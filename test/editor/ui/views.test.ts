@@ -48,7 +48,8 @@ describe("the views", () => {
     await tasks.waitForRow(subject);
 
     await window.runCommand("Delete Task");
-    await window.notifications.waitFor("nothing here that this command applies to");
+    await window.quickPick.choose("#1");
+    await window.notifications.waitFor('cannot be deleted while it has the worktree "odd"');
     await window.runCommand("Edit Task Description");
     await window.quickPick.choose("#1");
     await window.quickPick.waitFor(/Describe #1 .*command:workbench/);
