@@ -41,7 +41,10 @@ export async function checkOut(
     if (mayHaveHook(settings, hook)) {
       await run("hook", "run", "--ignore-missing", hook, "--", "1", "0").catch(() => null);
     }
-    await run("reset", "--soft");
+    // This reads the index only to look for conflicts. Unless a hook would notice, it gets none.
+    const isWatched = mayHaveHook(settings, "reference-transaction");
+    const env = isWatched ? undefined : { GIT_INDEX_FILE: join(worktree.gitDir, "wtask-no-index") };
+    await git.run([...options, "reset", "--soft"], { signal, timeoutMs: null, env });
     return;
   }
 

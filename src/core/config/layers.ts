@@ -6,7 +6,7 @@ import { userFolder } from "../system";
 import { configFileSchema, TEAM_FILE, type ConfigFile, type Layer } from "./definition";
 import { readOtherTools } from "./other-tools";
 import { mayRepositoryName } from "./place";
-import { parseSettings, readSettings, repositoryFile } from "./settings-file";
+import { parseSettings, readSettings, readUserText, repositoryFile } from "./settings-file";
 
 export interface SourcedLayer extends Layer {
   /** It can arrive with a clone or a pull, so the user may never have seen it. */
@@ -35,6 +35,10 @@ export function privateConfigFile(repo: Repository): string {
 
 function readTeamFile(repo: Repository, own: ConfigFile): SourcedLayer[] {
   const { checkout, committed } = repo.primary;
+  const file = checkout ? repositoryFile(checkout.path, TEAM_FILE) : committed?.file;
+  if (file === undefined) return [];
+  const text = committed?.text ?? readUserText(file);
+  if (text === null) return [{ file, settings: {}, fromRepository: true }];
   const mayName = (root?: string): boolean => root === undefined || mayRepositoryName(repo, root);
   const schema = configFileSchema.check(
     z.refine(({ root }) => !repo.mainPath || mayName(root), {
@@ -43,11 +47,7 @@ function readTeamFile(repo: Repository, own: ConfigFile): SourcedLayer[] {
         t('In this file, "root" must be a folder inside the repository, or the default.'),
     }),
   );
-  const file = checkout ? repositoryFile(checkout.path, TEAM_FILE) : committed?.file;
-  if (file === undefined) return [];
-  const settings = committed
-    ? parseSettings(file, committed.text, schema)
-    : readSettings(file, schema);
+  const settings = parseSettings(file, text, schema);
   // A root that suits the team's clones can lie among git's own files in a bare one.
   if (!repo.mainPath && !mayName(settings.root)) {
     delete settings.root;

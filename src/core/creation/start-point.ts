@@ -1,4 +1,4 @@
-import { listRefs, resolveCommit, resolveRefName, shortRefName, type Ref } from "../git";
+import { listRefs, readHead, resolveCommit, resolveRefName, shortRefName, type Ref } from "../git";
 import { branchOfRef, findTask, surveyWorktrees } from "../model";
 import type { Repository } from "../repository";
 import { invalid, t } from "../shared";
@@ -63,6 +63,10 @@ function warnOfDifference(repo: Repository, branch: string, remoteRef: string): 
 
 async function newBranchFrom(repo: Repository, revision: string): Promise<StartPoint> {
   const git = repo.currentPath ? repo.git.inCheckout(repo.currentPath) : repo.git;
+  const current = revision === "HEAD" ? await readHead(git) : null;
+  if (current?.branch) {
+    return { base: { ref: current.branch, commit: current.head }, parentBranch: current.branch };
+  }
   const [found, name] = await Promise.all([
     resolveCommit(git, revision),
     resolveRefName(git, revision),

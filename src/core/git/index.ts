@@ -58,7 +58,13 @@ export {
 } from "./remote-branch";
 export { isReplaceable, replaceFiles, skipsNoFiles } from "./replace-files";
 export { countDivergence, type Divergence } from "./rev-list";
-export { locateRepository, resolveCommit, resolveRefName, type GitLocation } from "./rev-parse";
+export {
+  locateRepository,
+  readHead,
+  resolveCommit,
+  resolveRefName,
+  type GitLocation,
+} from "./rev-parse";
 export { Git, type GitCall, type GitOptions, type GitResult, type GitSetup } from "./runner";
 export {
   gitDirOf,

@@ -32,6 +32,14 @@ export async function resolveCommit(git: Git, revision: string): Promise<string 
   return /^[0-9a-f]+$/.exec(await verify(git, `${revision}^{commit}`))?.[0] ?? null;
 }
 
+/** HEAD's commit and branch, from one call. Null if it is unborn, damaged or in any way unusual. */
+export async function readHead(git: Git): Promise<{ head: string; branch: string | null } | null> {
+  const ask = ["rev-parse", "HEAD^{commit}", "--symbolic-full-name", "HEAD", "--"];
+  const [head, ref] = await git.lines(ask).catch(() => []);
+  if (!head || (ref !== "HEAD" && !ref?.startsWith("refs/heads/"))) return null;
+  return { head, branch: ref === "HEAD" ? null : ref.slice("refs/heads/".length) };
+}
+
 /** The full name of the ref that a revision names; null for a commit id or an expression. */
 export async function resolveRefName(git: Git, revision: string): Promise<string | null> {
   const name = await verify(git, revision, "--symbolic-full-name");

@@ -2,6 +2,7 @@ import { join, normalize } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WtaskError } from "../shared";
 import { readTextIfPresent } from "../system";
+import { readHead } from "./rev-parse";
 import type { Git } from "./runner";
 
 export interface GitWorktree {
@@ -40,14 +41,10 @@ export async function readGitWorktree(
   git: Git,
   { gitDir, path }: { gitDir: string; path: string },
 ): Promise<GitWorktree | null> {
-  const ask = ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"];
-  const [head, ref] = await git
-    .inGitDir(gitDir)
-    .lines(ask)
-    .catch(() => []);
-  if (!head || (ref !== "HEAD" && !ref?.startsWith("refs/heads/"))) return null;
-  const branch = ref === "HEAD" ? null : ref.slice("refs/heads/".length);
-  return { path, head, branch, lock: readTextIfPresent(join(gitDir, "locked"))?.trim() ?? null };
+  const found = await readHead(git.inGitDir(gitDir));
+  return (
+    found && { path, ...found, lock: readTextIfPresent(join(gitDir, "locked"))?.trim() ?? null }
+  );
 }
 
 /** Another git briefly holds the config lock, or writes, unlocks or deletes a record that ours reads. */

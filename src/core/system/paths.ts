@@ -1,16 +1,16 @@
 import envPaths from "env-paths";
 import { realpathSync } from "node:fs";
 import * as path from "node:path";
-import { ifPresent } from "./files";
+import { exists, ifPresent } from "./files";
 
 /** The absolute path with links resolved, as git reports it. Its last parts need not exist. */
 export function canonical(target: string): string {
   const absolute = path.resolve(target);
   const parent = path.dirname(absolute);
-  return (
-    ifPresent(() => realpathSync.native(absolute)) ??
-    (parent === absolute ? absolute : path.join(canonical(parent), path.basename(absolute)))
-  );
+  // Looking first spares the error that an absent path would cost.
+  const real = exists(absolute) ? ifPresent(() => realpathSync.native(absolute)) : null;
+  if (real !== null) return real;
+  return parent === absolute ? absolute : path.join(canonical(parent), path.basename(absolute));
 }
 
 /** Compares canonical paths; on Windows, without regard to letter case. */

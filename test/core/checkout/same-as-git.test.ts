@@ -101,4 +101,14 @@ describe("a worktree made from the spare", () => {
     );
     assert.ok(outcomes.taken > 0 && outcomes.refused > 0, JSON.stringify(outcomes));
   }).timeout(600_000);
+
+  it("shows its index to a hook that follows refs", async () => {
+    const { main, manager } = await makeProject();
+    const spare = await prepareSpare(manager);
+    const log = join(main, ".git", "hook.log");
+    installHook(main, "reference-transaction", `git ls-files > '${log}'`);
+    const { path } = await manager.worktrees.create({ name: "new" });
+    assert.ok(spare.became(path));
+    assert.equal(read(log), ".gitignore\nREADME.md\n");
+  });
 });

@@ -1,5 +1,5 @@
 import { forgetDeleted, keptTip, listDeleted, type DeletedBranch } from "../../branches";
-import { pendingApproval } from "../../config";
+import { pendingApproval, readConfig, type Config } from "../../config";
 import { isOnlyPinned, readPin } from "../../git";
 import { findRemoved, findWorktree, surveyWorktrees } from "../../model";
 import type { Chore, Repository } from "../../repository";
@@ -50,7 +50,10 @@ export const trashChore: Chore = {
 
 /** When the trash next needs compaction or expiry. Null if it is empty. */
 export function trashDueAt(repo: Repository): number | null {
-  const times = trashed(repo).map((record) => dueAt(repo, record));
+  const records = trashed(repo);
+  // This is asked after every change, so the settings are read once for all entries.
+  const config = records.some(isCompacted) ? readConfig(repo) : undefined;
+  const times = records.map((record) => dueAt(repo, record, config));
   return times.length > 0 ? Math.min(...times) : null;
 }
 
@@ -139,9 +142,13 @@ async function trashedAs(repo: Repository, name: string): Promise<TrashedRecord[
   throw refused("not_in_trash", t('"{0}" is not in the trash.', record.name));
 }
 
-function dueAt(repo: Repository, record: TrashedRecord): number {
-  const { state, retry_at, expires_at } = record.trash;
-  const settled = state === "compacted" && expires_at === expiry(repo, record);
+function isCompacted({ trash }: TrashedRecord): boolean {
+  return trash.state === "compacted";
+}
+
+function dueAt(repo: Repository, record: TrashedRecord, config?: Config): number {
+  const { retry_at, expires_at } = record.trash;
+  const settled = isCompacted(record) && expires_at === expiry(repo, record, config);
   return Math.max((record.removed_at ?? 0) + UNDO_SECONDS, retry_at ?? 0, settled ? expires_at : 0);
 }
 
@@ -162,11 +169,12 @@ async function careFor(repo: Repository, record: TrashedRecord): Promise<void> {
   }
 }
 
-function expiry(repo: Repository, record: TrashedRecord): number {
-  const configured = expiryOf(repo, record.removed_at ?? 0);
+function expiry(repo: Repository, record: TrashedRecord, config = readConfig(repo)): number {
+  const configured = expiryOf(config, record.removed_at ?? 0);
+  if (configured >= record.trash.expires_at) return configured;
   // While a setting waits for its first approval the default applies, which must shorten nothing.
   const unapproved = pendingApproval(repo)?.settings.trashDays !== undefined;
   // Nor may a copy of the repository shorten the original's term.
   const mayOnlyGrow = unapproved || absentOwnerOf(repo, record.trash.path) !== null;
-  return mayOnlyGrow ? Math.max(configured, record.trash.expires_at) : configured;
+  return mayOnlyGrow ? record.trash.expires_at : configured;
 }

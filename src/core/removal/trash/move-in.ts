@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { readConfig } from "../../config";
+import { readConfig, type Config } from "../../config";
 import { hideRecord, readPin, releaseRecord, shieldRecord } from "../../git";
 import {
   abandonOperation,
@@ -98,8 +98,8 @@ export function isRecordOf(gitDir: string, { key }: WorktreeRecord): boolean {
   return readKey(gitDir) === key;
 }
 
-export function expiryOf(repo: Repository, removedAt: number): number {
-  return removedAt + readConfig(repo).trashDays * SECONDS_PER_DAY;
+export function expiryOf({ trashDays }: Config, removedAt: number): number {
+  return removedAt + trashDays * SECONDS_PER_DAY;
 }
 
 async function moveRecordIn(entry: Entry, gitDir: string): Promise<void> {
@@ -144,7 +144,7 @@ async function finishRemoval(repo: Repository, begun: WorktreeRecord): Promise<W
   return repo.store.transact((tx) => {
     const record = recordByKey(tx.ledger, begun.key);
     const undo = closeOut(tx, record, intent);
-    const expires_at = expiryOf(repo, record.removed_at ?? now());
+    const expires_at = expiryOf(readConfig(repo), record.removed_at ?? now());
     const unmeasured = { bytes: null, problem: null, retry_at: null };
     const place = { path: entry.folder, repository: repo.commonDir };
     record.trash = { ...place, state: "whole", expires_at, undo, ...unmeasured };
