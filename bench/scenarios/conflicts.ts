@@ -6,12 +6,21 @@ import { withBusyClone, wtask } from "../fixture";
 import { editableFiles } from "../generate";
 import { medians, time } from "../measure";
 import type { Scenario } from "../scenario";
+import { inShell } from "../shell-loop";
+
+const EVERY_PAIR = `
+  for path; do
+    ours=$(git -C "$path" stash create)
+    for theirs in $earlier; do git merge-tree --write-tree --name-only $ours $theirs || test $? = 1; done
+    earlier="$earlier $ours"
+  done`;
 
 export const conflicts: Scenario = {
   sizes: ["medium"],
   onRequest: ["tiny"],
   run: (size, runs) =>
-    withBusyClone(size, async (main, [saved]) => {
+    withBusyClone(size, async (main, worktrees) => {
+      const [saved] = worktrees;
       // The worst case: all edit the same line, so each of the 190 pairs conflicts.
       const manager = await WorktreeManager.open(main);
       const rows = (await manager.worktrees.list()).map((worktree) => ({ worktree }));
@@ -19,6 +28,7 @@ export const conflicts: Scenario = {
         const command = await time(() =>
           assert.equal(JSON.parse(wtask(main, "conflicts", "--json")).conflicts.length, 190),
         );
+        const loop = await time(() => inShell(main, EVERY_PAIR, worktrees));
         const watcher = manager.watching.watchConflicts(() => undefined);
         const first = await time(() => {
           watcher.update(rows);
@@ -31,10 +41,15 @@ export const conflicts: Scenario = {
         });
         assert.equal(watcher.resultOf(saved).collisions.length, 19);
         watcher.dispose();
-        return { command, first, again };
+        return { command, loop, first, again };
       });
       return [
-        { work: "`wtask conflicts`, 20 worktrees that all clash", ours: ms.command },
+        {
+          work: "`wtask conflicts`, 20 worktrees that all clash",
+          ours: ms.command,
+          against: ["a shell loop of `git merge-tree`", ms.loop],
+          target: { atMostTimes: 1 },
+        },
         { work: "Watching those conflicts: the first check", ours: ms.first },
         {
           work: "Watching those conflicts: after one save",

@@ -3,6 +3,7 @@ import { commit, git } from "../../test/support/sandbox";
 import { withClone, wtask } from "../fixture";
 import { sideBySide, time } from "../measure";
 import type { Scenario } from "../scenario";
+import { statusWithGit } from "../shell-loop";
 
 const DEPTH = 10;
 
@@ -32,13 +33,13 @@ export const stack: Scenario = {
         all: () => time(() => wtask(main, "list", "--status")),
         top: () => time(() => wtask(main, "status", top)),
         bottom: () => time(() => wtask(main, "status", "level-0")),
-        git: () => time(() => [main, ...levels].forEach((path) => git(path, "status", "-sb"))),
+        git: () => time(() => statusWithGit(main, levels)),
       });
       return [
         {
           work: "`wtask list --status`, a stack ten deep",
           ours: ms.all,
-          against: ["`git status` in each", ms.git],
+          against: ["a shell loop that ignores the stack", ms.git],
         },
         {
           work: "`wtask status` of the top of that stack",

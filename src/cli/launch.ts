@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Script } from "node:vm";
 import { ifPresent, writeAtomically } from "../core/system";
 
-type Bundle = (load: NodeJS.Require, filename: string, folder: string) => void;
+type Bundle = (load: (name: string) => unknown, filename: string, folder: string) => void;
 
 const bundle = join(__dirname, "cli-main.js");
 const { size, ctimeMs } = statSync(bundle);
@@ -17,9 +17,16 @@ const cache = `${bundle}.${[command, process.version, process.arch, size, ctimeM
 const cachedData = ifPresent(() => readFileSync(cache)) ?? undefined;
 const source = `(function (require, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`;
 const script = new Script(source, { filename: bundle, cachedData });
+const loaded = new Map<string, unknown>();
 
 if (!cachedData) process.once("exit", keepCompiledCode);
-(script.runInThisContext() as Bundle)(require, __filename, __dirname);
+(script.runInThisContext() as Bundle)(requireOnce, __filename, __dirname);
+
+/** The bundle asks for the same few modules hundreds of times. */
+function requireOnce(name: string): unknown {
+  if (!loaded.has(name)) loaded.set(name, require(name));
+  return loaded.get(name);
+}
 
 function keepCompiledCode(): void {
   try {

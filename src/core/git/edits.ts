@@ -11,11 +11,17 @@ export function reversed({ from, to }: Span): Span {
   return { from: to, to: from };
 }
 
-/** The files that each span touches, in order. */
-export async function touchedFiles(git: Git, spans: readonly Span[]): Promise<string[][]> {
+/** The files that each span touches, in order. With `among`, only of those. */
+export async function touchedFiles(
+  git: Git,
+  spans: readonly Span[],
+  among: readonly string[] = [],
+): Promise<string[][]> {
   if (spans.length === 0) return [];
-  const options = ["--raw", "-z", "--no-renames"];
-  const fields = await git.fields([...DIFF_TREE, ...options], { input: asInput(spans) });
+  const options = ["--raw", "-z", "--no-renames", "--", ...among];
+  const fields = await git.fields(["--literal-pathspecs", ...DIFF_TREE, ...options], {
+    input: asInput(spans),
+  });
   const touched: string[][] = [];
   for (let index = 0; index < fields.length; index++) {
     if (fields[index]?.startsWith(":")) touched.at(-1)?.push(fields[++index] ?? "");

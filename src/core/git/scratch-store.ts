@@ -20,11 +20,15 @@ export interface Snapshot {
   commit: string;
   /** The real commits that it builds on: HEAD, and the other side of an unfinished merge. */
   parents: [string, ...string[]];
+  /** The id of its content, unless the commit is the checkout's own. */
+  tree?: string;
 }
 
 export interface ScratchOptions {
   /** Its files will be written out again, so Git LFS must keep their content in its own store. */
   forCheckout?: boolean;
+  /** Each status that it is given has just been read whole, so git need not search the files again. */
+  statusIsFresh?: boolean;
 }
 
 /** A temporary object store over the repository's own, so that looking leaves no trace there. */
@@ -62,9 +66,11 @@ export class ScratchStore {
     try {
       copyIndex(join(gitDir, "index"), index);
       const git = this.withIndex(path, index);
-      await stageEverything(git, uncommitted, this.settings());
+      const isDone =
+        this.options.statusIsFresh && (await stageListed(git, uncommitted, this.settings()));
+      if (!isDone) await stageEverything(git, uncommitted, this.settings());
       const tree = await git.text([...this.settings(), "write-tree"]);
-      return { commit: await throwawayCommit(git, tree, parents), parents };
+      return { commit: await throwawayCommit(git, tree, parents), parents, tree };
     } finally {
       fs.rmSync(index, { force: true });
     }
@@ -122,8 +128,35 @@ export async function stageEverything(
   status: readonly StatusEntry[],
   settings: string[] = [],
 ): Promise<void> {
-  const nested = status.filter(({ kind, path }) => kind === "untracked" && path.endsWith("/"));
+  const nested = status.filter(isNestedRepository);
   const pathspecs = [".", ...nested.map(({ path }) => `:(exclude,literal)${path}`)];
+  await stage(git, pathspecs, settings);
+}
+
+/** Git compares each of them with every file. */
+const MAX_LISTED = 30;
+
+/** False where the paths will not do, such as one that now lies behind a link, or is no UTF-8. */
+async function stageListed(
+  git: Git,
+  status: readonly StatusEntry[],
+  settings: string[],
+): Promise<boolean> {
+  const isPlain = (entry: StatusEntry): boolean =>
+    !isNestedRepository(entry) && !entry.renamedFrom && !entry.path.includes("\ufffd");
+  if (status.length === 0 || status.length > MAX_LISTED || !status.every(isPlain)) return false;
+  const pathspecs = status.map(({ path }) => `:(literal)${path}`);
+  return stage(git, pathspecs, settings).then(
+    () => true,
+    () => false,
+  );
+}
+
+function isNestedRepository({ kind, path }: StatusEntry): boolean {
+  return kind === "untracked" && path.endsWith("/");
+}
+
+async function stage(git: Git, pathspecs: string[], settings: string[]): Promise<void> {
   await git.run(
     [...settings, "add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"],
     { input: pathspecs.join("\0") },

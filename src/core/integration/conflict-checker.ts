@@ -9,10 +9,11 @@ import {
   trialMerge,
   trialPick,
   type Ref,
+  type ScratchOptions,
   type Snapshot,
   type StatusEntry,
 } from "../git";
-import { identityOf, Stacks } from "../merged";
+import { identityOf, prepareLanded, Stacks } from "../merged";
 import { areRivals, leadingCopy, readTargetRefs, type Worktree } from "../model";
 import type { Repository } from "../repository";
 import { altersFiles, t, toWtaskError } from "../shared";
@@ -66,8 +67,11 @@ export class ConflictChecker {
   private earlier = new Map<string, Promise<unknown>>();
   private current = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly repo: Repository) {
-    this.scratch = new ScratchStore(repo);
+  constructor(
+    private readonly repo: Repository,
+    options?: ScratchOptions,
+  ) {
+    this.scratch = new ScratchStore(repo, options);
   }
 
   /** The files in this worktree have changed. */
@@ -80,6 +84,11 @@ export class ConflictChecker {
     [this.earlier, this.current] = [this.current, new Map<string, Promise<unknown>>()];
     const targets = inputs.map(({ worktree }) => worktree.target);
     const refs = await readTargetRefs(this.repo, targets);
+    await prepareLanded(
+      this.repo,
+      inputs.map(({ worktree }) => worktree),
+      refs,
+    );
     const results = new Map<string, CheckResult>();
     const readings = await this.limit.map(inputs, (input) => {
       const result: CheckResult = { collisions: [], unknown: null, tree: null };
@@ -126,7 +135,7 @@ export class ConflictChecker {
     );
     const { commit, parents } = snapshot;
     const [tree, { base, in: landedIn }] = await Promise.all([
-      this.once(["tree", commit], () => treeOf(this.scratch.git, commit)),
+      snapshot.tree ?? this.once(["tree", commit], () => treeOf(this.scratch.git, commit)),
       this.once(["base", parents, refs, identityOf(worktree)], () =>
         startOfUnlanded(this.repo, { worktree, snapshot, refs }, this.scratch.git),
       ),

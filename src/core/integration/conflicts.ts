@@ -54,7 +54,7 @@ export async function checkAll(
       };
     },
   );
-  const checker = new ConflictChecker(repo);
+  const checker = new ConflictChecker(repo, { statusIsFresh: true });
   const checking = checker.check(inputs.filter(({ worktree }) => isChecked(worktree)));
   return { inputs, results: await checking.finally(() => checker.dispose()) };
 }

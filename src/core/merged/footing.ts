@@ -1,6 +1,13 @@
 import { contains, forkPoint, independentCommits, type Git, type Span } from "../git";
 import type { Repository } from "../repository";
-import { ancestorsOf, readGraph, readMoves, type Graph, type Tip } from "./branch-history";
+import {
+  ancestorsOf,
+  readGraph,
+  readMoves,
+  type Graph,
+  type Move,
+  type Tip,
+} from "./branch-history";
 import { commitsMadeIn } from "./own-commits";
 
 /** What a stacked branch's own work sits on, where git would count from elsewhere. */
@@ -22,6 +29,7 @@ export async function readFooting(
   repo: Repository,
   tip: Tip,
   target: string,
+  moves?: Promise<Move[]>,
 ): Promise<Footing | null> {
   const { git } = repo;
   const { head, foundations = [], stands_on = [] } = tip;
@@ -32,7 +40,7 @@ export async function readFooting(
   ]);
   const held = await heldBy(git, head, foundations, above);
   const rest = without(above, held);
-  const own = without(rest, await takenByHand(repo, tip, rest));
+  const own = without(rest, await takenByHand(repo, tip, rest, moves));
   if (own.size === above.size && mergeBases.length < 2) return null;
 
   const below = own.has(head) ? [...own.values()].flat().filter((it) => !own.has(it)) : [head];
@@ -76,10 +84,15 @@ function without(graph: Graph, tips: readonly string[]): Map<string, string[]> {
 }
 
 /** The states of its parents that the branch was merged with, or rebased onto, by plain git. */
-async function takenByHand(repo: Repository, tip: Tip, graph: Graph): Promise<string[]> {
+async function takenByHand(
+  repo: Repository,
+  tip: Tip,
+  graph: Graph,
+  moves?: Promise<Move[]>,
+): Promise<string[]> {
   const keys = (tip.stands_on ?? []).flatMap(({ key, detached }) => (detached ? [] : key));
   if (graph.size === 0 || keys.length === 0) return [];
-  const made = commitsMadeIn(await readMoves(repo.git, tip.branch));
+  const made = commitsMadeIn(await (moves ?? readMoves(repo.git, tip.branch)));
   if ([...graph.keys()].every((it) => made.has(it))) return [];
   const parents = repo.store.ledgerFile
     .read()

@@ -19,7 +19,7 @@ export {
   type IntegratedState,
 } from "./integrated";
 export { keptHead } from "./kept-head";
-export { findLanded, type Lacking } from "./landed";
+export { findLanded, prepareLanded, type Lacking } from "./landed";
 export { continuesItsBase, isAtForeignBase } from "./own-commits";
 export { copiesOfTargets, Stacks, withParents, type Parent } from "./stacks";
 export { rankCopies, unlandedWork } from "./unlanded";

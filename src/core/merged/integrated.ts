@@ -14,7 +14,7 @@ import {
 } from "./branch-history";
 import type { Equivalence } from "./equivalence";
 import { heldBy } from "./footing";
-import { findLanded } from "./landed";
+import { findLanded, prepareLanded } from "./landed";
 import { hasOwnCommits, isAtForeignBase, makesCommit, sharedOwnCommits } from "./own-commits";
 import { rankCopies } from "./unlanded";
 
@@ -48,6 +48,7 @@ export async function integratedStates(
     repo,
     tips.map(({ target }) => target),
   );
+  await prepareLanded(repo, tips, targets);
   return pLimit(availableParallelism()).map(tips, (tip) =>
     checkOnce(repo, tip, targets).catch((error: unknown) => {
       const { message } = toWtaskError(error);

@@ -1,7 +1,16 @@
-import { contains, forkPoint, resolveCommit, touchedFiles, type Git, type Span } from "../git";
+import {
+  contains,
+  forkPoint,
+  resolveCommit,
+  touchedFiles,
+  type Git,
+  type Ref,
+  type Span,
+} from "../git";
 import type { Repository } from "../repository";
 import { memo } from "../shared";
 import { absorbedLandings } from "./absorbed";
+import { branchesApart } from "./apart";
 import {
   ancestorsOf,
   changeOf,
@@ -10,6 +19,7 @@ import {
   readGraph,
   readMoves,
   stepsOf,
+  type BranchTip,
   type Graph,
   type Step,
   type Tip,
@@ -19,7 +29,7 @@ import { readFooting, type Footing } from "./footing";
 import { piecesOfArrivals, piecesOfShared } from "./landed-pieces";
 import { isAtForeignBase, sharedOwnCommits } from "./own-commits";
 import { findReverts } from "./reverts";
-import { TargetHistory } from "./target-history";
+import { OFFLINE, TargetHistory } from "./target-history";
 import { undoneBy, type Undone } from "./undone";
 
 /** How much of a branch one commit of its target has. */
@@ -52,32 +62,72 @@ const remembered = memo<Landed>();
 
 /** Judges by our own record of integrations, and by the target's commits. Offline. */
 export function findLanded(repo: Repository, tip: Tip, target: string): Promise<Landed> {
-  const key = JSON.stringify([repo.commonDir, identityOf(tip), target]);
-  return remembered(key, () => search(repo, tip, target));
+  return remembered(keyOf(repo, tip, target), () => search(repo, tip, target));
+}
+
+/** For fewer, the short cut saves no process. */
+const LEAST_TOGETHER = 3;
+
+/** Lets `findLanded` answer at once for the tips whose files their target has not touched. */
+export async function prepareLanded(
+  repo: Repository,
+  tips: readonly BranchTip[],
+  copies: ReadonlyMap<string, readonly Ref[]>,
+): Promise<void> {
+  const offline = { ...repo, git: repo.git.withEnv(OFFLINE) };
+  const alone = tips.filter(
+    (tip): tip is Tip =>
+      !!tip.head && !tip.stands_on?.length && !tip.foundations?.length && !isAtForeignBase(tip),
+  );
+  const prepare = async (name: string, target: string): Promise<void> => {
+    const open = alone.filter(
+      (it) => it.target === name && !remembered.has(keyOf(repo, it, target)),
+    );
+    if (open.length < LEAST_TOGETHER) return;
+    // After a failure each is searched alone, which says what is wrong.
+    for (const [tip, { fork, ahead }] of await branchesApart(offline, open, target).catch(
+      () => [],
+    )) {
+      void remembered(keyOf(repo, tip, target), () => Promise.resolve(nothingLanded(fork, ahead)));
+    }
+  };
+  for (const [name, refs] of copies) {
+    const targets = new Set(refs.map(({ commit }) => commit));
+    await Promise.all([...targets].map((target) => prepare(name, target)));
+  }
+}
+
+function keyOf(repo: Repository, tip: Tip, target: string): string {
+  return JSON.stringify([repo.commonDir, identityOf(tip), target]);
+}
+
+function nothingLanded(fork: string | null, own: Graph, footing: Footing | null = null): Landed {
+  const lacking = asLacking(own.keys(), own);
+  return { fork, footing, upTo: fork, plus: [], minus: [], lacking, ahead: own.size, how: null };
+}
+
+function asLacking(commits: Iterable<string>, graph: Graph): Lacking[] {
+  return [...commits].map((commit) => ({
+    commit,
+    isMerge: !!graph.get(commit)?.[1],
+    amends: null,
+  }));
 }
 
 async function search(repo: Repository, tip: Tip, target: string): Promise<Landed> {
   const { git } = repo;
   const { head } = tip;
-  const footing = head === target ? null : await readFooting(repo, tip, target);
+  const reading = readMoves(git, head === target ? null : tip.branch);
+  // It is awaited below, unless reading the footing fails first.
+  reading.catch(() => undefined);
+  const footing = head === target ? null : await readFooting(repo, tip, target, reading);
   const [fork, own, moves] = await Promise.all([
     footing?.fork ?? forkPoint(git, head, [target]),
     footing?.own ??
       (head === target ? new Map<string, string[]>() : readGraph(git, head, [target])),
-    head === target ? [] : readMoves(git, tip.branch),
+    reading,
   ]);
-  const lacking = (commits: Iterable<string>, graph: Graph = own): Lacking[] =>
-    [...commits].map((commit) => ({ commit, isMerge: !!graph.get(commit)?.[1], amends: null }));
-  const plain = {
-    fork,
-    footing,
-    upTo: fork,
-    plus: [],
-    minus: [],
-    lacking: lacking(own.keys()),
-    ahead: own.size,
-    how: null,
-  };
+  const plain = nothingLanded(fork, own, footing);
   if (fork === null || isAtForeignBase(tip)) return plain;
 
   const steps = stepsOf({ head, fork }, own, moves);
@@ -121,7 +171,7 @@ async function search(repo: Repository, tip: Tip, target: string): Promise<Lande
       ...plain,
       upTo: step?.fork === fork ? step.commit : fork,
       minus,
-      lacking: how ? [] : lacking(rest, all).map((it) => ({ ...it, amends: amends(it) })),
+      lacking: how ? [] : asLacking(rest, all).map((it) => ({ ...it, amends: amends(it) })),
       how,
     };
   };

@@ -108,7 +108,7 @@ export class TargetHistory {
   }
 }
 
-const OFFLINE = { GIT_NO_LAZY_FETCH: "1" };
+export const OFFLINE = { GIT_NO_LAZY_FETCH: "1" };
 
 function parseCommit(record: string): Omit<TargetCommit, "files"> {
   const [ids = ""] = record.trimStart().split("\n", 1);

@@ -1,9 +1,14 @@
 const MAX_ANSWERS = 2000;
 
+export interface Memo<T> {
+  (key: string, compute: () => Promise<T>): Promise<T>;
+  has(key: string): boolean;
+}
+
 /** Remembers answers that never change for their key. A failure is not remembered. */
-export function memo<T>(): (key: string, compute: () => Promise<T>) => Promise<T> {
+export function memo<T>(): Memo<T> {
   const answers = new Map<string, Promise<T>>();
-  return (key, compute) => {
+  const remember = (key: string, compute: () => Promise<T>): Promise<T> => {
     let answer = answers.get(key);
     if (!answer) {
       if (answers.size >= MAX_ANSWERS) answers.clear();
@@ -13,4 +18,5 @@ export function memo<T>(): (key: string, compute: () => Promise<T>) => Promise<T
     }
     return answer;
   };
+  return Object.assign(remember, { has: (key: string) => answers.has(key) });
 }
