@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { checkAll, contentOf } from "../../../src/core/integration";
+import { checkAll } from "../../../src/core/integration/conflicts";
+import { contentOf } from "../../../src/core/integration/verification";
 import { WorktreeManager } from "../../../src/core/manager";
-import { openRepository } from "../../../src/core/model";
+import { openRepository } from "../../../src/core/model/open-repository";
 import { commit, git, itOnUnix, makeRepository, write } from "../../support/sandbox";
 import { lines, makeScenario } from "./scenario";
 
