@@ -73,6 +73,7 @@ export {
   stageEverything,
   withScratchStore,
   type Checkout,
+  type ScratchOptions,
   type Snapshot,
 } from "./scratch-store";
 export {
