@@ -47,6 +47,7 @@ export function worktreeNode(
       lead !== healthLabel(row) && lead,
       !lead && !titleOf(row) && isLive(row) && !isNamedAfterBranch(row) && branchLabel(row),
       row.current && t("this window"),
+      row.deletedBranch && !worktree.trash && t("only its branch can be restored"),
     ),
   );
   const lines = describeWorktree(row, notes, emphasis.words);

@@ -57,5 +57,5 @@ function nodesOf(editor: Editor, clicks: RowClicks, project: Project): TreeNode[
 /** A removed worktree has a row for as long as it, or its deleted branch, can be restored. */
 export function isListed(row: WorktreeRow): boolean {
   const { main, trash, health } = row.worktree;
-  return !main && (isLive(row) || trash !== null || health !== "ok" || !!row.deletedBranch);
+  return !main && (isLive(row) || trash !== null || health !== "ok" || row.deletedBranch);
 }

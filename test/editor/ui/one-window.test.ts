@@ -11,7 +11,7 @@ describe("working in one window", () => {
   it("says a worktree's conflicts and who uses it, and offers no row's actions on a group", async () => {
     const { main, manager, committed, edited } = await makeScenario();
     await edited("old");
-    await wtaskJson(main, "remove", "old");
+    await wtaskJson(main, "remove", "old", "--release-task");
     await committed("busy", { "a.txt": lines({ 2: "by busy" }) });
     commit(main, { "a.txt": lines({ 2: "by main" }) });
     await manager.tasks.complete((await manager.tasks.add({ subject: "Done" })).id);
