@@ -48,7 +48,7 @@ export const conflicts: Scenario = {
           work: "`wtask conflicts`, 20 worktrees that all clash",
           ours: ms.command,
           against: ["a shell loop of `git merge-tree`", ms.loop],
-          target: { atMostTimes: 1 },
+          target: { timesFaster: 1.4 },
         },
         { work: "Watching those conflicts: the first check", ours: ms.first },
         {

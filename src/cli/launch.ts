@@ -24,7 +24,7 @@ if (!cachedData) process.once("exit", keepCompiledCode);
 
 /** The bundle asks for the same few modules hundreds of times. */
 function requireOnce(name: string): unknown {
-  if (!loaded.has(name)) loaded.set(name, require(name));
+  if (!loaded.has(name)) loaded.set(name, module.require(name));
   return loaded.get(name);
 }
 

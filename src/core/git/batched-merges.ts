@@ -42,7 +42,10 @@ export class BatchedMerges {
 
   private dispatch(): void {
     const requests = this.waiting.splice(0);
-    if (requests.length < LEAST_IN_A_BATCH) return this.runAlone(requests);
+    if (requests.length < LEAST_IN_A_BATCH) {
+      this.runAlone(requests);
+      return;
+    }
     const size = Math.max(Math.ceil(requests.length / availableParallelism()), LEAST_IN_A_BATCH);
     while (requests.length > 0) void this.runTogether(requests.splice(0, size));
   }
@@ -51,8 +54,8 @@ export class BatchedMerges {
     const pairs = requests.map(({ pair }) => pair);
     const merges = await this.limit(() => trialMerges(this.git, pairs)).catch(() => []);
     // Git stops at the first pair that it cannot merge, and only that one may fail.
-    if (merges.length !== requests.length) return this.runAlone(requests);
-    merges.forEach((merge, index) => requests[index]?.answer(merge));
+    if (merges.length !== requests.length) this.runAlone(requests);
+    else merges.forEach((merge, index) => requests[index]?.answer(merge));
   }
 
   private runAlone(requests: Request[]): void {
