@@ -17,6 +17,14 @@ To start:
 Inside a worktree, commands such as diff, integrate and remove need no name.
 For a command's options: wtask COMMAND --help`;
 
+/** What people try because the editor calls it so. */
+const EDITOR_WORDS = new Map([
+  ["merge", "integrate"],
+  ["exit", "keep, remove or integrate"],
+  ["new", "create"],
+  ["review", "diff"],
+]);
+
 /** Says what is wrong with the arguments, and how the command that they name is called. */
 export function badCall(
   program: Command,
@@ -32,6 +40,8 @@ export function badCall(
   if (code === "commander.excessArguments" && command.commands.length > 0) {
     cause = `unknown command '${String(operands[0])}'`;
   }
+  const meant = command === program && EDITOR_WORDS.get(String(operands[0]));
+  if (meant) cause = `unknown command '${String(operands[0])}'. Did you mean ${meant}?`;
   return invalid("bad_call", cause, { hint });
 }
 

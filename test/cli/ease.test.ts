@@ -53,6 +53,7 @@ describe("wtask, in everyday use", () => {
       "run x ls -la": /hint: wtask run <name> \[options\] -- <command...>\n/,
       "-C task task claim 1": /\[id\] --owner <owner>\nFor more: wtask task claim --help/,
       "trash emtpy": /unknown command 'emtpy'\nhint: wtask trash --help/,
+      "merge x": /'merge'\. Did you mean integrate\?\n/,
       lsit: /'lsit'\. Did you mean list\?\nhint: wtask --help/,
     })) {
       assert.match((await wtask(main, ...line.split(" "))).stderr, expected);

@@ -115,10 +115,14 @@ function withUpdateHint(error: WtaskError, { name, target, strategy }: Integrati
   if (!hasErrorCode(error, "integration_conflict", "verify_failed")) return error;
   const rebase = ["rebase", "cherry-pick"].includes(strategy) ? " --rebase" : "";
   // An update from a diverged target takes only the local branch.
-  const hint = [target, error.details.upstream]
+  const update = [target, error.details.upstream]
     .filter((from) => typeof from === "string")
     .map((from) => `wtask update ${shellWord(name)} --from ${shellWord(from)}${rebase}`)
     .join(", then ");
+  const hint =
+    error.code === "verify_failed"
+      ? `Fix it in the worktree. If it fails only once merged, first run: ${update}`
+      : update;
   return new WtaskError(error.kind, error.code, error.message, { details: error.details, hint });
 }
 

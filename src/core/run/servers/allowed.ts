@@ -16,7 +16,6 @@ export function allowedServers(repo: Repository, record: WorktreeRecord): Map<st
     throw refused(
       "no_servers",
       t("No server is configured. Name one in .wtask.json: {0}", '"serve": {"web": "npm run dev"}'),
-      { hint: "wtask init" },
     );
   }
   requireVariables(repo);
