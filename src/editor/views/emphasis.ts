@@ -32,15 +32,29 @@ const URGENCY = ["bell-dot", "error", "warning"];
 
 /** The address names the mark, so a row's mark changes along with the row, and never after it. */
 export function provideMarks(editor: Editor): void {
+  const { window } = vscode;
   editor.own(
-    vscode.window.registerFileDecorationProvider({
+    window.registerFileDecorationProvider({
+      onDidChangeFileDecorations: (listener) =>
+        window.onDidChangeActiveColorTheme(() => void listener(undefined)),
       provideFileDecoration: ({ scheme, path }) => {
         if (scheme !== SCHEME || !Object.hasOwn(MARKS, path.slice(1))) return undefined;
         const { badge, color } = MARKS[path.slice(1) as Mark];
-        return { badge, color: color === undefined ? undefined : new vscode.ThemeColor(color) };
+        return { badge, color: color === undefined ? undefined : themed(color) };
       },
     }),
   );
+}
+
+/** The high contrast themes leave a list's warnings and errors without a colour. */
+function themed(color: string): vscode.ThemeColor {
+  const { HighContrast, HighContrastLight } = vscode.ColorThemeKind;
+  const isStark = [HighContrast, HighContrastLight].includes(vscode.window.activeColorTheme.kind);
+  const standIns: Record<string, string> = {
+    "list.warningForeground": "editorWarning.foreground",
+    "list.errorForeground": "editorError.foreground",
+  };
+  return new vscode.ThemeColor(isStark ? (standIns[color] ?? color) : color);
 }
 
 /** A note that is worth an icon comes first, then one that is worth the status bar. */

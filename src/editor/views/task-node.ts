@@ -14,6 +14,8 @@ export type TaskCard = BoardCard & { task: Task };
 
 /** Beside a longer title, the side bar at its usual width has no room for "blocked by #12". */
 const SHORT_TITLE = 18;
+/** What fits on a line below it. */
+const LINE_LENGTH = 30;
 
 /** `rows` are its worktree, or its attempts. */
 export function taskNode(
@@ -48,23 +50,23 @@ export function taskNode(
   const [agentNote] = card.worktree && !completed ? agents : [];
   const doing = agentNote && (!work || task.work === "agent") ? agentNote : work;
   const isOwnersAgent = doing === agentNote && agent?.name === task.owner;
+  const title = taskLabel(task);
+  const isLong = title.length > SHORT_TITLE;
   const [lead] = notes;
   const isUnsaid = column === "needs_you" && card.worktree && lead?.text !== doing?.text;
-  const who = dotted(
-    isUnsaid && lead?.text,
+  const who = [
+    isLong && isUnsaid && lead?.text,
     blocked,
     doing === agentNote && agent?.state === "waiting" ? doing.tooltip : doing?.text,
     attempts,
     !isOwnersAgent && task.owner && t("owner: {0}", task.owner),
-  );
-
-  const title = taskLabel(task);
-  const wraps = !completed && who !== "" && title.length > SHORT_TITLE;
+  ].flatMap((part) => (part ? [printable(part)] : []));
+  const wraps = isLong && !completed && who.length > 0;
   const { Expanded, None } = vscode.TreeItemCollapsibleState;
   const item = new vscode.TreeItem(title, wraps ? Expanded : None);
   // VS Code expands only a row that is new to it.
   item.id = nodeId(project, task.id, wraps ? "wrapped" : "");
-  item.description = printable(dotted(!wraps && who, merged, noted));
+  item.description = printable(dotted(...(wraps ? [] : who), merged, noted));
   const urgent = notes.filter(({ icon }) => icon);
   const facts = new Set([
     emphasis.words,
@@ -80,7 +82,9 @@ export function taskNode(
   item.iconPath = emphasis.icon ?? plainIcon(card);
   item.resourceUri = emphasis.resourceUri;
   item.contextValue = flagsOf(card).join(" ");
-  const children = wraps ? [secondLine(`${item.id}|who`, printable(who))] : undefined;
+  const children = wraps
+    ? linesOf(who).map((text, at) => lineNode(`${item.id}|${at}`, text))
+    : undefined;
   return { kind: "task", project, task, item, children };
 }
 
@@ -93,7 +97,17 @@ function attemptsOf(task: Task): string | false {
   return count > 0 && (count === 1 ? t("1 attempt") : t("{0} attempts", count));
 }
 
-function secondLine(id: string, text: string): TreeNode {
+function linesOf(parts: readonly string[]): string[] {
+  const lines: string[] = [];
+  for (const part of parts) {
+    const joined = dotted(lines.at(-1), part);
+    if (joined.length <= LINE_LENGTH) lines.splice(-1, 1, joined);
+    else lines.push(part);
+  }
+  return lines;
+}
+
+function lineNode(id: string, text: string): TreeNode {
   const item = new vscode.TreeItem("");
   item.id = id;
   item.description = text;
