@@ -183,7 +183,7 @@ export class Tree {
     return rows
       .sort((a, b) => a.index - b.index)
       .map(({ index, label, description, spoken }) => {
-        const name = /, Worktree: ([^,]+)/.exec(spoken)?.[1] ?? label;
+        const name = /, (?:Worktree: |工作树：)([^,]+)/.exec(spoken)?.[1] ?? label;
         const shown = `${name} ${description}`.trim();
         return {
           index,
