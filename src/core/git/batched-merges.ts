@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { memo } from "../shared";
+import { mergeDrivers } from "./config";
 import type { Git } from "./runner";
 import { throwawayCommit, trialMerge, trialMerges, type TrialMerge } from "./trial-merge";
 
@@ -17,6 +18,7 @@ export class BatchedMerges {
   private readonly limit = pLimit(availableParallelism() + 1);
   private readonly commits = memo<string>();
   private readonly waiting: Request[] = [];
+  private drivers?: Promise<string[]>;
 
   constructor(private readonly git: Git) {}
 
@@ -52,7 +54,11 @@ export class BatchedMerges {
 
   private async runTogether(requests: Request[]): Promise<void> {
     const pairs = requests.map(({ pair }) => pair);
-    const merges = await this.limit(() => trialMerges(this.git, pairs)).catch(() => []);
+    const merges = await this.limit(async () => {
+      // A driver shares git's input and output, so what it prints would pass for answers.
+      const drivers = await (this.drivers ??= mergeDrivers(this.git));
+      return drivers.length > 0 ? [] : trialMerges(this.git, pairs);
+    }).catch(() => []);
     // Git stops at the first pair that it cannot merge, and only that one may fail.
     if (merges.length !== requests.length) this.runAlone(requests);
     else merges.forEach((merge, index) => requests[index]?.answer(merge));

@@ -14,6 +14,11 @@ export async function readGitConfig(git: Git, keyPattern: string): Promise<Map<s
   );
 }
 
+/** The keys of the settings that name a program for merging files. */
+export async function mergeDrivers(git: Git): Promise<string[]> {
+  return [...(await readGitConfig(git, "^merge\\..*\\.driver$")).keys()];
+}
+
 export function isTrue(value: string | undefined): boolean {
   return /^(true|yes|on|[1-9]\d*)$/i.test(value ?? "");
 }

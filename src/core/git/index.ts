@@ -1,7 +1,7 @@
 export { addWorktree, type NewWorktree } from "./add-worktree";
 export { BatchedMerges } from "./batched-merges";
 export { readBranchSettings, returnBranchSettings, type BranchSettings } from "./branch-settings";
-export { isTrue, pathSetting, readGitConfig } from "./config";
+export { isTrue, mergeDrivers, pathSetting, readGitConfig } from "./config";
 export { isCutShort } from "./cut-short";
 export { diffChanges, SUBMODULE_MODE, type TreeChange, type TreeEntry } from "./diff-changes";
 export { editIds, reversed, touchedFiles, type Span } from "./edits";

@@ -18,13 +18,15 @@ export async function trialMerge(
     [...settings, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs],
     { expect: [0, 1] },
   );
-  const [tree, ...conflicts] = stdout.toString().split("\0").filter(Boolean);
+  const [first = "", ...conflicts] = stdout.toString().split("\0").filter(Boolean);
+  // What a merge driver prints comes before it.
+  const tree = /([0-9a-f]{64}|[0-9a-f]{40})$/.exec(first)?.[0];
   // A commit that cannot be found also gives exit code 1.
   if (!tree) throw new Error(`git could not merge ${ours} and ${theirs}`);
   return { tree, clean: exitCode === 0, conflicts };
 }
 
-/** Each pair's merge, from one process. Takes commit ids. */
+/** Each pair's merge, from one process. Takes commit ids. Not for files that a driver merges. */
 export async function trialMerges(
   git: Git,
   pairs: readonly (readonly [string, string])[],

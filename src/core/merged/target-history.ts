@@ -1,6 +1,6 @@
 import {
   editIds,
-  readGitConfig,
+  mergeDrivers,
   touchedFiles,
   treeOf,
   trialPick,
@@ -96,7 +96,7 @@ export class TargetHistory {
   /** The proof: merging the span into the commit would change nothing. */
   async isIn(commit: string, { from, to }: Span): Promise<boolean> {
     // A driver such as `merge=ours` drops the branch's side, which would look like nothing to add.
-    const drivers = [...(await readGitConfig(this.repo.git, "^merge\\..*\\.driver$")).keys()];
+    const drivers = await mergeDrivers(this.repo.git);
     const settings = drivers.flatMap((key) => ["-c", `${key}=false`]);
     return withScratchStore(this.repo, async ({ git }) => {
       const [merged, tree] = await Promise.all([

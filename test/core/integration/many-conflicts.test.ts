@@ -39,6 +39,18 @@ describe("conflicts among many worktrees", () => {
     assert.match(unknown.find(({ name }) => name === "stranger").reason, /unrelated histories/);
   });
 
+  it("are not made up from what a merge driver prints, which does not stop a merge either", async () => {
+    const { main, integration, committed } = await crowd();
+    git(main, "config", "merge.talking.driver", "echo Merging %P; git merge-file %A %O %B");
+    write(main, { ".git/info/attributes": "a.txt merge=talking\n" });
+    assert.deepEqual(await integration.conflicts(), { conflicts: clashes, unknown: [] });
+
+    await committed("f", { "a.txt": lines({ 6: "f" }) });
+    commit(main, { "a.txt": lines({ 13: "main" }) });
+    await integration.integrate(["f"]);
+    assert.equal(git(main, "show", "main:a.txt"), lines({ 6: "f", 13: "main" }).trim());
+  });
+
   itOnUnix("are looked for in the same content that verification sees", async () => {
     const main = makeRepository({ "a.txt": "a", "d/f": "f", ".gitignore": "*.log\n" });
     const { edited } = await makeScenario({}, main);
