@@ -24,7 +24,7 @@ describe("wtask with several worktrees", () => {
       /^one was merged.*\nbad was not merged.*\nclash was not merged.*\ntwo was merged/,
     );
     assert.match(stderr, /== bad ==[^]*it broke\s+== clash ==/);
-    assert.match(stderr, /hint: wtask update bad[^]*hint: wtask update clash/);
+    assert.match(stderr, /hint: Fix it.* wtask update bad[^]*hint: wtask update clash/);
     const { integrations } = JSON.parse(
       (await wtask(main, "integrate", "bad", "clash", "--json")).stdout,
     );
