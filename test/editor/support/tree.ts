@@ -102,9 +102,13 @@ export class Tree {
     const opener = this.window.page.locator(".monaco-menu .monaco-submenu-item");
     if ((await opener.count()) === 0) return [];
     await this.window.act("open the submenu");
-    await opener.hover();
-    await this.submenuEntries.first().waitFor();
-    return textsOf(this.submenuEntries);
+    // A menu can close by itself, and then its submenu never comes.
+    const look = async () => {
+      await opener.hover({ timeout: 5000 }).catch(() => undefined);
+      return { entries: await textsOf(this.submenuEntries), isOpen: (await opener.count()) > 0 };
+    };
+    const isOver = (it: Awaited<ReturnType<typeof look>>) => it.entries.length > 0 || !it.isOpen;
+    return (await until(look, isOver, "the submenu")).entries;
   }
 
   async closeMenu() {

@@ -84,7 +84,9 @@ describeWithHosts("work that starts as an issue", () => {
 
     host.merge(3, { "login.txt": "fixed, and resolved otherwise\n" });
     await lookAgain(window, main);
-    await worktrees.waitForRow(/^fix-login (?=.*PR 3 merged)(?=.*(Merged into|are in) main)/);
+    await worktrees.waitForRow(
+      /^fix-login (?=.*PR 3 merged)(?=.*(Merged into|are in) origin\/main)/,
+    );
     await window.runCommand("Clean Up Worktrees");
     await quickPick.waitForItem(/^fix-login .*completes task #1/);
     await quickPick.accept();
