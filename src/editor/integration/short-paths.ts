@@ -61,7 +61,11 @@ async function openRealFile(tab: vscode.Tab): Promise<void> {
     vscode.window.visibleTextEditors.findLast(
       (it) => it.document.uri.toString() === uri.toString(),
     ) ?? {};
-  const { viewColumn } = tab.group;
-  await vscode.window.tabGroups.close(tab, true);
-  await vscode.window.showTextDocument(withFullPath(uri), { viewColumn, selection });
+  const { group } = tab;
+  await vscode.window.showTextDocument(withFullPath(uri), {
+    viewColumn: group.viewColumn,
+    selection,
+  });
+  // A preview has been replaced by now.
+  if (group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab, true);
 }

@@ -96,14 +96,7 @@ async function offerExisting(
   const detail = isHere
     ? t("It is open in this window. Nothing was created.")
     : t("Nothing was created.");
-  if (buttons.length === 0)
-    throw refused(
-      "branch_in_use",
-      t(
-        'This window is already on the branch "{0}". A branch can be checked out only once.',
-        request.branch ?? "",
-      ),
-    );
+  if (buttons.length === 0) throw refused("branch_in_use", `${question}\n${detail}`);
   const answer = await ask(question, detail, ...buttons);
   if (answer === rename) return { ...request, name: await askName(project, request.name) };
   if (answer === open) await enterWorktree(editor, project, existing);

@@ -60,6 +60,7 @@ describe("the extension", () => {
   it("reviews another worktree's files by their paths in it, and opens the real one", async () => {
     const { path } = await (await WorktreeManager.open(main)).worktrees.create({ name: "seen" });
     write(path, { "src/new.txt": "first" });
+    await run("worktrees.focus");
     await eventually(() => rowOf("seen")?.changes?.files === 1);
     await run("review", path);
     const { document } = await eventually(() =>
@@ -70,8 +71,14 @@ describe("the extension", () => {
     await eventually(() => document.getText() === "and later");
 
     // What Open File in its header does.
-    void vscode.commands.executeCommand("vscode.open", document.uri);
+    await vscode.commands.executeCommand("vscode.open", document.uri, { preview: true });
     const real = vscode.Uri.file(join(path, "src", "new.txt")).toString();
-    await eventually(() => vscode.window.activeTextEditor?.document.uri.toString() === real);
+    const shown = () =>
+      vscode.window.tabGroups.all
+        .flatMap(({ tabs }) => tabs)
+        .flatMap(({ input }) =>
+          input instanceof vscode.TabInputText ? [input.uri.toString()] : [],
+        );
+    await eventually(() => shown().join() === real);
   });
 });

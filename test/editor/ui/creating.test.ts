@@ -54,6 +54,14 @@ describe("creating in the editor", () => {
     await window.quickPick.accept();
   }
 
+  it("says that the window's own branch is open here, and offers no way to open it", async () => {
+    await window.runCommand("Worktree Tasks: New Worktree");
+    await window.quickPick.choose("Continue on an Existing Branch");
+    await window.quickPick.waitFor("Choose the branch to continue on");
+    await window.quickPick.choose("feature/checkout-redesign");
+    await window.notifications.waitFor("It is open in this window");
+  });
+
   it("lets typed text choose only what it names exactly", async () => {
     await window.runCommand("Enter Worktree");
     await window.quickPick.waitFor("Type what you want to do");
