@@ -88,7 +88,7 @@ describe("packaging", function () {
       assert.deepEqual(await linksWhenBuiltAt(""), []);
 
       const links = await linksWhenBuiltAt("team/app");
-      assert.ok(links.includes("https://example.com/team/app/raw/abc/docs/images/overview.png"));
+      assert.ok(links.includes("https://example.com/team/app/raw/abc/docs/images/hotfix.gif"));
       for (const link of links) {
         const file = link.replace(/^https:\/\/example.com\/team\/app\/(raw|blob)\/abc\//, "");
         assert.ok(file !== link && fs.existsSync(join(source, file)), link);
