@@ -134,6 +134,16 @@ describe("the manifest's menus", () => {
     assert.ok(first.includes("Merge into Target Branch…") && first.includes("Update Worktree"));
   });
 
+  it("keep Start Agent and Stop in one place for rows in different states", () => {
+    const context = { listMultiSelection: true, "worktreeTasks.has": "busy" };
+    for (const state of states([WORKABLE], "busy", "agent", "conflicts")) {
+      const { top, more } = rowMenu("worktrees", state, context);
+      const [start, stop] = ["Start Agent…", "Stop Commands and Agents"];
+      assert.ok(top.includes(start) && !more.includes(start), state);
+      assert.ok(more.includes(stop) && !top.includes(stop), state);
+    }
+  });
+
   it("offer no push and no pull request without a remote", () => {
     const needsRemote = /\.(push|pushDraft|showPullRequest|showFeedback|fetchAndCheck)$/;
     const entries = Object.values(menus)

@@ -1,4 +1,5 @@
 import { isChecked, type CheckInput } from "../integration";
+import { identityOf } from "../merged";
 import type { Repository } from "../repository";
 import { hasOwnWork } from "../state";
 import { ConflictWatcher } from "./conflict-watcher";
@@ -43,8 +44,10 @@ export class ConflictFeed {
     const state = JSON.stringify(
       rows
         .filter(({ worktree }) => isChecked(worktree))
-        .map(({ worktree: { name, path, head, target, health, busy_with }, files, divergence }) => [
-          [name, path, head, target, health, busy_with],
+        .map(({ worktree, files, divergence }) => [
+          [worktree.name, worktree.path, worktree.target, worktree.health, worktree.busy_with],
+          // A merged pull request is recorded after the fetch that brought it.
+          identityOf(worktree),
           files,
           divergence,
         ]),

@@ -11,8 +11,9 @@ import { startChoices, type StartChoice } from "../setup/start-choices";
 import { pickStartPoint } from "../setup/start-point";
 import { chooseProject, chooseTasks, worktreeItem } from "../ui/choose";
 import { inertLabel } from "../ui/inert-text";
-import { dotted, taskLabel } from "../ui/labels";
+import { blockedLabel, dotted, taskLabel } from "../ui/labels";
 import { askText, iconButton, pickWithButtons } from "../ui/prompts";
+import { standingsOf } from "../views/standing";
 import { enterWorktree } from "../windows";
 import { askToGoAhead } from "./go-ahead";
 
@@ -50,12 +51,20 @@ async function showEnterPick(editor: Editor, project: Project): Promise<void> {
   const worktrees = mostRecentFirst(
     editor.model.rows.filter((row) => isUsable(row) && !row.current),
   );
-  const tasks = project.tasks.filter((task) => task.status !== "completed" && !task.worktree);
+  const tasks = standingsOf(project)
+    .cards.flatMap(({ task, waits_for }) =>
+      task && task.status !== "completed" && !task.worktree
+        ? { task, blocked: blockedLabel(waits_for) }
+        : [],
+    )
+    .sort((a, b) => Number(!!a.blocked) - Number(!!b.blocked) || b.task.id - a.task.id);
   const existing: OwnItem[] = [
     ...worktrees.map((row) => ({ ...worktreeItem(editor.model, row), row, buttons: [openHere] })),
-    ...tasks.toReversed().map((task) => ({
-      label: `$(circle-large-outline) ${inertLabel(taskLabel(task))}`,
-      description: inertLabel(dotted(task.owner, usual && t("new worktree from {0}", usual.from))),
+    ...tasks.map(({ task, blocked }) => ({
+      label: `$(${blocked ? "circle-slash" : "circle-large-outline"}) ${inertLabel(taskLabel(task))}`,
+      description: inertLabel(
+        dotted(task.owner, blocked || (usual && t("new worktree from {0}", usual.from))),
+      ),
       buttons: [otherBase, stayHere],
       start: usual,
       task,

@@ -33,7 +33,8 @@ export function closeLeftTerminals(editor: Editor, project: Project): void {
 async function closeTerminalsOf(removed: readonly Worktree[]): Promise<void> {
   const terminals = [...vscode.window.terminals];
   const pids = await Promise.all(terminals.map(processOf));
-  const inside = (await listWithFolders()).filter(({ cwd }) =>
+  const processes = await listWithFolders();
+  const inside = processes.filter(({ cwd }) =>
     removed.some(({ path, trash }) =>
       // Across disks, the folder is copied to the trash and deleted.
       cwd.endsWith(" (deleted)")
@@ -46,7 +47,7 @@ async function closeTerminalsOf(removed: readonly Worktree[]): Promise<void> {
     const isOurs = owner !== undefined && removed.some(({ path }) => samePath(path, owner));
     const isIdleInside =
       inside.some(({ pid }) => pid === pids[index]) &&
-      !inside.some(({ parent }) => parent === pids[index]);
+      !processes.some(({ parent }) => parent === pids[index]);
     if (isOurs || isIdleInside) terminal.dispose();
   }
 }

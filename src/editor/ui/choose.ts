@@ -55,7 +55,9 @@ export async function chooseTasks(
   args: unknown[],
   choice: Omit<Choice<TaskRow>, "preferCurrent">,
 ): Promise<Some<TaskRow>> {
-  const given = givenRows(args).flatMap((arg) => taskRowOf(arg) ?? []);
+  const selected = givenRows(args).flatMap((arg) => taskRowOf(arg) ?? []);
+  // The lines below a task stand for it too.
+  const given = [...new Map(selected.map((row) => [row.task, row])).values()];
   if (given.length > 0) return atLeastOne(given.filter(choice.accepts));
   const rows = model.projects.flatMap(taskRowsOf).filter(choice.accepts).reverse();
   return pickRows(rows, choice, ({ task }) => ({

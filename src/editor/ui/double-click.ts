@@ -4,7 +4,15 @@
 const DOUBLE_CLICK_MS = 500;
 
 /** After these, the second half of a double click can land on the next row's button. */
-const MOVES_ITS_ROW = ["remove", "restore", "keep", "completeTask", "reopenTask"];
+const MOVES_ITS_ROW = [
+  "remove",
+  "restore",
+  "keep",
+  "enterTask",
+  "startAgent",
+  "completeTask",
+  "reopenTask",
+];
 
 interface Click {
   command: string;
@@ -38,7 +46,9 @@ export async function unlessRepeated(call: Call, run: () => unknown): Promise<un
 function repeats({ command, target, isOnRow }: Call, earlier: Click): boolean {
   if (command !== earlier.command) return false;
   const isRecent = performance.now() - earlier.at < DOUBLE_CLICK_MS;
-  if (target === earlier.target) return isRecent || earlier.state === "running";
+  // From the palette, the same command may be meant for something else.
+  const isAtWork = earlier.state === "running" && target !== undefined;
+  if (target === earlier.target) return isRecent || isAtWork;
   return isOnRow && isRecent && MOVES_ITS_ROW.includes(command);
 }
 

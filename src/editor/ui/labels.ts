@@ -13,6 +13,10 @@ export function taskLabel(task: Task, length = 80): string {
   return `#${task.id} ${printable(shorten(task.subject, length))}`;
 }
 
+export function blockedLabel(blockers: readonly Task[]): string | false {
+  return blockers.length > 0 && t("blocked by {0}", blockers.map(({ id }) => `#${id}`).join(", "));
+}
+
 /** What is being done to it or is wrong with it, and its changes where they can be read. */
 export function stateLabel(row: WorktreeRow): string {
   return dotted(stateSymbols(row), healthLabel(row));

@@ -4,7 +4,7 @@ import { printable, shorten, t } from "../../core/shared";
 import { agentNotes } from "../agents/agent-notes";
 import type { Editor, RowNote } from "../editor";
 import type { Project, TaskRow, WorktreeRow } from "../model/project";
-import { dotted, taskLabel } from "../ui/labels";
+import { blockedLabel, dotted, taskLabel } from "../ui/labels";
 import { workNote } from "../work/work-notes";
 import { emphasisOf, mostUrgentFirst } from "./emphasis";
 import { nodeId, type TreeNode } from "./tree";
@@ -35,8 +35,7 @@ export function taskNode(
   ]);
   const emphasis = emphasisOf(column, completed && column !== "needs_you" ? [] : notes);
   const agents = rows.flatMap(agentNotes);
-  const blocked =
-    waits_for.length > 0 && t("blocked by {0}", waits_for.map(({ id }) => `#${id}`).join(", "));
+  const blocked = blockedLabel(waits_for);
   const attempts = attemptsOf(task);
   const merged =
     task.integration &&
@@ -82,10 +81,11 @@ export function taskNode(
   item.iconPath = emphasis.icon ?? plainIcon(card);
   item.resourceUri = emphasis.resourceUri;
   item.contextValue = flagsOf(card).join(" ");
+  const row: TaskRow = { kind: "task", project, task };
   const children = wraps
-    ? linesOf(who).map((text, at) => lineNode(`${item.id}|${at}`, text))
+    ? linesOf(who).map((text, at) => ({ ...row, item: lineItem(item, at, text) }))
     : undefined;
-  return { kind: "task", project, task, item, children };
+  return { ...row, item, children };
 }
 
 function sentencesOf({ tooltip, text }: RowNote): string[] {
@@ -107,14 +107,20 @@ function linesOf(parts: readonly string[]): string[] {
   return lines;
 }
 
-function lineNode(id: string, text: string): TreeNode {
+/** It stands for its task: a selection's menu has only what all of its rows have. */
+function lineItem(
+  { id, contextValue }: vscode.TreeItem,
+  at: number,
+  text: string,
+): vscode.TreeItem {
   const item = new vscode.TreeItem("");
-  item.id = id;
+  item.id = `${id}|${at}`;
+  item.contextValue = contextValue;
   item.description = text;
   item.iconPath = new vscode.ThemeIcon("blank");
   item.tooltip = text;
   item.accessibilityInformation = { label: text };
-  return { item };
+  return item;
 }
 
 function tooltipOf(task: Task, facts: (string | false | null | undefined)[]): string {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cloneRepository, commit, git } from "../../support/sandbox";
+import { cloneRepository, commit, eventually, git } from "../../support/sandbox";
 import { describeOn, describeOnBoth, makeHostedProject } from "./support";
 import type { Kind } from "../../support/forge/host";
 
@@ -36,6 +36,20 @@ describeOnBoth("a merged pull request", (kind) => {
 });
 
 describeOn("github", "a merged pull request", () => {
+  it("ends the conflict that a window saw before it knew of the merge", async () => {
+    const { main, manager, refreshed } = await squashedWithConflict("github");
+    git(main, "fetch");
+    const follower = manager.watching.follow({ onChange: () => undefined }, { conflicts: true });
+    const shown = () => follower.rows()[1]?.worktree;
+    try {
+      await eventually(() => shown()?.changes && shown().conflicts?.length === 1);
+      await refreshed("fix");
+      await eventually(() => shown().conflicts?.length === 0);
+    } finally {
+      follower.dispose();
+    }
+  });
+
   it("does not cover a later commit", async () => {
     const { path, refreshed } = await squashedWithConflict("github");
     commit(path, { "later.txt": "later\n" });

@@ -91,6 +91,13 @@ describe("the editor's terminals and programs", () => {
   it("open once for a double click, and close when their worktree is removed", async () => {
     const { path: cwd } = await project.manager.worktrees.create({ name: "gone" });
     await eventually(() => api.worktrees().some((it) => it.busy_with === null && it.path === cwd));
+    const mark = join(temporaryFolder(), "away");
+    const shellArgs = ["-c", '(cd / && touch "$0" && exec cat); :', mark];
+    const busy =
+      process.platform === "win32"
+        ? undefined
+        : vscode.window.createTerminal({ cwd, shellPath: "/bin/sh", shellArgs });
+    await eventually(() => !busy || existsSync(mark), 30_000);
     const click = () => vscode.commands.executeCommand("worktreeTasks.openTerminal", cwd);
     await Promise.all([click(), click()]);
     const named = (name: string) => vscode.window.terminals.filter((it) => it.name === name);
@@ -105,11 +112,12 @@ describe("the editor's terminals and programs", () => {
     await other.processId;
     await eventually(async () => {
       const { at_risk } = await project.manager.removal.verdict("gone");
-      return at_risk.find(({ kind }) => kind === "process")?.items.length === 1;
+      return at_risk.find(({ kind }) => kind === "process")?.items.length === 2;
     });
     await project.manager.removal.remove("gone", { discard: true });
     await eventually(() => shell.exitStatus);
-    assert.equal(other.exitStatus, undefined);
+    assert.deepEqual([other.exitStatus, busy.exitStatus], [undefined, undefined]);
+    busy.dispose();
   });
 
   it("stay in the worktree, which names their tab, and do not hold up its removal", async () => {

@@ -57,6 +57,21 @@ describe("rows at the side bar's default width", () => {
       () => textsOf(badge),
       ([count]) => count === "4",
     );
+
+    await window.runCommand("Enter Worktree");
+    await window.quickPick.type("the");
+    await window.quickPick.waitForItem(/^#9 .* blocked by #1$/);
+    const offered = (await window.quickPick.items()).flatMap(
+      (it) => /^#(9|1\d) /.exec(it)?.[1] ?? [],
+    );
+    assert.deepEqual(offered, ["11", "10", "9"]);
+    await window.quickPick.cancel();
+
+    // The range takes in the lines below #9 and #10.
+    await tasks.click("#9 Email");
+    await (await tasks.row("#11 Fix")).click({ position: { x: 70, y: 11 }, modifiers: ["Shift"] });
+    await tasks.chooseFromMenu("#9 Email", "Delete Task…");
+    await window.dialog.waitFor("Delete 3 tasks?");
   });
 
   it("open once on a double click, stay in sight when kept, and go with the trash", async () => {
