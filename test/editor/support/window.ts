@@ -98,6 +98,8 @@ export class Window {
     if ((await tab.getAttribute("aria-expanded")) !== "true") {
       await this.act(`open ${container}`);
       await tab.click();
+      // Or the tab's tooltip would come to cover a row.
+      await this.page.mouse.move(24, 450);
     }
     return { worktrees: this.tree("Worktrees"), tasks: this.tree("Tasks") };
   }

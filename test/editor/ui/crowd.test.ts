@@ -6,7 +6,7 @@ describe("a window among 32 processes", () => {
   it("never fails the user's git, and shows the outcome", async function () {
     this.timeout(900_000);
     const main = makeRepository();
-    const window = await openEditor(main);
+    const window = await openEditor(main, { size: { width: 1280, height: 1200 } });
     const { worktrees, tasks } = await window.openViews();
     await worktrees.waitForWelcome("Start something new");
 
