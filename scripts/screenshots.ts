@@ -18,6 +18,7 @@ type Theme = NonNullable<EditorOptions["theme"]>;
 const size = { width: 1100, height: 640 };
 const areas = {
   pick: { x: 250, y: 6, width: 600, height: 222 },
+  shortPick: { x: 250, y: 6, width: 600, height: 178 },
   sideBar: { x: 0, y: 30, width: 470, height: 310 },
   dialog: { x: 300, y: 157, width: 500, height: 326 },
 };
@@ -42,7 +43,6 @@ async function withEditor(
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "editor.wordWrap": "on",
     "javascript.validate.enable": false,
-    "typescript.tsserver.useSyntaxServer": "always",
   };
   const editor = await Editor.launch({ ...options, settings });
   try {
@@ -80,7 +80,7 @@ async function tour(editor: Editor, theme: Theme): Promise<void> {
 
   await window.runCommand("Exit Worktree");
   await window.quickPick.waitFor("Exit #1");
-  await shoot("exit", "pick");
+  await shoot("exit", "shortPick");
   await window.quickPick.choose(/^Remove/);
   await window.dialog.waitFor();
   await shoot("remove", "dialog");
