@@ -3,6 +3,7 @@
 import childProcess from "node:child_process";
 import fs from "node:fs";
 import { dirname } from "node:path";
+import { Script } from "node:vm";
 
 export type Fault = "kill" | "full disk" | "read-only folder" | "user's git";
 
@@ -26,6 +27,11 @@ let steps = 0;
 let diskIsFull = false;
 const visited = new Set<string>();
 let nested = false;
+
+// Only a command's first run saves its compiled code, which would give it steps that no other has.
+Script.prototype.createCachedData = () => {
+  throw new Error("Compiled code is not saved here.");
+};
 
 /** Each call that writes, with the position of the path that it changes. */
 const NEEDS_SPACE = { writeFile: 0, appendFile: 0, open: 0, mkdir: 0, mkdtemp: 0 };
