@@ -44,8 +44,9 @@ describe("the task board", () => {
     const window = await openEditor(main);
     const { frame, card } = boardIn(window);
     await window.openViews();
-    await window.runCommand("Open Task Board");
+    // In this order: the board takes the focus as it loads, which would close the palette.
     await window.runCommand("Close Primary Side Bar");
+    await window.runCommand("Open Task Board");
 
     await card("To do", "#2 Later").getByText("waits for #1 Do one").waitFor();
     await card("In progress", "#1")
