@@ -74,8 +74,5 @@ describe("the menus", () => {
     await quickPick.accept();
     // The submenu acts on the whole selection too.
     await eventually(() => git(main, "worktree", "list").match(/ locked$/gm)?.length === 2);
-    await worktrees.clickButton("More Actions");
-    await window.page.locator(".monaco-menu").waitFor();
-    await window.screenshot("menus-view");
   });
 });
